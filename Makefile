@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# The front door. Each target is a script; Documentation/contributing.md describes them.
+
+.PHONY: all demo test lint bench clean clean-cache help
+.NOTPARALLEL:
+
+all:
+	@scripts/build perf
+
+demo bench:
+	@scripts/run-all $@ $(ONLY)
+
+test:
+	@scripts/test $(ONLY)
+
+lint:
+	@scripts/test lint
+
+clean:
+	@scripts/clean
+
+clean-cache:
+	@scripts/clean --all
+
+help:
+	@echo 'make              build this machine'\''s perf as build/perf'
+	@echo 'make demo         install packages, build, and show each feature working'
+	@echo 'make test         linters, unit tests, perf test suites and kselftests'
+	@echo 'make lint         the linters alone'
+	@echo 'make bench        each speed and memory figure beside its baseline'
+	@echo 'make clean        remove what was built from this checkout'
+	@echo 'make clean-cache  remove downloads and third-party builds too'
+	@echo
+	@echo 'ONLY="NAME..."    run only these parts of demo, test or bench'
+	@echo 'LINUX_SRC=DIR     use this Linux 6.12 tree, not Debian'\''s (QEMU_SRC=DIR: QEMU 10.0)'
+	@echo 'NO_LIBNVME=1      and perf'\''s other NO_* switches: build without that feature'

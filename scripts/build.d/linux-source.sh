@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# LINUX_UPSTREAM: unmodified Linux 6.12, from Debian or from LINUX_SRC.
+
+download_linux() {
+	start_afresh
+	if apt-cache show linux-source-6.12 >/dev/null 2>&1 && apt-get download linux-source-6.12; then
+		dpkg-deb -x ./*.deb package
+	else
+		unpack_debs bookworm-security package linux-source-6.12
+	fi
+	mkdir tree
+	xz -dT0 <package/usr/src/linux-source-6.12.tar.xz | tar -C tree --strip-components=1 -xf -
+	rm -rf package ./*.deb .apt
+}
+
+install_packages perf
+linux_src=$(chosen_source LINUX_SRC)
+if [[ -n $linux_src ]]; then
+	[[ -f $linux_src/Makefile && -f $linux_src/tools/perf/Makefile.perf ]] ||
+		die "LINUX_SRC=$linux_src is not a Linux source tree with tools/perf"
+	linux_version=$(sed -n 's/^\(VERSION\|PATCHLEVEL\|SUBLEVEL\) = //p' "$linux_src/Makefile" | paste -sd.)
+	[[ $linux_version == 6.12.* ]] || die "LINUX_SRC=$linux_src is Linux $linux_version; 6.12 is needed"
+	LINUX_UPSTREAM=$CACHE/linux-$(digest <<<"$linux_src")/tree
+	step "${LINUX_UPSTREAM%/tree}" "Copying Linux $linux_version" "$linux_version" copy_source "$linux_src"
+else
+	have_apt || die "without apt, name a Linux 6.12 source tree: make LINUX_SRC=DIR"
+	LINUX_UPSTREAM=$CACHE/linux/tree
+	step "$CACHE/linux" "Downloading Linux 6.12" debian download_linux
+fi
+LINUX_UPSTREAM_KEY="$LINUX_UPSTREAM $(key_of "${LINUX_UPSTREAM%/tree}")"
+export -n LINUX_UPSTREAM_KEY

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# PERF: this machine's perf, build/perf. PERF_OBJECTS: where it was built.
+
+need linux-tree
+# shellcheck source=scripts/lib/perf.sh
+. "$ROOT/scripts/lib/perf.sh"
+
+# The user's switches, such as NO_LIBNVME=1. Each set of them has its own objects.
+mapfile -t perf_switches < <(env | grep -E '^(NO_[A-Z0-9_]+|DEBUG)=1$' | grep -v '^NO_COLOR=' | sort)
+PERF_OBJECTS=$WORK/perf${perf_switches[*]:+-$(digest <<<"${perf_switches[*]}")}
+step "$PERF_OBJECTS" "Building perf" "$(perf_sources_key)" make_perf "$LINUX_TREE" "${perf_switches[@]}"
+publish "$PERF_OBJECTS/perf" perf
+PERF=$ROOT/build/perf

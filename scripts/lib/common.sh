@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Sourced first by every script: where things live, and how to fail.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+die() {
+	printf 'perf-extras: %s\n' "$*" >&2
+	exit 1
+}
+
+# A short digest of standard input.
+digest() { sha256sum | cut -c1-12; }
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+# Downloads and unmodified third-party builds, shared by all checkouts.
+CACHE=$(realpath -m "${PERFX_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-extras}")
+# All that depends on this checkout's files.
+WORK=$CACHE/work/$(digest <<<"$ROOT")
+JOBS=${JOBS:-$(nproc)}
+
+[[ $CACHE =~ ^[A-Za-z0-9/._+@-]+$ ]] ||
+	die "kbuild and QEMU cannot build in '$CACHE': set PERFX_CACHE to a path of letters, digits and ._+@-"
+
+# Our make's options and variables must not leak into Linux's or QEMU's.
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
+export -n ROOT CACHE WORK
+
+# shellcheck source=scripts/lib/steps.sh
+. "$ROOT/scripts/lib/steps.sh"
+# shellcheck source=scripts/lib/debian.sh
+. "$ROOT/scripts/lib/debian.sh"
+# shellcheck source=scripts/lib/overlay.sh
+. "$ROOT/scripts/lib/overlay.sh"
+
+# Sets SCRATCH to an empty folder that goes away when the script ends.
+make_scratch() {
+	SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/perf-extras.XXXXXX")
+	trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# select_parts KIND [NAME...]: sets PARTS to the scripts/KIND.d/NN-NAME.sh asked for, or to all.
+select_parts() {
+	local kind=$1 name found
+	shift
+	PARTS=()
+	(($#)) || PARTS=("$ROOT/scripts/$kind.d"/*.sh)
+	for name; do
+		found=("$ROOT/scripts/$kind.d"/[0-9][0-9]-"$name"*.sh)
+		((${#found[@]})) ||
+			die "no $kind is called '$name'; there are: $(find "$ROOT/scripts/$kind.d" -name '*.sh' -printf '%f\n' |
+				sort | sed 's/^...//; s/\.sh$//' | xargs)"
+		PARTS+=("${found[@]}")
+	done
+}

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Output of demos and benchmarks.
+
+heading() { printf '\n=== %s ===\n' "$*"; }
+
+# show COMMAND_LINE: prints a line of shell as a user would type it, then runs it.
+show() {
+	printf '\n$ %s\n' "$1"
+	eval "$1"
+}
+
+# ratio A B: A / B to two decimal places.
+ratio() { awk -v a="$1" -v b="$2" 'BEGIN { printf "%.2f", a / b }'; }
+
+# figure WHAT OURS BASELINE UNIT at-most|at-least TARGET: one line of a benchmark, with
+# OURS / BASELINE beside its target. A miss is reported; it is no failure.
+figure() {
+	awk -v what="$1" -v ours="$2" -v base="$3" -v unit="$4" -v sense="$5" -v target="$6" 'BEGIN {
+		ratio = ours / base
+		met = sense == "at-most" ? ratio <= target : ratio >= target
+		sub("-", " ", sense)
+		printf "%-58s %9.4g / %-9.4g %-6s = %7.2f  (%s %s: %s)\n", what, ours, base, unit,
+			ratio, sense, target, met ? "met" : "MISSED"
+	}'
+}
