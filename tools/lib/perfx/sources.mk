@@ -9,6 +9,6 @@
 perfx_top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))../../..)
 
 PERFX_CXXFLAGS := -std=c++20 -Wall -Wextra -Wshadow -DFMT_HEADER_ONLY \
-	-iquote $(perfx_top)/tools/lib -iquote $(perfx_top)/tools -iquote $(perfx_top)/include
+	-iquote $(perfx_top)/tools/lib -iquote $(perfx_top)/tools -idirafter $(perfx_top)/include
 
 library_sources = $(filter-out %_test.cpp %_main.cpp %_fuzz.cpp,$(wildcard $(addsuffix /*.cpp,$1)))
