@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <byteswap.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <internal/lib.h>
+#include <linux/kernel.h>
+#include <perf/event.h>
+
+#include "debug.h"
+#include "header.h"
+#include "newer-perf.h"
+
+/* The kernel refuses an attribute larger than a page, and no page is larger than this. */
+#define ATTR_SIZE_LIMIT (64 * 1024)
+
+struct perf_record_compressed2 {
+	struct perf_event_header header;
+	__u64 data_size;
+	char data[];
+};
+
+/* The offset, within the attribute, of the extension's first set byte; 0 if there is none. */
+static size_t first_unknown_field(const u8 *extension, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (extension[i])
+			return sizeof(struct perf_event_attr) + i;
+	}
+	return 0;
+}
+
+int perf_event_attr__read_extension(struct perf_event_attr *attr, size_t size, int fd,
+				    bool needs_swap)
+{
+	u8 extension[ATTR_SIZE_LIMIT];
+	size_t extra = size - sizeof(*attr), offset;
+
+	if (size > ATTR_SIZE_LIMIT || readn(fd, extension, extra) != (ssize_t)extra) {
+		pr_err("An event attribute claims to have %zu bytes: the file is damaged.\n", size);
+		errno = EINVAL;
+		return -1;
+	}
+
+	offset = first_unknown_field(extension, extra);
+	if (offset) {
+		pr_err("An event attribute sets a field at offset %zu; this perf knows only the first %zu bytes.\n",
+		       offset, sizeof(*attr));
+		errno = EINVAL;
+		return -1;
+	}
+
+	attr->size = needs_swap ? bswap_32(sizeof(*attr)) : sizeof(*attr);
+	return 0;
+}
+
+void perf_event_attr__drop_extension(struct perf_event_attr *attr, const union perf_event *event)
+{
+	size_t size = min_t(size_t, attr->size, event->header.size - sizeof(event->header));
+	size_t offset;
+
+	if (size <= sizeof(*attr))
+		return;
+
+	offset = first_unknown_field((const u8 *)(&event->attr.attr + 1), size - sizeof(*attr));
+	if (offset)
+		pr_warning("An event attribute sets a field at offset %zu; this perf knows only the first %zu bytes. Its samples may be misread.\n",
+			   offset, sizeof(*attr));
+	attr->size = sizeof(*attr);
+}
+
+bool perf_event__ends_features(const union perf_event *event)
+{
+	return event->feat.feat_id >= HEADER_LAST_FEATURE &&
+	       event->header.size == sizeof(event->feat);
+}
+
+union perf_event *perf_event__from_compressed2(const union perf_event *event, bool needs_swap)
+{
+	const struct perf_record_compressed2 *padded = (const void *)event;
+	struct perf_record_compressed *plain;
+	u64 size;
+
+	if (padded->header.size < sizeof(*padded))
+		return NULL;
+
+	size = needs_swap ? bswap_64(padded->data_size) : padded->data_size;
+	if (size > padded->header.size - sizeof(*padded))
+		return NULL;
+
+	plain = malloc(sizeof(*plain) + size);
+	if (!plain)
+		return NULL;
+
+	plain->header.type = PERF_RECORD_COMPRESSED;
+	plain->header.misc = padded->header.misc;
+	plain->header.size = sizeof(*plain) + size;
+	memcpy(plain->data, padded->data, size);
+	return (union perf_event *)plain;
+}
