@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+// Turns the instructions that the emulator executes into those that a 21264 would fetch, with their
+// timing and fate. An instruction is accounted when the next one shows how it ended.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "activity.hpp"
+#include "front_end.hpp"
+#include "host.hpp"
+#include "instruction.hpp"
+#include "memory.hpp"
+#include "predictor.hpp"
+#include "tlb.hpp"
+
+namespace ev67 {
+
+class Pipeline {
+public:
+    Pipeline(Host& host, Activity& activity, Observer& observer)
+        : host_(host), activity_(activity), observer_(observer), memory_(activity.bcache_misses) {}
+
+    // The emulator is about to execute this. `address` matters for memory accesses only.
+    void step(uint64_t pc, Instruction instruction, uint64_t address);
+    // It will not execute the last step after all, or will not say what follows it.
+    void abandon_step() { executing_ = false; }
+    // The last step trapped.
+    void trap(Trap trap);
+    // An interrupt or an Istream fault takes the processor away before it executes `pc`.
+    void redirect(uint64_t pc);
+    // Nothing more is fetched until all that is in flight has retired.
+    void drain() { front_.refetch_at(activity_.cycles + 1); }
+
+    void flush_tlbs(uint64_t address_space);
+    void invalidate_page(uint64_t address);
+
+private:
+    struct Step {
+        uint64_t pc;
+        Instruction instruction;
+        uint64_t address;
+    };
+
+    // pipeline.cpp: the right path.
+    void finish_step(uint64_t next_pc);
+    void execute(const Step& step, uint64_t next_pc);
+    void execute_alone(const Step& step);
+    void take_trap(const Step& step, Trap trap);
+    Cycle fetch_and_issue(const Step& step);
+    Cycle execute_load(const Step& step, Cycle issue);
+    void execute_transfer(const Step& step, Cycle issue, uint64_t next_pc);
+    Cycle retire_cycle(Cycle issue, Cycle latency) const;
+    void retire(const Step& step, Cycle issue, Cycle latency, bool taken = false, bool first_half = false);
+    bool count_fetch() {
+        return ++activity_.fetched >= activity_.observe_from_fetch ||
+               activity_.cycles >= activity_.observe_from_cycle;
+    }
+
+    // aborts.cpp: mispredicts, traps and the wrong paths after them.
+    void mispredict(const Step& step, Cycle issue, uint64_t predicted_pc, bool taken);
+    void abort(const Step& step, Cycle issue, Trap trap, bool load_store_order = false);
+    void fetch_wrong_path(uint64_t pc, BranchPredictor::History history, Cycle kill);
+
+    // tb_miss.cpp: what PALcode does on a TB miss, which the emulator hides.
+    void itb_miss(uint64_t pc);
+    void dtb_miss(const Step& step);
+    void run_pal_flow(uint64_t entry, std::span<const Instruction> flow, uint64_t pte_address);
+
+    Host& host_;
+    Activity& activity_;
+    Observer& observer_;
+
+    Step current_{};
+    bool executing_ = false;
+    uint64_t fetch_line_ = 0;
+    uint64_t fetch_page_ = 0;
+    FrontEnd front_;
+    std::array<Cycle, kRegisterCount> ready_{};
+
+    ReturnStack returns_;
+    Tlb itb_;
+    Tlb dtb_;
+    StoreQueue stores_;
+    BranchPredictor branches_;
+    JumpPredictor jumps_;
+    Memory memory_;
+};
+
+}  // namespace ev67

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the EV67 model into qemu-system-alpha. QEMU's own meson.build enters this folder.
+
+add_languages('cpp', native: false)
+
+ev67 = static_library('ev67',
+  files('../aborts.cpp', '../counters.cpp', '../ev67.cpp', '../instruction.cpp', '../memory.cpp',
+        '../options.cpp', '../pipeline.cpp', '../processor.cpp', '../status.cpp', '../tb_miss.cpp',
+        '../truth.cpp', '../wrperfmon.cpp'),
+  # QEMU's hardening would run once for each guest instruction.
+  cpp_args: ['-fno-stack-protector', '-fzero-call-used-regs=skip', '-ftrivial-auto-var-init=uninitialized'],
+  override_options: ['cpp_std=gnu++20'])
+
+alpha_system_ss.add(files('glue.c'), declare_dependency(link_with: ev67))

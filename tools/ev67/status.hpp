@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+// What ProfileMe records about the profiled instruction: PMPC, I_STAT, and PCTR_CTL's status bits.
+#pragma once
+
+#include <cstdint>
+
+#include "activity.hpp"
+#include "options.hpp"
+
+namespace ev67 {
+
+struct Status {
+    uint64_t pmpc = 0;
+    uint64_t i_stat = 0;
+    uint64_t pctr_ctl = 0;  // PM_STALLED, PM_KILLED_BM, VAL and TAK only.
+};
+
+// `last_trap` is the latest instruction that trapped or was mispredicted. Its bits linger.
+Status status_of(const Fetched& profiled, const Fetched& last_trap, unsigned overcount,
+                 const Options& options);
+
+}  // namespace ev67
