@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The counters' interrupt. */
+
+#include <linux/context_tracking_irq.h>
+#include <linux/hardirq.h>
+#include <linux/init.h>
+#include <linux/irq.h>
+#include <linux/sched.h>
+#include <linux/time64.h>
+
+#include "pmu.h"
+
+#define CYCLE_NS_SHIFT	16
+
+/* The length of a cycle, as a fixed-point number: the Alpha has no divide instruction. */
+static u64 cycle_ns __read_mostly;
+
+static bool take_due_sample(struct perf_event *event)
+{
+	if (!event || (event->hw.state & PERF_HES_STOPPED) || !(event->hw.flags & ALPHA_SAMPLE_DUE))
+		return false;
+	event->hw.flags &= ~ALPHA_SAMPLE_DUE;
+	return true;
+}
+
+static void throttle(struct perf_event *event)
+{
+	event->pmu->stop(event, 0);
+	alpha_period_throttled(event);
+}
+
+static void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
+{
+	struct perf_sample_data data;
+	int i;
+
+	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
+		struct perf_event *event = cpu->assigned.events[i];
+
+		if (!take_due_sample(event))
+			continue;
+		perf_sample_data_init(&data, 0, event->hw.last_period);
+		if (perf_event_overflow(event, &data, regs))
+			throttle(event);
+	}
+}
+
+/* Whatever the interrupt was for, if for anything, the counters leave here loaded afresh. */
+static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
+{
+	struct perf_event *event = cpu->assigned.events[0];
+	struct alpha_profileme_sample sample;
+
+	if (alpha_counters_pause_at_window(cpu, &sample)) {
+		if (take_due_sample(event) && alpha_profileme_overflow(event, &sample, regs))
+			throttle(event);
+	} else {
+		alpha_counters_pause(cpu);
+		sample_aggregate(cpu, regs);
+	}
+	alpha_counters_resume(cpu);
+}
+
+static void alpha_pmu_interrupt(unsigned long counter, struct pt_regs *regs)
+{
+	/* sched_clock() may only count ticks. */
+	u32 start = __builtin_alpha_rpcc(), cycles;
+	bool idle = is_idle_task(current);
+
+	/*
+	 * do_entInt() has not called irq_enter(), and irq_exit() could run
+	 * softirqs on top of an interrupt that is not yet acknowledged. All
+	 * that perf needs is the context, and RCU watching.
+	 */
+	if (idle)
+		ct_irq_enter();
+	__irq_enter_raw();
+
+	__this_cpu_inc(irq_pmi_count);
+	service_counters(this_cpu_ptr(&alpha_pmu_cpu), regs);
+
+	/* This lets perf lower the sample rate before short periods starve the machine. */
+	cycles = (u32)__builtin_alpha_rpcc() - start;
+	perf_sample_event_took(cycles * cycle_ns >> CYCLE_NS_SHIFT);
+
+	__irq_exit_raw();
+	if (idle)
+		ct_irq_exit();
+}
+
+void __init alpha_interrupt_init(void)
+{
+	unsigned long hz = alpha_cycle_hz();
+
+	if (hz)
+		cycle_ns = ((u64)NSEC_PER_SEC << CYCLE_NS_SHIFT) / hz;
+	perf_irq = alpha_pmu_interrupt;
+}

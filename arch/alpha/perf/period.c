@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How far an event is from its next sample. */
+
+#include <linux/math64.h>
+#include <linux/prandom.h>
+#include <linux/random.h>
+
+#include "pmu.h"
+
+/*
+ * The interrupt handler draws from this. get_random_u32_below() would take a
+ * lock there that is also held with interrupts enabled.
+ */
+static DEFINE_PER_CPU(struct rnd_state, jitter_state);
+
+void __init alpha_period_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		prandom_seed_state(per_cpu_ptr(&jitter_state, cpu), get_random_u64());
+}
+
+/* Uniform within a sixteenth of @period either way, so that samples do not beat with a loop. */
+static s64 randomized(u64 period)
+{
+	u64 span = period / 8, offset;
+
+	offset = mul_u64_u32_shr(span + 1, prandom_u32_state(this_cpu_ptr(&jitter_state)), 32);
+	return min_t(u64, period - span / 2 + offset, S64_MAX);
+}
+
+/*
+ * The core finds the period for a frequency from 1 upwards, a tick at a time
+ * where sched_clock() counts ticks. Until it is there, every sample would be
+ * of the interrupt handler. Start from the clock rate where that is a guide.
+ */
+void alpha_period_first(struct perf_event *event)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	bool follows_clock = alpha_is_profileme(event) || hwc->config == ALPHA_PMU_EVENT_CYCLES ||
+			     hwc->config == ALPHA_PMU_EVENT_INSTRUCTIONS;
+
+	if (event->attr.freq && event->attr.sample_freq && follows_clock)
+		hwc->sample_period = alpha_cycle_hz() / event->attr.sample_freq ?: 1;
+	/* alpha_period_left() will start it, like any other. */
+	local64_set(&hwc->period_left, 0);
+}
+
+/*
+ * A throttled event does not count, so the core takes it for a slow one. If
+ * the limit has fallen below its frequency, its period would shrink for good.
+ */
+void alpha_period_throttled(struct perf_event *event)
+{
+	if (event->attr.freq && event->hw.sample_period < U32_MAX)
+		event->hw.sample_period *= 2;
+}
+
+void alpha_period_advance(struct perf_event *event, u64 progress)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	s64 left = local64_read(&hwc->period_left);
+
+	local64_add(progress, &event->count);
+	if (!is_sampling_event(event))
+		return;
+
+	local64_set(&hwc->period_left, left - progress);
+	if (left > 0 && progress >= left)
+		hwc->flags |= ALPHA_SAMPLE_DUE;
+}
+
+/*
+ * Starts a new period if the last is over and its sample taken, or if the core
+ * has cut it short. While a sample is due, nothing is left.
+ */
+s64 alpha_period_left(struct perf_event *event)
+{
+	struct hw_perf_event *hwc = &event->hw;
+	s64 left = local64_read(&hwc->period_left), period = hwc->sample_period;
+
+	if (!is_sampling_event(event))
+		return S64_MAX;
+	if (left > 0 || (hwc->flags & ALPHA_SAMPLE_DUE))
+		return left;
+
+	hwc->last_period = period;
+	if (hwc->config & ALPHA_CONFIG_RANDOMIZE)
+		period = randomized(period);
+	/* What the last period overran comes off this one. */
+	left = left + period > 0 ? left + period : period;
+	local64_set(&hwc->period_left, left);
+	return left;
+}

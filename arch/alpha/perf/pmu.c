@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the perf core calls. */
+
+#include <linux/init.h>
+#include <linux/printk.h>
+#include <asm/hwrpb.h>
+
+#include "../kernel/proto.h"
+#include "pmu.h"
+
+DEFINE_PER_CPU(struct alpha_pmu_cpu, alpha_pmu_cpu);
+
+static void alpha_pmu_disable(struct pmu *pmu)
+{
+	alpha_counters_pause(this_cpu_ptr(&alpha_pmu_cpu));
+}
+
+static void alpha_pmu_enable(struct pmu *pmu)
+{
+	alpha_counters_resume(this_cpu_ptr(&alpha_pmu_cpu));
+}
+
+/* Pausing always updates the count and resuming always reloads, so neither flag is needed. */
+static void set_state(struct perf_event *event, int state)
+{
+	alpha_pmu_disable(event->pmu);
+	event->hw.state = state;
+	perf_event_update_userpage(event);
+	alpha_pmu_enable(event->pmu);
+}
+
+static void alpha_pmu_start(struct perf_event *event, int flags)
+{
+	set_state(event, 0);
+}
+
+static void alpha_pmu_stop(struct perf_event *event, int flags)
+{
+	set_state(event, PERF_HES_STOPPED | PERF_HES_UPTODATE);
+}
+
+static void alpha_pmu_read(struct perf_event *event)
+{
+	alpha_pmu_disable(event->pmu);
+	alpha_pmu_enable(event->pmu);
+}
+
+static int alpha_pmu_add(struct perf_event *event, int flags)
+{
+	struct alpha_pmu_cpu *cpu = this_cpu_ptr(&alpha_pmu_cpu);
+	int err = 0;
+
+	alpha_counters_pause(cpu);
+	if (!alpha_assign(&cpu->assigned, event))
+		err = -EAGAIN;
+	else if (flags & PERF_EF_START)
+		alpha_pmu_start(event, PERF_EF_RELOAD);
+	else
+		alpha_pmu_stop(event, 0);
+	alpha_counters_resume(cpu);
+	return err;
+}
+
+static void alpha_pmu_del(struct perf_event *event, int flags)
+{
+	struct alpha_pmu_cpu *cpu = this_cpu_ptr(&alpha_pmu_cpu);
+	int i;
+
+	alpha_counters_pause(cpu);
+	alpha_pmu_stop(event, PERF_EF_UPDATE);
+	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
+		if (cpu->assigned.events[i] == event)
+			cpu->assigned.events[i] = NULL;
+	}
+	alpha_counters_resume(cpu);
+}
+
+static struct pmu alpha_pmu = {
+	.attr_groups	= alpha_pmu_attr_groups,
+	.event_init	= alpha_event_init,
+	.pmu_disable	= alpha_pmu_disable,
+	.pmu_enable	= alpha_pmu_enable,
+	.add		= alpha_pmu_add,
+	.del		= alpha_pmu_del,
+	.start		= alpha_pmu_start,
+	.stop		= alpha_pmu_stop,
+	.read		= alpha_pmu_read,
+};
+
+/* The EV67, EV68, EV69, EV7 and EV79 all have the same ones. */
+bool alpha_has_counters(void)
+{
+	const struct percpu_struct *first = (void *)hwrpb + hwrpb->processor_offset;
+	u32 type = first->type;
+
+	return type >= EV67_CPU && type <= EV69_CPU;
+}
+
+/* The kernel keeps its own estimate only where the firmware's figure is wrong. */
+unsigned long alpha_cycle_hz(void)
+{
+	return est_cycle_freq ?: hwrpb->cycle_freq;
+}
+
+static int __init alpha_pmu_init(void)
+{
+	if (!alpha_has_counters()) {
+		pr_info("Performance events: software only, counters need an EV67 or later\n");
+		return 0;
+	}
+
+	pr_info("Performance events: EV67 counters with ProfileMe\n");
+	alpha_period_init();
+	alpha_interrupt_init();
+	return perf_pmu_register(&alpha_pmu, "cpu", PERF_TYPE_RAW);
+}
+early_initcall(alpha_pmu_init);
