@@ -5,5 +5,5 @@
 need linux-source
 LINUX_TREE=$WORK/linux/tree
 step "$WORK/linux" "Laying perf-extras over Linux" \
-	"$LINUX_UPSTREAM_KEY $(fingerprint arch include tools scripts/patches/linux)" \
-	assemble "$LINUX_UPSTREAM" linux arch include tools
+	"$LINUX_UPSTREAM_KEY $(fingerprint Kconfig arch include tools scripts/patches/linux)" \
+	assemble "$LINUX_UPSTREAM" linux Kconfig arch include tools

@@ -19,6 +19,8 @@ CACHE=$(realpath -m "${PERFX_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-extras}
 # All that depends on this checkout's files.
 WORK=$CACHE/work/$(digest <<<"$ROOT")
 JOBS=${JOBS:-$(nproc)}
+# The distribution's Python, not a private one that comes first on PATH.
+PYTHON=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
 
 [[ $CACHE =~ ^[A-Za-z0-9/._+@-]+$ ]] ||
 	die "kbuild and QEMU cannot build in '$CACHE': set PERFX_CACHE to a path of letters, digits and ._+@-"

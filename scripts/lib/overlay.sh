@@ -51,7 +51,8 @@ assemble() {
 	fi
 	rm -rf ours
 	apply_patches "$upstream" "$PWD/ours" "$ROOT/scripts/patches/$project"/*.patch
-	tar -C "$ROOT" -cf - "$@" | tar -C ours -xf -
+	# Linux has a top-level Kconfig of its own, so ours goes beside the driver.
+	tar -C "$ROOT" --transform='s,^Kconfig$,arch/alpha/perf/Kconfig,' -cf - "$@" | tar -C ours -xf -
 	find ours -type f -printf '%P\n' | sort >wanted
 	sort -u -o laid laid wanted
 	while read -r file; do

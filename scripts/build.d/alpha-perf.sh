@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# ALPHA_PERF: our perf for Alpha.
+
+need alpha-sysroot linux-tree
+# shellcheck source=scripts/lib/perf.sh
+. "$ROOT/scripts/lib/perf.sh"
+
+make_alpha_perf() {
+	# {fmt} is headers only, so the host's serves; nothing else of /usr/include may be seen.
+	mkdir -p "$WORK/alpha-include"
+	ln -sfn "$(pkg-config --variable=includedir fmt)/fmt" "$WORK/alpha-include/fmt"
+	make_perf "$LINUX_TREE" ARCH=alpha CROSS_COMPILE="$ALPHA_CROSS" PKG_CONFIG=false \
+		EXTRA_CFLAGS="-I$ALPHA_SYSROOT/include" EXTRA_CXXFLAGS="-I$WORK/alpha-include" \
+		LDFLAGS="-L$ALPHA_SYSROOT/lib" NO_{LIBNVME,LIBPYTHON,JEVENTS,LIBTRACEEVENT,DWARF,SLANG}=1 \
+		NO_{LIBNUMA,LIBCAP,LZMA,LIBZSTD,LIBAUDIT}=1
+}
+
+step "$WORK/alpha-perf" "Building perf for Alpha" \
+	"$(perf_sources_key) $ALPHA_SYSROOT $(fingerprint scripts/build.d/alpha-perf.sh)" make_alpha_perf
+ALPHA_PERF=$WORK/alpha-perf/perf

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The emulated Alpha: QEMU's Clipper with the EV67 model, our kernel, perf and busybox.
+
+GUEST_HELP="  --cpu-type ev67|ev6   the processor; an EV6 has no counters that Linux can use (ev67)
+  --repeatable          time passes by one nanosecond per instruction, whatever the host's load
+  --truth FILE          write the model's exact totals for each PC, as CSV
+  --model NAME=VALUE    a switch of the model (Documentation/ev67-model.md); may be repeated
+  --kernel FILE         boot this vmlinux
+  --qemu DIR            use the qemu-system-alpha and palcode/ of this build folder"
+
+cpu_type=ev67 timing=() model=() kernel='' qemu=''
+
+guest_option() {
+	case $1 in
+	--cpu-type) lab_value '[eE][vV]67?' 'ev67 or ev6' && cpu_type=${VALUE,,} ;;
+	--repeatable) timing=(-icount 'shift=0,sleep=off' -rtc clock=vm) ;;
+	--truth) lab_value && model+=("truth=$VALUE") ;;
+	--model) lab_value && model+=("$VALUE") ;;
+	--kernel) lab_value && kernel=$VALUE ;;
+	--qemu) lab_value && qemu=$VALUE ;;
+	*) return 1 ;;
+	esac
+}
+
+lab_parse "$@"
+[[ -n $qemu ]] || need alpha-qemu
+[[ -n $kernel ]] || need alpha-kernel
+need alpha-root
+qemu=${qemu:-$ALPHA_QEMU}
+[[ -x $qemu/qemu-system-alpha ]] || die "$qemu holds no qemu-system-alpha"
+
+EV67_MODEL=$(printf '%s\n' "${model[@]}") lab_run "$qemu/qemu-system-alpha" -M clipper -cpu "$cpu_type" -m 1G \
+	"${timing[@]}" -bios "$qemu/palcode/palcode-clipper" -kernel "${kernel:-$ALPHA_KERNEL}" \
+	-initrd "$ALPHA_INITRD" -append console=ttyS0

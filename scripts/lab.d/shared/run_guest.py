@@ -1,0 +1,262 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs QEMU for scripts/lab: hands the guest its job, passes its streams and exit status through,
+and watches its console. job.sh is the other end."""
+
+import argparse
+import contextlib
+import ctypes
+import os
+import queue
+import re
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import termios
+import threading
+import time
+import tty
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+TIMED_OUT = 124
+GUEST_FAILED = 125
+DEFAULT_TIMEOUT = 600
+PR_SET_PDEATHSIG = 1
+
+# Follows the command's last output on each stream, with three digits of exit status.
+END_MARK = "\x1e\x1flab-end-" + os.urandom(8).hex()
+
+KERNEL_TROUBLE = re.compile(
+    rb"Kernel panic|Oops|WARNING:|BUG:|kernel BUG|Unable to handle kernel|pc = \[<"
+    rb"|[Mm]achine [Cc]heck:|rcu.*(detected|self-detected) stall|blocked for more than")
+
+
+class Outcome(NamedTuple):
+    """How a stream, or the whole run, ended."""
+    status: int
+    trouble: str = ""
+
+
+class Guest:
+    """One run of QEMU. Threads move the data, and report to `outcomes`."""
+
+    def __init__(self) -> None:
+        self.arguments = ["-nodefaults", "-display", "none", "-no-reboot",
+                          "-fsdev", "local,id=folder,security_model=none,multidevs=remap,path="
+                          + os.getcwd().replace(",", ",,"),
+                          "-device", "virtio-9p-pci,fsdev=folder,mount_tag=folder",
+                          "-device", "virtio-serial-pci,max_ports=6"]
+        self.qemu_ends: list[socket.socket] = []
+        self.outcomes: queue.Queue[Outcome] = queue.Queue()
+        self.console = bytearray()
+        self.open_streams = 0
+
+    def channel(self, name: str, *attachment: str) -> socket.socket:
+        """Adds a character device: a named virtio port, unless `attachment` says otherwise."""
+        ours, theirs = socket.socketpair()
+        self.qemu_ends.append(theirs)
+        self.arguments += ["-chardev", f"socket,id={name},fd={theirs.fileno()}"]
+        self.arguments += attachment or ("-device", f"virtserialport,chardev={name},name={name}")
+        return ours
+
+    def pass_output(self, source: socket.socket, target: int) -> None:
+        """Copies a stream of the command's up to the end mark."""
+        mark, held = END_MARK.encode(), b""
+        try:
+            while data := source.recv(65536):
+                text, found, status = (held + data).partition(mark)
+                start = text.rfind(mark[:1])
+                if not found and start >= 0 and mark.startswith(text[start:]):
+                    text, found = text[:start], text[start:]
+                held = found + status
+                while text:
+                    text = text[os.write(target, text):]
+                if len(status) >= 3:
+                    self.outcomes.put(Outcome(int(status[:3])))
+                    return
+        except ConnectionResetError:
+            pass
+        except BrokenPipeError:
+            for _ in range(self.open_streams):
+                self.outcomes.put(Outcome(128 + signal.SIGPIPE))
+        except OSError as error:
+            self.outcomes.put(Outcome(GUEST_FAILED, f"cannot write the output: {error.strerror}"))
+
+    def watch_console(self, source: socket.socket) -> None:
+        """Keeps the console log, and ends the run soon after the kernel reports trouble."""
+        reported = False
+        with contextlib.suppress(ConnectionResetError):
+            while data := source.recv(65536):
+                line_start = self.console.rfind(b"\n") + 1
+                self.console += data
+                if not reported and KERNEL_TROUBLE.search(self.console, line_start):
+                    reported = True
+                    # A moment for the rest of the report.
+                    start(lambda: self.report_later(Outcome(GUEST_FAILED, "the kernel failed")))
+
+    def report_later(self, outcome: Outcome) -> None:
+        time.sleep(1)
+        self.outcomes.put(outcome)
+
+    def connect_streams(self, terminal: bool) -> None:
+        if terminal:
+            screen = self.channel("terminal", "-device", "virtconsole,chardev=terminal")
+            self.open_streams = 1
+            start(lambda: self.pass_output(screen, 1))
+            start(lambda: type_into(screen))
+        else:
+            stdin, stdout, stderr = (self.channel(name) for name in ("stdin", "stdout", "stderr"))
+            self.open_streams = 2
+            # Reading a terminal would stop a run in the background.
+            start(lambda: send(stdin, iter(()) if os.isatty(0) else read_input()))
+            start(lambda: self.pass_output(stdout, 1))
+            start(lambda: self.pass_output(stderr, 2))
+
+    def await_outcome(self, timeout: float) -> Outcome:
+        deadline = time.monotonic() + timeout
+        try:
+            for _ in range(self.open_streams):
+                outcome = self.outcomes.get(
+                    timeout=max(deadline - time.monotonic(), 0) if timeout else None)
+                if outcome.trouble:
+                    break
+            return outcome
+        except queue.Empty:
+            return Outcome(TIMED_OUT, f"no end after {timeout:g} seconds (see --timeout)")
+
+    def run(self, qemu: list[str], job: str, timeout: float) -> Outcome:
+        job_port = self.channel("job")
+        serial = self.channel("console", "-serial", "chardev:console")
+        libc = ctypes.CDLL(None)
+        process = subprocess.Popen(
+            qemu + self.arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT, pass_fds=[end.fileno() for end in self.qemu_ends],
+            start_new_session=True, preexec_fn=lambda: libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL))
+        for end in self.qemu_ends:
+            end.close()
+        messages: list[str] = []
+
+        def await_qemu() -> None:
+            messages.extend(process.communicate()[0].decode(errors="replace").splitlines())
+            self.outcomes.put(Outcome(GUEST_FAILED, "the machine stopped before the command ended"))
+
+        start(lambda: send(job_port, iter([os.fsencode(job)])))
+        watchers = [start(lambda: self.watch_console(serial)), start(await_qemu)]
+        outcome = self.await_outcome(timeout)
+        process.terminate()
+        watchers[1].join(30)
+        process.kill()
+        for watcher in watchers:
+            watcher.join()
+
+        if KERNEL_TROUBLE.search(self.console):
+            outcome = Outcome(GUEST_FAILED, "the guest's kernel reported a panic, oops or warning")
+        if process.returncode > 0 or outcome.trouble:
+            said = [line for line in messages if "terminating on signal" not in line]
+            trouble = "\n".join([outcome.trouble or "QEMU failed", *said])
+            outcome = Outcome(outcome.status if outcome.trouble else GUEST_FAILED, trouble)
+        return outcome
+
+
+def start(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+def read_input() -> Iterator[bytes]:
+    with contextlib.suppress(OSError):
+        while data := os.read(0, 65536):
+            yield data
+
+
+def send(target: socket.socket, chunks: Iterator[bytes]) -> None:
+    """Sends to a port once the guest has opened it, and then its end of file."""
+    with contextlib.suppress(OSError):
+        target.recv(1)
+        for chunk in chunks:
+            target.sendall(chunk)
+        target.shutdown(socket.SHUT_WR)
+        # Closing the socket would make QEMU drop what the guest has yet to read.
+        target.recv(1)
+
+
+def type_into(screen: socket.socket) -> None:
+    with contextlib.suppress(OSError):
+        for keys in read_input():
+            screen.sendall(keys)
+
+
+def describe_job(command: list[str], user: str, terminal: bool) -> str:
+    """The shell variables that job.sh reads."""
+    uid, _, gid = user.partition(":")
+    size = os.get_terminal_size(1) if terminal else None
+    variables = {
+        "JOB_FOLDER": os.getcwd(),
+        "JOB_COMMAND": shlex.join(command or ["sh"]),
+        "JOB_UID": uid,
+        "JOB_GID": gid,
+        "JOB_TERMINAL": f"{size.lines or 24}x{size.columns or 80}" if size else "",
+        "JOB_END": END_MARK,
+        "TERM": os.environ.get("TERM", "dumb"),
+    }
+    return "".join(f"{name}={shlex.quote(value)}\n" for name, value in variables.items())
+
+
+@contextlib.contextmanager
+def raw_terminal(wanted: bool) -> Iterator[None]:
+    if not wanted:
+        yield
+        return
+    settings = termios.tcgetattr(0)
+    tty.setraw(0)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(0, termios.TCSADRAIN, settings)
+
+
+def at_terminal() -> bool:
+    """Whether a person can type to the command: both ends are a terminal that we own."""
+    try:
+        return os.isatty(1) and os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--timeout", type=float)
+    parser.add_argument("--user", default="", metavar="UID:GID")
+    parser.add_argument("--console", type=argparse.FileType("wb"))
+    parser.add_argument("--command-words", type=int, required=True,
+                        help="how many words after -- are the command; the rest start QEMU")
+    split = sys.argv.index("--")
+    options, words = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1:]
+    command, qemu = words[:options.command_words], words[options.command_words:]
+
+    terminal = at_terminal()
+    if options.timeout is None:
+        options.timeout = 0 if terminal else DEFAULT_TIMEOUT
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+    guest = Guest()
+    with raw_terminal(terminal):
+        guest.connect_streams(terminal)
+        outcome = guest.run(qemu, describe_job(command, options.user, terminal), options.timeout)
+
+    if options.console:
+        options.console.write(guest.console)
+        options.console.close()
+    if outcome.trouble:
+        log = guest.console.decode(errors="replace").replace("\r", "")
+        print(f"--- console log ---\n{log}--- end of console log ---\n" if log else "",
+              f"perf-extras: lab: {outcome.trouble}", sep="", file=sys.stderr)
+    return outcome.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
