@@ -37,8 +37,8 @@ void Pipeline::mispredict(const Step& step, Cycle issue, uint64_t predicted_pc, 
     activity_.cycles = retired;
     if (count_fetch() || activity_.wrong_paths_matter) {
         observer_.observe({step.pc, front_.block(),
-                           is_branch ? Fate::BranchMispredicted : Fate::JumpMispredicted, refetch - 1,
-                           delay, is_branch && taken});
+                           is_branch ? Fate::BranchMispredicted : Fate::JumpMispredicted,
+                           refetch - 1, delay, is_branch && taken});
     }
     if (predicted_pc != step.pc + 4) {
         front_.end_block();
@@ -90,7 +90,8 @@ void Pipeline::fetch_wrong_path(uint64_t pc, BranchPredictor::History history, C
         const bool early = front.block().map >= kill || in.kind == Kind::Nop;
         for (int half = in.kind == Kind::ConditionalMove ? 2 : 1; half > 0; half--) {
             if (count_fetch()) {
-                observer_.observe({pc, front.block(), early ? Fate::KilledEarly : Fate::KilledLate, kill});
+                observer_.observe(
+                    {pc, front.block(), early ? Fate::KilledEarly : Fate::KilledLate, kill});
             }
         }
 

@@ -60,7 +60,9 @@ struct Fetched {
     // The ProfileMe window, HRM 6.10.3.
     Cycle window_open() const { return block.fetch + 5; }
     Cycle window_close() const { return end + 2; }
-    Cycle window_length() const { return std::max(window_close() + 1, window_open()) - window_open(); }
+    Cycle window_length() const {
+        return std::max(window_close() + 1, window_open()) - window_open();
+    }
     Cycle countable_retire_delay() const {
         return std::min(retire_delay, std::max<Cycle>(window_length(), 2) - 2);
     }

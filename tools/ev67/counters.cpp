@@ -148,11 +148,13 @@ bool Counters::near_overflow(unsigned counter) const {
 
 void Counters::check_latch() {
     if (writes_to_unlatch_ == 2) {
-        complain("PCTR0 was left stopped just past overflow, which can block other interrupts "
-                 "(restriction 32, HRM D.28)");
+        complain(
+            "PCTR0 was left stopped just past overflow, which can block other interrupts "
+            "(restriction 32, HRM D.28)");
     } else if (writes_to_unlatch_ == 1) {
-        complain("a stopped PCTR0 was written once, and needs two writes to drop its overflow latch "
-                 "(restriction 38, HRM D.34)");
+        complain(
+            "a stopped PCTR0 was written once, and needs two writes to drop its overflow latch "
+            "(restriction 38, HRM D.34)");
     }
 }
 

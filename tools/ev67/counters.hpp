@@ -18,7 +18,11 @@ namespace ev67 {
 class Counters {
 public:
     Counters(Host& host, const Activity& activity, const Options& options, uint64_t seed)
-        : host_(host), activity_(activity), options_(options), random_(seed), requests_(options, random_) {}
+        : host_(host),
+          activity_(activity),
+          options_(options),
+          random_(seed),
+          requests_(options, random_) {}
 
     // wrperfmon.cpp: the PALcode function.
     uint64_t wrperfmon(uint64_t function, uint64_t argument);
@@ -41,7 +45,15 @@ public:
 
 private:
     static constexpr uint64_t kRange = 1 << 20;
-    enum class Input : uint8_t { None, Fetched, Retired, Cycles, RetireDelay, BcacheMisses, Replays };
+    enum class Input : uint8_t {
+        None,
+        Fetched,
+        Retired,
+        Cycles,
+        RetireDelay,
+        BcacheMisses,
+        Replays
+    };
     struct Window {
         Fetched profiled;
         Fetched last_trap;
@@ -71,10 +83,10 @@ private:
     Random random_;
     InterruptRequests requests_;
 
-    unsigned enabled_ = 0;         // I_CTL[PCT1_EN, PCT0_EN]
-    bool all_processes_ = false;   // I_CTL[SPCE]. Linux never sets PCTX[PPCE].
-    bool profileme_ = false;       // PCTR_CTL[SL0]
-    unsigned select_ = 0;          // PCTR_CTL[SL1]
+    unsigned enabled_ = 0;        // I_CTL[PCT1_EN, PCT0_EN]
+    bool all_processes_ = false;  // I_CTL[SPCE]. Linux never sets PCTX[PPCE].
+    bool profileme_ = false;      // PCTR_CTL[SL0]
+    unsigned select_ = 0;         // PCTR_CTL[SL1]
     std::array<uint64_t, 2> value_{};
     std::array<uint64_t, 2> settled_at_{};  // The input's total that value_ includes.
 

@@ -37,7 +37,8 @@ struct Machine {
 
     const char* fail(std::string message) { return (error = std::move(message)).c_str(); }
     const char* truth_file_error() {
-        return truth_file ? nullptr : fail("cannot write " + options.truth + ": " + std::strerror(errno));
+        return truth_file ? nullptr
+                          : fail("cannot write " + options.truth + ": " + std::strerror(errno));
     }
 };
 

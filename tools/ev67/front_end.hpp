@@ -30,7 +30,8 @@ public:
         slot_free_[slot_] = last_retire + 1;
         slot_ = slot_ + 1 == slot_free_.size() ? 0 : slot_ + 1;
         previous_map_ = block_.map;
-        block_ = {fetch, std::max({fetch + 2, block_.map + 1, slot_free_[slot_]}), icache_delay != 0};
+        block_ = {fetch, std::max({fetch + 2, block_.map + 1, slot_free_[slot_]}),
+                  icache_delay != 0};
         block_ended_ = false;
     }
 

@@ -27,7 +27,8 @@ struct Fields {
 
 uint8_t written(unsigned reg) { return reg % 32 == kZero ? kDiscard : reg; }
 
-Instruction operate(unsigned a, unsigned b, unsigned c, unsigned latency, bool conditional = false) {
+Instruction operate(unsigned a, unsigned b, unsigned c, unsigned latency,
+                    bool conditional = false) {
     const Kind kind = conditional ? Kind::ConditionalMove : Kind::Operate;
     return {written(c) == kDiscard ? Kind::Nop : kind, static_cast<uint8_t>(a),
             static_cast<uint8_t>(b), written(c), latency};
@@ -63,28 +64,34 @@ Instruction memory(Fields f) {
     const auto data = static_cast<uint8_t>(f.ra() + (is_float ? kFloat : 0));
     if (is_store) {
         const bool conditional = opcode == kStlC || opcode == kStqC;
-        return {Kind::Store, data, f.rb(), conditional ? written(data) : kDiscard, kIntegerLoad, size};
+        return {Kind::Store,  data, f.rb(), conditional ? written(data) : kDiscard,
+                kIntegerLoad, size};
     }
     if (f.ra() == kZero && opcode == kLdqU) {
         return {Kind::Nop};
     }
     const bool prefetch = f.ra() == kZero && opcode != kLdlL && opcode != kLdqL;
     return {prefetch ? Kind::Prefetch : Kind::Load, kZero, f.rb(), written(data),
-            is_float ? kFloatLoad : kIntegerLoad, size};
+            is_float ? kFloatLoad : kIntegerLoad,   size};
 }
 
 Instruction branch(Fields f) {
     const unsigned opcode = f.opcode();
     if (opcode == 0x30 || opcode == 0x34) {
-        return {opcode == 0x30 ? Kind::Branch : Kind::BranchToSubroutine, kZero, kZero,
-                written(f.ra()), 1, f.branch_displacement()};
+        return {opcode == 0x30 ? Kind::Branch : Kind::BranchToSubroutine,
+                kZero,
+                kZero,
+                written(f.ra()),
+                1,
+                f.branch_displacement()};
     }
     const auto tested = static_cast<uint8_t>(f.ra() + (opcode < 0x38 ? kFloat : 0));
     return {Kind::ConditionalBranch, tested, kZero, kDiscard, 1, f.branch_displacement()};
 }
 
 Instruction jump(Fields f) {
-    static constexpr std::array kByHint{Kind::Jump, Kind::JumpToSubroutine, Kind::Return, Kind::Jump};
+    static constexpr std::array kByHint{Kind::Jump, Kind::JumpToSubroutine, Kind::Return,
+                                        Kind::Jump};
     return {kByHint.at(f.word >> 14 & 3), kZero, f.rb(), written(f.ra()), kJump};
 }
 

@@ -15,7 +15,8 @@ constexpr Cycle kNever = ~Cycle{0};
 
 class InterruptRequests {
 public:
-    InterruptRequests(const Options& options, Random& random) : options_(options), random_(random) {}
+    InterruptRequests(const Options& options, Random& random)
+        : options_(options), random_(random) {}
 
     // A counter overflowed, or a window closed, at this cycle.
     void raise(unsigned counter, Cycle when) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// The caches and the ordering of loads and stores: how long an access takes, and whether it replays.
+// The caches and the ordering of loads and stores: how long an access takes, and whether it
+// replays.
 #pragma once
 
 #include <array>
@@ -21,7 +22,9 @@ public:
     bool icache_holds(uint64_t pc) const { return icache_.holds(line(pc)); }
 
     // Cycles by which a fetch is late. A miss also starts the fill of the next three lines.
-    Cycle fetch(uint64_t pc, Cycle when) { return icache_.access(line(pc)) ? 0 : fill_icache(pc, when); }
+    Cycle fetch(uint64_t pc, Cycle when) {
+        return icache_.access(line(pc)) ? 0 : fill_icache(pc, when);
+    }
 
     // Cycles by which data is later than on a Dcache hit.
     Cycle access(uint64_t address, Cycle when) {
@@ -59,7 +62,8 @@ public:
     // The store in flight that a load issued at this cycle overlaps, if any.
     const Store* overlapping(uint64_t address, unsigned size, Cycle issue) const {
         const Store& store = stores_[row(address)];
-        const bool overlaps = store.address < address + size && address < store.address + store.size;
+        const bool overlaps =
+            store.address < address + size && address < store.address + store.size;
         return store.retire > issue && overlaps ? &store : nullptr;
     }
 

@@ -16,7 +16,8 @@ struct Setting {
 };
 
 Setting number(std::string_view name, uint64_t& field, uint64_t most) {
-    return {name, "a number from 0 to " + std::to_string(most), [&field, most](std::string_view text) {
+    return {name, "a number from 0 to " + std::to_string(most),
+            [&field, most](std::string_view text) {
                 const auto [end, error] = std::from_chars(text.begin(), text.end(), field);
                 return error == std::errc{} && end == text.end() && field <= most;
             }};

@@ -52,7 +52,8 @@ private:
     Cycle execute_load(const Step& step, Cycle issue);
     void execute_transfer(const Step& step, Cycle issue, uint64_t next_pc);
     Cycle retire_cycle(Cycle issue, Cycle latency) const;
-    void retire(const Step& step, Cycle issue, Cycle latency, bool taken = false, bool first_half = false);
+    void retire(const Step& step, Cycle issue, Cycle latency, bool taken = false,
+                bool first_half = false);
     bool count_fetch() {
         return ++activity_.fetched >= activity_.observe_from_fetch ||
                activity_.cycles >= activity_.observe_from_cycle;

@@ -15,7 +15,8 @@ public:
     History history() const { return history_; }
 
     bool predict(uint64_t pc, History history) const {
-        return chooser_[history] >= 2 ? global_[history] >= 2 : local_[local_history_[row(pc)]] >= 4;
+        return chooser_[history] >= 2 ? global_[history] >= 2
+                                      : local_[local_history_[row(pc)]] >= 4;
     }
 
     // Learns an outcome. Returns whether it was predicted.

@@ -40,13 +40,14 @@ Fate reported_fate(Fate fate, SquashedAs squashed) {
 Status status_of(const Fetched& profiled, const Fetched& last_trap, unsigned overcount,
                  const Options& options) {
     const bool all_set = options.undefined_bits == UndefinedBits::Set;
-    const uint64_t stale =
-        all_set ? kTrap | kMispredict | kLoadStoreOrder | trap_type(static_cast<uint64_t>(Trap::DtbMiss))
-                : trap_bits(last_trap, options);
+    const uint64_t stale = all_set ? kTrap | kMispredict | kLoadStoreOrder |
+                                         trap_type(static_cast<uint64_t>(Trap::DtbMiss))
+                                   : trap_bits(last_trap, options);
     const uint64_t undefined_taken = all_set || last_trap.taken ? kTaken : 0;
 
     Status status{profiled.pc, uint64_t{overcount} << kOvercountShift, 0};
-    status.i_stat |= (profiled.block.began_icache_fill ? kIcacheMiss : 0) | (all_set ? kNotProfileMe : 0);
+    status.i_stat |=
+        (profiled.block.began_icache_fill ? kIcacheMiss : 0) | (all_set ? kNotProfileMe : 0);
     status.pctr_ctl |= profiled.block.stalled() ? kStalled : 0;
     switch (reported_fate(profiled.fate, options.squashed)) {
         case Fate::Retired:

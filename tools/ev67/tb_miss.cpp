@@ -16,10 +16,12 @@ constexpr Instruction kCompute{Kind::Operate, kPalScratch, kZero, kPalScratch, 1
 constexpr Instruction kWriteRegister{Kind::Operate, kPalScratch, kZero, kDiscard, 1};
 constexpr Instruction kReturn{Kind::PalTransfer, kPalScratch, kZero, kDiscard, 3};
 
-constexpr std::array kSingleMiss{kReadRegister,  kReadRegister,  kLoadEntry,     kCompute, kWriteRegister,
-                                 kWriteRegister, kWriteRegister, kWriteRegister, kReturn};
-constexpr std::array kDoubleMiss{kReadRegister, kCompute, kCompute,       kLoadEntry,     kCompute,
-                                 kCompute,      kLoadEntry, kWriteRegister, kWriteRegister, kReturn};
+constexpr std::array kSingleMiss{kReadRegister,  kReadRegister,  kLoadEntry,
+                                 kCompute,       kWriteRegister, kWriteRegister,
+                                 kWriteRegister, kWriteRegister, kReturn};
+constexpr std::array kDoubleMiss{kReadRegister,  kCompute, kCompute,   kLoadEntry,
+                                 kCompute,       kCompute, kLoadEntry, kWriteRegister,
+                                 kWriteRegister, kReturn};
 
 // In the virtually mapped page table, where Linux puts it.
 uint64_t pte_address(uint64_t address) {
@@ -33,7 +35,8 @@ void Pipeline::run_pal_flow(uint64_t entry, std::span<const Instruction> flow, u
     for (const Instruction& instruction : flow) {
         const Step step{pc, instruction, pte};
         // The double miss flow walks the upper levels by physical address.
-        if (instruction.kind == Kind::Load && entry != kDtbDoubleMissEntry && !dtb_.translates(pte)) {
+        if (instruction.kind == Kind::Load && entry != kDtbDoubleMissEntry &&
+            !dtb_.translates(pte)) {
             take_trap(step, Trap::DtbDoubleMiss);
             run_pal_flow(kDtbDoubleMissEntry, kDoubleMiss, pte_address(pte));
             dtb_.fill(pte);

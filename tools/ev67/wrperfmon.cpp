@@ -51,9 +51,9 @@ void Counters::write_counters(uint64_t argument) {
         }
         const uint64_t value = (argument >> kCounterShift[counter]) % kRange;
         if (value > kRange - kLeastHeadroom[counter]) {
-            complain("PCTR" + std::to_string(counter) + " was written " + std::to_string(kRange - value) +
-                     " below overflow, where the least is " + std::to_string(kLeastHeadroom[counter]) +
-                     " (HRM 6.10.2.1)");
+            complain("PCTR" + std::to_string(counter) + " was written " +
+                     std::to_string(kRange - value) + " below overflow, where the least is " +
+                     std::to_string(kLeastHeadroom[counter]) + " (HRM 6.10.2.1)");
         }
         // HRM 6.10.1: overwriting a counter at the threshold interrupts, even while it is disabled.
         if (near_overflow(counter)) {
