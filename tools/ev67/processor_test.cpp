@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+// The pipeline and the counters together: when interrupts come, and the truth.
+#include "processor.hpp"
+
+#include <gmock/gmock.h>
+
+#include <memory>
+#include <set>
+#include <sstream>
+
+#include "testing/assembler.hpp"
+#include "testing/counter_rig.hpp"
+
+namespace ev67::testing {
+namespace {
+
+struct Machine {
+    explicit Machine(const std::string& settings = "") : options(options_of(settings)) {}
+
+    void start(uint64_t select, uint64_t values) {
+        cpu->wrperfmon(kLogging, 0);
+        cpu->wrperfmon(kSelect, select);
+        cpu->wrperfmon(kWrite, 3);
+        cpu->wrperfmon(kEnableAndWrite, values | 3);
+    }
+    void step(uint64_t at, uint32_t word = kFiller) { cpu->pipeline().step(at, decode(word), 0); }
+
+    // Runs a loop of 16 instructions, one a cycle, until an interrupt is pending. Returns how many.
+    unsigned run(unsigned most = 100000) {
+        unsigned count = 0;
+        for (; count < most && !cpu->interrupt_pending(); count++) {
+            step(pc(), position % 16 == 15 ? bne(1, -16) : addq(1, 1, 1));
+            position++;
+        }
+        return count;
+    }
+    uint64_t pc() const { return kKernel + position % 16 * 4; }
+
+    FakeHost host;
+    Options options;
+    std::unique_ptr<Processor> cpu = std::make_unique<Processor>(host, options, 0);
+    uint64_t position = 0;
+};
+
+TEST(Processor, CountsOnlyWhileACounterIsEnabled) {
+    Machine m;
+    EXPECT_FALSE(m.cpu->counting());
+    m.start(0, 0);
+    EXPECT_TRUE(m.cpu->counting());
+    m.run(1001);  // The last is still executing.
+    EXPECT_EQ(m.cpu->wrperfmon(kRead, 0) >> 28, 1000U);
+    m.cpu->wrperfmon(kDisable, 3);
+    EXPECT_FALSE(m.cpu->counting());
+}
+
+TEST(Processor, ProfileMeNamesEveryInstructionOfALoop) {
+    Machine m;
+    std::map<uint64_t, int> samples;
+    for (int i = 0; i < 800; i++) {
+        m.start(0x14, pctr0_below(100 + i % 37));
+        m.run();
+        m.cpu->take_interrupt(m.pc());
+        samples[m.cpu->wrperfmon(kPmpc, 0)]++;
+    }
+    EXPECT_EQ(samples.size(), 16U);
+    for (const auto& [pc, count] : samples) {
+        EXPECT_NEAR(count, 50, 25) << std::hex << pc;
+    }
+    EXPECT_THAT(m.host.complaints, ::testing::IsEmpty());
+}
+
+// How many instructions run before the interrupt of an overflow at the 1000th.
+unsigned interrupt_after(const std::string& settings) {
+    Machine m(settings);
+    m.start(0, pctr0_below(1000));
+    return m.run();
+}
+
+TEST(Timing, AnInterruptIsAFewCyclesLate) {
+    EXPECT_GT(interrupt_after(""), 1001U);
+    EXPECT_LT(interrupt_after(""), 1010U);
+}
+
+TEST(Timing, InterruptDelayIsSeededAndBounded) {
+    std::set<unsigned> seen;
+    for (int seed = 0; seed < 8; seed++) {
+        const std::string settings = "interrupt-delay=500\nseed=" + std::to_string(seed);
+        seen.insert(interrupt_after(settings));
+        EXPECT_TRUE(seen.contains(interrupt_after(settings)));
+    }
+    EXPECT_GT(seen.size(), 5U);
+    EXPECT_LT(*seen.rbegin(), 1600U);
+}
+
+TEST(Timing, AHeldInterruptComesWithTheNextWrperfmon) {
+    Machine m("hold-percent=100");
+    m.start(0, pctr0_below(1000));
+    EXPECT_EQ(m.run(5000), 5000U);
+    m.step(kEmulatorPal);
+    m.step(kEmulatorPal + 4);
+    EXPECT_FALSE(m.cpu->interrupt_pending());
+    m.cpu->wrperfmon(kDisable, 3);
+    EXPECT_TRUE(m.cpu->interrupt_pending());
+}
+
+TEST(Timing, AHeldInterruptComesInTheEnd) {
+    EXPECT_NEAR(interrupt_after("hold-percent=100"), 52000, 3000);
+}
+
+TEST(Timing, AHeldInterruptCanComeOnTheWayIntoTheKernel) {
+    Machine m("hold-percent=100\nhold-until=entry");
+    m.start(0, pctr0_below(1000));
+    EXPECT_EQ(m.run(5000), 5000U);
+    m.step(kEmulatorPal, kHwRet);
+    m.step(kKernel);
+    EXPECT_TRUE(m.cpu->interrupt_pending());
+}
+
+TEST(Timing, StrayInterruptsFollowDisabling) {
+    Machine m("stray-percent=25");
+    int strays = 0;
+    for (int i = 0; i < 1000; i++) {
+        m.cpu->wrperfmon(kDisable, 3);
+        if (m.cpu->interrupt_pending()) {
+            m.cpu->take_interrupt(kKernel);
+            strays++;
+        }
+    }
+    EXPECT_NEAR(strays, 250, 50);
+}
+
+TEST(Truth, HasARowForEachPcWithPalcodeWhereTheChipHasIt) {
+    Machine m("truth=unused");
+    m.start(0, 0);
+    m.step(kEmulatorPal, kHwRet);
+    m.run(161);
+    Truth twice;
+    twice.merge(m.cpu->truth());
+    twice.merge(m.cpu->truth());
+    std::ostringstream out;
+    twice.write(out);
+    EXPECT_THAT(out.str(),
+                ::testing::StartsWith(
+                    "pc,fetched,executions,early_kills,late_kills,taken,mispredicts,dtb_misses,"
+                    "replays,unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles\n"
+                    "0x8681,2,2,0,0,0,0,0,0,0,0,0,2,"));
+    EXPECT_THAT(out.str(), ::testing::HasSubstr("\n0xfffffc000040003c,20,20,0,0,20,"));
+}
+
+TEST(Truth, PutsEachFateInItsColumn) {
+    Truth truth;
+    const std::vector<Fetched> kinds{instruction(Fate::KilledEarly),
+                                     instruction(Fate::KilledLate),
+                                     instruction(Fate::JumpMispredicted),
+                                     trapping(Trap::DtbMiss),
+                                     trapping(Trap::Replay),
+                                     trapping(Trap::Unaligned),
+                                     trapping(Trap::DstreamFault)};
+    for (size_t kind = 0; kind < kinds.size(); kind++) {
+        for (size_t i = 0; i <= kind; i++) {
+            truth.add(kinds[kind]);
+        }
+    }
+    std::ostringstream out;
+    truth.write(out);
+    EXPECT_THAT(out.str(), ::testing::EndsWith("\n0x120001234,28,3,1,2,0,3,4,5,6,7,0,0,252,252\n"));
+}
+
+}  // namespace
+}  // namespace ev67::testing
