@@ -7,8 +7,6 @@ struct pt_regs;
 unsigned long alpha_perf_misc_flags(struct pt_regs *regs);
 #define perf_misc_flags(regs)		alpha_perf_misc_flags(regs)
 #define perf_instruction_pointer(regs)	instruction_pointer(regs)
-/* PALcode keeps it, for the current task only. */
-#define user_stack_pointer(regs)	current_user_stack_pointer()
 
 /*
  * A trap's pt_regs lies on the stack that it describes. One that a software
