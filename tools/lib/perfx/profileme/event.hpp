@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+// What an event's attributes ask of an Alpha's counters.
+#pragma once
+
+#include <linux/perf_event.h>
+#include <uapi/linux/alpha_profileme.h>
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace perfx::profileme {
+
+constexpr uint64_t kProfileMe = 1 << ALPHA_PMU_PROFILEME_BIT;
+constexpr uint64_t kRandomize = 1 << ALPHA_PMU_RANDOMIZE_BIT;
+
+constexpr uint64_t kRetired = 1 << ALPHA_PMU_RETIRED_BIT;
+constexpr uint64_t kMispredict = 1 << ALPHA_PMU_MISPREDICT_BIT;
+constexpr uint64_t kTrapped = 1 << ALPHA_PMU_TRAPPED_BIT;
+
+struct Event {
+    unsigned code;  // An ALPHA_PMU_EVENT_*.
+    bool profileme;
+    bool randomize;
+    uint64_t filters;  // Those that are implied too. 0 is the unfiltered view.
+
+    // As in sysfs.
+    std::string_view name() const;
+    // What PCTR1, and so a sample's weight, counts in ProfileMe mode.
+    alpha_profileme_input input() const;
+};
+
+// Nothing if `attr` is not for the counters, or names none of their events.
+std::optional<Event> event_of(const perf_event_attr& attr);
+
+bool is_profileme(const perf_event_attr& attr);
+
+}  // namespace perfx::profileme

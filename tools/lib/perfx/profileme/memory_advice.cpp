@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "memory_advice.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "event.hpp"
+
+namespace perfx::profileme {
+namespace {
+
+constexpr std::string_view kSeparators = "{}, +";
+
+// Where `name` ends in `keys`, or npos. perf ignores the case of keys.
+std::size_t end_of_key(std::string_view keys, std::string_view name) {
+    const auto lower = [](unsigned char c) { return std::tolower(c); };
+    for (std::size_t start = 0; start < keys.size();) {
+        const std::size_t end = std::min(keys.find_first_of(kSeparators, start), keys.size());
+        if (std::ranges::equal(keys.substr(start, end - start), name, {}, lower)) {
+            return end;
+        }
+        start = end + 1;
+    }
+    return std::string_view::npos;
+}
+
+bool has_key(std::string_view keys, std::string_view name) {
+    return end_of_key(keys, name) != std::string_view::npos;
+}
+
+std::string weight_note(const perf_event_attr& attr, const Event& event) {
+    constexpr std::array<std::string_view, 4> kWeights{
+        "the cycles that each instruction was in flight",
+        "retire delay, the cycles for which each instruction held up the rest",
+        "the Bcache misses while each instruction was in flight",
+        "the replay traps while each instruction was in flight",
+    };
+    if (!(attr.sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))) {
+        return "Overhead is the share of samples: no weights were recorded.";
+    }
+    return "Overhead is weighted by " + std::string(kWeights.at(event.input())) + " (0 counts 1).";
+}
+
+}  // namespace
+
+bool names_memory_key(std::string_view keys) {
+    constexpr std::array kKeys{"mem",          "op",           "tlb",        "snoop",
+                               "locked",       "blocked",      "dso_daddr",  "phys_daddr",
+                               "symbol_daddr", "symbol_iaddr", "dcacheline", "data_page_size"};
+    return std::ranges::any_of(kKeys, [&](std::string_view name) { return has_key(keys, name); });
+}
+
+std::string with_operation_and_tlb(std::string_view keys) {
+    std::string result(keys);
+    const std::size_t end = end_of_key(keys, "mem");
+    if (end != std::string_view::npos) {
+        result.insert(end, has_key(keys, "tlb") ? "" : ",tlb");
+        result.insert(end, has_key(keys, "op") ? "" : ",op");
+    }
+    return result;
+}
+
+std::vector<std::string> memory_notes(const perf_event_attr& attr) {
+    const auto event = event_of(attr);
+    if (!event || !event->profileme || !(attr.sample_type & PERF_SAMPLE_DATA_SRC)) {
+        return {std::string(how_to_record_data_sources(true))};
+    }
+    std::vector<std::string> notes{weight_note(attr, *event),
+                                   "ProfileMe knows no cache level and no data address."};
+    // An access that misses is aborted, and is no branch.
+    if (event->filters & (kRetired | kMispredict)) {
+        notes.emplace_back(
+            "This event's samples cannot hold DTB misses: record 'cpu/cycles,trapped/p' for them.");
+    } else if (event->filters & kTrapped) {
+        notes.emplace_back(
+            "This event keeps only traps, so no hits: 'perf mem record' gives hits and misses.");
+    }
+    return notes;
+}
+
+std::string_view how_to_record_data_sources(bool alpha) {
+    return alpha ? "No data sources were recorded. Use 'perf record -e cycles:p' or 'perf mem "
+                   "record'."
+                 : "No data sources were recorded. Use 'perf mem record', or 'perf record -d' "
+                   "with a precise event.";
+}
+
+}  // namespace perfx::profileme

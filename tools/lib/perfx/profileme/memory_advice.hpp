@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+// What perf report needs to make a memory profile of hardware that knows no cache level.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perfx::profileme {
+
+// Whether this --sort or --fields list names a key that exists in memory mode only.
+bool names_memory_key(std::string_view keys);
+
+// `keys`, with those of "op" and "tlb" that it lacks after its "mem", if it has one.
+std::string with_operation_and_tlb(std::string_view keys);
+
+// What the reader of a memory profile of this event of an Alpha must know, a sentence a line.
+std::vector<std::string> memory_notes(const perf_event_attr& attr);
+
+// For a recording without data sources.
+std::string_view how_to_record_data_sources(bool alpha);
+
+}  // namespace perfx::profileme

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "memory_advice.hpp"
+
+#include <gmock/gmock.h>
+
+namespace perfx::profileme {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+TEST(MemoryAdvice, FindsWholeKeysHoweverTheListIsWritten) {
+    for (const char* keys : {"mem", "sym,tlb", "+op", "{comm,MEM},sym", "sym, mem"}) {
+        EXPECT_TRUE(names_memory_key(keys)) << keys;
+    }
+    for (const char* keys : {"", "weight", "comm,sym", "member", "kmem:kmalloc.op"}) {
+        EXPECT_FALSE(names_memory_key(keys)) << keys;
+    }
+}
+
+TEST(MemoryAdvice, AddsOnlyTheColumnsThatAreMissing) {
+    EXPECT_EQ(with_operation_and_tlb("mem"), "mem,op,tlb");
+    EXPECT_EQ(with_operation_and_tlb("{mem},sym"), "{mem,op,tlb},sym");
+    EXPECT_EQ(with_operation_and_tlb("tlb,mem,sym"), "tlb,mem,op,sym");
+    EXPECT_EQ(with_operation_and_tlb("tlb,sym"), "tlb,sym");
+}
+
+std::vector<std::string> notes(uint64_t config, uint64_t config1, unsigned precise) {
+    perf_event_attr attr{};
+    attr.type = PERF_TYPE_RAW;
+    attr.config = config;
+    attr.config1 = config1;
+    attr.precise_ip = precise;
+    attr.sample_type = PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
+    return memory_notes(attr);
+}
+
+TEST(MemoryAdvice, NamesTheWeight) {
+    EXPECT_THAT(notes(1, 0, 1), Contains(HasSubstr("weighted by retire delay")));
+    EXPECT_THAT(notes(2, 0, 1), Contains(HasSubstr("cycles that each instruction was in flight")));
+    EXPECT_THAT(notes(3, 0, 1), Contains(HasSubstr("Bcache misses")));
+    EXPECT_THAT(notes(4, 0, 1), Contains(HasSubstr("replay traps")));
+}
+
+TEST(MemoryAdvice, SaysWhenThereCanBeNoDtbMisses) {
+    const auto says_so = Contains(HasSubstr("cannot hold DTB misses"));
+    EXPECT_THAT(notes(1, 0, 1), says_so);
+    EXPECT_THAT(notes(0x101, 1, 0), says_so);
+    EXPECT_THAT(notes(1, 4, 1), Not(says_so));
+    EXPECT_THAT(notes(0x101, 0, 1), Not(says_so));
+    EXPECT_THAT(notes(1, 0, 0), Contains(HasSubstr("No data sources")));
+}
+
+}  // namespace
+}  // namespace perfx::profileme

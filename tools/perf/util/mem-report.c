@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include <perfx/profileme/profileme.h>
+
+#include "debug.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "mem-events.h"
+#include "mem-info.h"
+#include "mem-report.h"
+#include "profileme.h"
+#include "sort.h"
+
+static s64 operation_of(const struct hist_entry *he)
+{
+	return he->mem_info ? mem_info__const_data_src(he->mem_info)->mem_op : PERF_MEM_OP_NA;
+}
+
+static s64 sort__op_cmp(struct hist_entry *left, struct hist_entry *right)
+{
+	return operation_of(right) - operation_of(left);
+}
+
+static int hist_entry__op_snprintf(struct hist_entry *he, char *bf, size_t size, unsigned int width)
+{
+	char name[16];
+
+	perf_mem__op_scnprintf(name, sizeof(name), he->mem_info);
+	return scnprintf(bf, size, "%-*s", width, name);
+}
+
+struct sort_entry sort_mem_op = {
+	.se_header	= "Operation",
+	.se_cmp		= sort__op_cmp,
+	.se_snprintf	= hist_entry__op_snprintf,
+	.se_width_idx	= HISTC_MEM_OP,
+};
+
+bool mem_report__is_implied(void)
+{
+	return perfx_memory_key_in(sort_order) || perfx_memory_key_in(field_order);
+}
+
+static struct evsel *first_profileme_event(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_profileme(evsel, evlist->env))
+			return evsel;
+	}
+	return NULL;
+}
+
+/* Like the lists that sort.c makes, the new one lasts as long as perf. */
+static bool add_columns(const char **keys)
+{
+	if (!*keys)
+		return true;
+	*keys = perfx_memory_add_columns(*keys);
+	return *keys;
+}
+
+int mem_report__choose_columns(struct evlist *evlist)
+{
+	if (!first_profileme_event(evlist))
+		return 0;
+	if (!sort_order && !field_order)
+		sort_order = "local_weight,op,tlb,sym,dso";
+	return add_columns(&sort_order) && add_columns(&field_order) ? 0 : -ENOMEM;
+}
+
+/* An AUX area's samples have no event until it is decoded. */
+static bool has_data_sources(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->core.attr.sample_type & PERF_SAMPLE_DATA_SRC ||
+		    evsel->core.attr.type >= PERF_TYPE_MAX)
+			return true;
+	}
+	return false;
+}
+
+int mem_report__pipe_header_done(struct evlist *evlist)
+{
+	const char *sort = sort_order, *fields = field_order;
+	int err;
+
+	if (!has_data_sources(evlist))
+		return mem_report__refuse(evlist);
+	if (!first_profileme_event(evlist))
+		return 0;
+
+	reset_output_field();
+	sort_order = sort;
+	field_order = fields;
+	err = mem_report__choose_columns(evlist) ?: setup_sorting(evlist);
+	sort__setup_elide(NULL);
+	return err;
+}
+
+int mem_report__refuse(struct evlist *evlist)
+{
+	ui__error("%s\n", perfx_memory_how_to_record(perf_env__is_alpha(evlist->env)));
+	return -1;
+}
+
+size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp)
+{
+	size_t printed;
+	char *notes;
+
+	if (!perf_env__is_alpha(evsel__env(evsel)))
+		return 0;
+	notes = perfx_memory_notes(&evsel->core.attr, "\n# ");
+	printed = fprintf(fp, "%s", notes ?: "");
+	free(notes);
+	return printed;
+}
+
+void mem_report__replace_tip(struct evlist *evlist, char **tip)
+{
+	struct evsel *evsel = first_profileme_event(evlist);
+	char *notes = evsel ? perfx_memory_notes(&evsel->core.attr, " ") : NULL;
+
+	if (notes) {
+		free(*tip);
+		*tip = notes;
+	}
+}

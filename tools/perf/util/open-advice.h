@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an architecture can say about the events to open. */
+#ifndef __PERF_OPEN_ADVICE_H
+#define __PERF_OPEN_ADVICE_H
+
+#include <stdbool.h>
+
+struct evsel;
+struct perf_stat_config;
+
+/* What record and top sample if the user names no event. */
+const char *arch_evlist__default_event(bool can_profile_kernel);
+
+/* Why the kernel refused @evsel with @err, and what to use instead; or NULL. */
+const char *arch_evsel__refusal(struct evsel *evsel, int err);
+
+/* For perf stat, which goes on without the event. */
+void evsel__warn_refusal(struct evsel *evsel, int err, const struct perf_stat_config *config);
+
+#endif /* __PERF_OPEN_ADVICE_H */

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <perfx/profileme/profileme.h>
+
+#include "env.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "profileme.h"
+#include "sample.h"
+
+bool perf_env__is_alpha(struct perf_env *env)
+{
+	const char *arch = perf_env__arch(env);
+
+	return arch && !strcmp(arch, "alpha");
+}
+
+bool evsel__is_profileme(struct evsel *evsel, struct perf_env *env)
+{
+	return perf_env__is_alpha(env) && perfx_profileme_is_event(&evsel->core.attr);
+}
+
+void evlist__profileme_sample_raw(struct evlist *evlist, union perf_event *event,
+				  struct perf_sample *sample)
+{
+	struct evsel *evsel = sample->raw_data ? evlist__event2evsel(evlist, event) : NULL;
+
+	if (evsel && evsel__is_profileme(evsel, evlist->env))
+		perfx_profileme_dump(stdout, sample->raw_data, sample->raw_size);
+}
