@@ -52,7 +52,7 @@ void Pipeline::abort(const Step& step, Cycle issue, Trap trap, bool load_store_o
     // An aborted instruction passes through retire too, in order.
     const Cycle passed = std::max(refetch, activity_.cycles), delay = passed - activity_.cycles;
     activity_.cycles = passed;
-    if (trap == Trap::Arithmetic || trap == Trap::MachineCheck) {
+    if (retires_after(trap)) {
         activity_.retires.add(passed);
     }
     if (count_fetch() || activity_.wrong_paths_matter) {

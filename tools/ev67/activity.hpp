@@ -26,6 +26,11 @@ enum class Trap : uint8_t {
     Arithmetic = 12,
 };
 
+// The others abort the instruction.
+constexpr bool retires_after(Trap trap) {
+    return trap == Trap::Arithmetic || trap == Trap::MachineCheck;
+}
+
 enum class Fate : uint8_t {
     Retired,
     BranchMispredicted,  // These two retire as well.
@@ -56,6 +61,7 @@ struct Fetched {
     bool first_half = false;  // Of a conditional move; the second half stands for the execution.
     Trap trap = Trap::Replay;
     bool load_store_order = false;
+    bool conditional_branch = false;
 
     // The ProfileMe window, HRM 6.10.3.
     Cycle window_open() const { return block.fetch + 5; }
@@ -103,6 +109,9 @@ class Observer {
 public:
     virtual ~Observer() = default;
     virtual void observe(const Fetched& instruction) = 0;
+    // The emulator's PALcode goes on at `pc`. It enters the kernel after a trap, an interrupt or a
+    // system call; otherwise it returns.
+    virtual void left_palcode(uint64_t pc, bool enters_kernel) = 0;
 };
 
 }  // namespace ev67

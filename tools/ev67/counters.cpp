@@ -49,8 +49,7 @@ uint64_t Counters::total(Input input) const {
     }
 }
 
-uint64_t Counters::count_in_window(Input input) const {
-    const Fetched& profiled = window_->profiled;
+uint64_t Counters::count_in_window(const Fetched& profiled, Input input) const {
     const Cycle open = profiled.window_open(), close = profiled.window_close();
     switch (input) {
         case Input::Retired:
@@ -77,6 +76,7 @@ bool Counters::settle() {
             continue;
         }
         value_[counter] %= kRange;
+        wrapped_[counter] = true;
         if (profileme_) {
             picked = true;
         } else {
@@ -94,7 +94,7 @@ void Counters::restart_counting() {
 }
 
 Counters::Horizon Counters::horizon() const {
-    Horizon horizon{window_ ? 0 : kNever, requests_.next_arrival()};
+    Horizon horizon{window_ && runs(0) ? 0 : kNever, requests_.next_arrival()};
     for (unsigned counter = 0; counter < 2; counter++) {
         const Input input = running_input(counter);
         const uint64_t left = kRange - value_[counter];
@@ -108,53 +108,69 @@ Counters::Horizon Counters::horizon() const {
     return horizon;
 }
 
+// Whether all that counts in the window is known. An instruction can miss or replay long before it
+// retires, so those inputs must wait for every instruction that was fetched in time.
+bool Counters::window_is_over(const Window& window, const Fetched& latest) const {
+    const Cycle close = window.profiled.window_close();
+    const bool counts_at_issue = window_input(1) >= Input::BcacheMisses;
+    return activity_.cycles > close && (!counts_at_issue || latest.block.fetch > close);
+}
+
 void Counters::observe(const Fetched& instruction) {
     if (window_ && runs(0)) {
         // The rest of the profiled instruction's block and the next block still reach PCTR0.
         if (instruction.block.fetch <= window_->profiled.block.fetch + 1) {
             window_->overcount = std::min(window_->overcount + 1, 7U);
-        } else if (activity_.cycles > window_->profiled.window_close()) {
-            close_window();
+        } else if (window_is_over(*window_, instruction)) {
+            close_window(*window_);
         }
     } else if (settle()) {
-        check_latch();
+        check_latch(0);
         value_[0] = 0;
         window_ = Window{instruction, last_trap_};
         restart_counting();
     }
-    if (instruction.fate >= Fate::BranchMispredicted && instruction.fate <= Fate::Trapped) {
-        last_trap_ = instruction;
-    }
+    remember_trap(instruction);
     requests_.advance_to(activity_.cycles);
 }
 
-void Counters::close_window() {
-    value_[0] = (value_[0] + window_->overcount + count_in_window(window_input(0))) % kRange;
-    if (runs(1)) {
-        value_[1] = (value_[1] + count_in_window(window_input(1))) % kRange;
+void Counters::close_window(const Window& window) {
+    const bool garbled =
+        window.profiled.fate == Fate::KilledEarly && options_.early_kill_pc == EarlyKillPc::Wrong;
+    value_[0] += window.overcount;
+    for (unsigned counter = 0; counter < 2; counter++) {
+        if (runs(counter)) {
+            const uint64_t count = garbled
+                                       ? random_.up_to(63)
+                                       : count_in_window(window.profiled, window_input(counter));
+            value_[counter] = (value_[counter] + count) % kRange;
+        }
     }
-    status_ = status_of(window_->profiled, window_->last_trap, window_->overcount, options_);
-    requests_.raise(options_.window_counter, window_->profiled.window_close());
+    status_ = status_of(window.profiled, window.last_trap, window.overcount, options_, random_);
+    requests_.raise(options_.window_counter, window.profiled.window_close());
     window_.reset();
     frozen_ = true;
-    writes_to_unlatch_ = 2;
+    writes_to_unlatch_[0] = 2;
     restart_counting();
 }
 
-// PCTR0 gains up to eight in a cycle, PCTR1 one.
 bool Counters::near_overflow(unsigned counter) const {
-    return value_[counter] >= kRange - (counter == 0 ? 8 : 1);
+    return value_[counter] >= kRange - kMostInACycle[counter];
 }
 
-void Counters::check_latch() {
-    if (writes_to_unlatch_ == 2) {
-        complain(
-            "PCTR0 was left stopped just past overflow, which can block other interrupts "
-            "(restriction 32, HRM D.28)");
-    } else if (writes_to_unlatch_ == 1) {
-        complain(
-            "a stopped PCTR0 was written once, and needs two writes to drop its overflow latch "
-            "(restriction 38, HRM D.34)");
+bool Counters::just_past_overflow(unsigned counter) const {
+    return wrapped_[counter] && value_[counter] < kMostInACycle[counter];
+}
+
+void Counters::check_latch(unsigned counter) {
+    if (writes_to_unlatch_[counter] == 2) {
+        complain(counter,
+                 "was left stopped just past overflow, which can block other interrupts "
+                 "(restriction 32, HRM D.28)");
+    } else if (writes_to_unlatch_[counter] == 1) {
+        complain(counter,
+                 "was written once after it stopped, and needs two writes to drop its overflow "
+                 "latch (restriction 38, HRM D.34)");
     }
 }
 
@@ -163,19 +179,19 @@ void Counters::check_other_interrupt() {
     if (requests_.on_the_way()) {
         return;
     }
-    check_latch();
     for (unsigned counter = 0; counter < 2; counter++) {
-        if (!runs(counter) && near_overflow(counter)) {
-            complain("PCTR" + std::to_string(counter) +
-                     " was left disabled within a cycle of overflow, which can block other "
+        check_latch(counter);
+        if (!runs(counter) && (near_overflow(counter) || just_past_overflow(counter))) {
+            complain(counter,
+                     "was left disabled within a cycle of overflow, which can block other "
                      "interrupts (restriction 32, HRM D.28)");
         }
     }
 }
 
-void Counters::complain(const std::string& message) {
+void Counters::complain(unsigned counter, const std::string& what) {
     if (options_.restrictions == Restrictions::Fail) {
-        host_.restriction_broken(message);
+        host_.restriction_broken("PCTR" + std::to_string(counter) + " " + what);
     }
 }
 

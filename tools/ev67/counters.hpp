@@ -25,18 +25,34 @@ public:
           requests_(options, random_) {}
 
     // wrperfmon.cpp: the PALcode function.
+    enum Function : uint64_t {
+        kDisable = 0,
+        kEnable = 1,
+        kSelectEvents = 2,
+        kLoggingOptions = 3,
+        kRead = 5,
+        kWrite = 6,
+        kEnableAndWrite = 7,
+        kReadIStat = 8,
+        kReadPmpc = 9,
+    };
     uint64_t wrperfmon(uint64_t function, uint64_t argument);
 
     // counters.cpp: counting.
     bool enabled() const { return enabled_ != 0; }
     bool profileme() const { return profileme_; }
-    // Until the totals reach one of these, observe() need only be shown traps and mispredicts.
+    // Until the totals reach one of these, remember_trap() can stand in for observe().
     struct Horizon {
         uint64_t fetched;
         Cycle cycle;
     };
     Horizon horizon() const;
     void observe(const Fetched& instruction);
+    void remember_trap(const Fetched& instruction) {
+        if (instruction.fate >= Fate::BranchMispredicted && instruction.fate <= Fate::Trapped) {
+            last_trap_ = instruction;
+        }
+    }
 
     InterruptRequests& requests() { return requests_; }
     const InterruptRequests& requests() const { return requests_; }
@@ -45,6 +61,7 @@ public:
 
 private:
     static constexpr uint64_t kRange = 1 << 20;
+    static constexpr std::array<uint64_t, 2> kMostInACycle{8, 1};
     enum class Input : uint8_t {
         None,
         Fetched,
@@ -64,17 +81,20 @@ private:
     Input running_input(unsigned counter) const;
     Input window_input(unsigned counter) const;
     uint64_t total(Input input) const;
-    uint64_t count_in_window(Input input) const;
+    uint64_t count_in_window(const Fetched& profiled, Input input) const;
     bool near_overflow(unsigned counter) const;
+    bool just_past_overflow(unsigned counter) const;
+    bool window_is_over(const Window& window, const Fetched& latest) const;
     bool settle();
     void restart_counting();
-    void close_window();
-    void check_latch();
-    void complain(const std::string& message);
+    void close_window(const Window& window);
+    void check_latch(unsigned counter);
+    void complain(unsigned counter, const std::string& what);
 
     uint64_t read_pctr_ctl();
     void write_counters(uint64_t argument);
     void pctr_ctl_written();
+    void select_events(uint64_t argument);
     void disable(uint64_t mask);
 
     Host& host_;
@@ -88,13 +108,14 @@ private:
     bool profileme_ = false;      // PCTR_CTL[SL0]
     unsigned select_ = 0;         // PCTR_CTL[SL1]
     std::array<uint64_t, 2> value_{};
+    std::array<bool, 2> wrapped_{};         // Since it was written.
     std::array<uint64_t, 2> settled_at_{};  // The input's total that value_ includes.
 
     std::optional<Window> window_;
     Fetched last_trap_;
     Status status_;
     bool frozen_ = false;
-    unsigned writes_to_unlatch_ = 0;
+    std::array<unsigned, 2> writes_to_unlatch_{};
 };
 
 }  // namespace ev67

@@ -89,6 +89,34 @@ TEST(Wrperfmon, ADisabledPctr0ReadsUpToFourHigh) {
     EXPECT_THAT(seen, ElementsAre(100, 101, 102, 103, 104));
 }
 
+TEST(Wrperfmon, ADisabledPctr1ReadsOneHighOnlyIfItCountsCycles) {
+    for (const uint64_t select : {0, 8}) {
+        CounterRig rig;
+        rig.call(kSelect, select);
+        std::set<uint64_t> seen;
+        for (int i = 0; i < 50; i++) {
+            seen.insert(rig.pctr1());
+        }
+        EXPECT_EQ(*seen.rbegin(), select == 0 ? 1U : 0U);
+    }
+}
+
+TEST(Wrperfmon, LoggingOptionsCanHaveTheManualsSense) {
+    CounterRig rig("logging-sense=manual");
+    rig.start(0, 3);
+    rig.retire(50);
+    rig.call(kLogging, 1);
+    rig.retire(3);
+    EXPECT_EQ(rig.pctr0(), 3U);
+}
+
+TEST(Wrperfmon, SelectCanClearTheCounts) {
+    CounterRig rig("selected-counts=clear");
+    rig.start(0, 0x0000000050000183);
+    rig.call(kSelect, 8);
+    EXPECT_EQ(rig.call(kRead), 8U);
+}
+
 // 16 instructions in 48 cycles, with two Bcache misses and a replay. HRM table 5-16.
 TEST(Aggregate, Sl1ChoosesBothInputs) {
     const std::array<uint64_t, 4> expected{0x100000c00, 0x300000004, 0x100000088, 0x30000004c};
@@ -187,6 +215,20 @@ TEST(Restrictions, ADisabledCounterMustNotStayNearOverflow) {
     rig.counters.check_other_interrupt();
     EXPECT_THAT(rig.host.complaints, ElementsAre(HasSubstr("PCTR0 was left disabled"),
                                                  HasSubstr("PCTR1 was left disabled")));
+}
+
+TEST(Restrictions, ACounterDisabledJustPastOverflowNeedsTwoWritesToo) {
+    CounterRig rig;
+    rig.start(0, pctr0_below(16));
+    rig.retire(23);
+    rig.take();
+    rig.call(kDisable, 3);
+    for (int writes = 0; writes < 3; writes++) {
+        rig.counters.check_other_interrupt();
+        rig.call(kWrite, 1);
+    }
+    EXPECT_THAT(rig.host.complaints,
+                ElementsAre(HasSubstr("restriction 32"), HasSubstr("restriction 38")));
 }
 
 TEST(Restrictions, OverwritingACounterAtTheThresholdInterrupts) {

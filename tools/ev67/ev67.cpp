@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <vector>
 
 #include "processor.hpp"
@@ -29,17 +30,42 @@ private:
     ev67_host host_;
 };
 
+}  // namespace
+
+struct ev67_cpu {
+    ev67_cpu(const ev67_host& callbacks, const ev67::Options& options, unsigned index)
+        : host(callbacks), processor(host, options, index) {}
+
+    CHost host;
+    ev67::Processor processor;
+};
+
+namespace {
+
 struct Machine {
     ev67::Options options;
     std::ofstream truth_file;
-    std::vector<const ev67::Processor*> processors;
+    std::ofstream interrupts_file;
+    std::vector<std::unique_ptr<ev67_cpu>> cpus;
     std::string error;
 
-    const char* fail(std::string message) { return (error = std::move(message)).c_str(); }
-    const char* truth_file_error() {
-        return truth_file ? nullptr
-                          : fail("cannot write " + options.truth + ": " + std::strerror(errno));
+    void check(const std::ofstream& file, const std::string& name) {
+        if (!file && error.empty()) {
+            error = "cannot write " + name + ": " + std::strerror(errno);
+        }
     }
+    // At the start, so that a bad name does not cost a run.
+    void open(std::ofstream& file, const std::string& name) {
+        if (!name.empty()) {
+            file.open(name);
+            check(file, name);
+        }
+    }
+    void close(std::ofstream& file, const std::string& name) {
+        file.close();
+        check(file, name);
+    }
+    const char* result() const { return error.empty() ? nullptr : error.c_str(); }
 };
 
 // Never destroyed: one processor may end the program while the others still run.
@@ -50,43 +76,42 @@ Machine& machine() {
 
 }  // namespace
 
-struct ev67_cpu {
-    explicit ev67_cpu(const ev67_host& callbacks)
-        : host(callbacks), processor(host, machine().options, machine().processors.size()) {}
-
-    CHost host;
-    ev67::Processor processor;
-};
-
 const char* ev67_configure(const char* settings) {
+    Machine& m = machine() = {};
     auto parsed = ev67::parse_options(settings);
-    if (auto* message = std::get_if<std::string>(&parsed)) {
-        return machine().fail(*message);
+    if (auto* options = std::get_if<ev67::Options>(&parsed)) {
+        m.options = *options;
+        m.open(m.truth_file, m.options.truth);
+        m.open(m.interrupts_file, m.options.interrupts);
+    } else {
+        m.error = std::get<std::string>(parsed);
     }
-    machine().options = *std::get_if<ev67::Options>(&parsed);
-    if (!machine().options.truth.empty()) {
-        machine().truth_file.open(machine().options.truth);
-    }
-    return machine().truth_file_error();
+    return m.result();
 }
 
 const char* ev67_finish() {
-    if (!machine().truth_file.is_open()) {
-        return nullptr;
+    Machine& m = machine();
+    if (m.truth_file.is_open()) {
+        ev67::Truth all;
+        for (const auto& cpu : m.cpus) {
+            all.merge(cpu->processor.truth());
+        }
+        all.write(m.truth_file);
+        m.close(m.truth_file, m.options.truth);
     }
-    ev67::Truth all;
-    for (const auto* processor : machine().processors) {
-        all.merge(processor->truth());
+    if (m.interrupts_file.is_open()) {
+        ev67::InterruptLog::write_header(m.interrupts_file);
+        for (unsigned index = 0; index < m.cpus.size(); index++) {
+            m.cpus[index]->processor.interrupt_log().write_row(m.interrupts_file, index);
+        }
+        m.close(m.interrupts_file, m.options.interrupts);
     }
-    all.write(machine().truth_file);
-    machine().truth_file.close();
-    return machine().truth_file_error();
+    return m.result();
 }
 
 ev67_cpu* ev67_create(const ev67_host* host) {
-    auto* cpu = new ev67_cpu(*host);
-    machine().processors.push_back(&cpu->processor);
-    return cpu;
+    Machine& m = machine();
+    return m.cpus.emplace_back(std::make_unique<ev67_cpu>(*host, m.options, m.cpus.size())).get();
 }
 
 uint64_t ev67_wrperfmon(ev67_cpu* model, uint64_t function, uint64_t argument) {
@@ -123,7 +148,7 @@ unsigned int ev67_take_interrupt(ev67_cpu* model, uint64_t pc) {
 }
 
 void ev67_flush_tlbs(ev67_cpu* model, uint64_t address_space) {
-    model->processor.pipeline().flush_tlbs(address_space);
+    model->processor.flush_tlbs(address_space);
 }
 
 void ev67_invalidate_page(ev67_cpu* model, uint64_t address) {

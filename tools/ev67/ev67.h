@@ -46,10 +46,11 @@ enum ev67_trap_type {
 const char *ev67_configure(const char *settings);
 /* Writes the totals of all models, if asked to. None may be running. */
 const char *ev67_finish(void);
-/* A model lives as long as the program. */
+/* A model lives until the next ev67_configure(). */
 struct ev67_cpu *ev67_create(const struct ev67_host *host);
 
 uint64_t ev67_wrperfmon(struct ev67_cpu *model, uint64_t function, uint64_t argument);
+/* Whether ev67_step() is needed. It may change with wrperfmon and with any interrupt. */
 bool ev67_counting(const struct ev67_cpu *model);
 bool ev67_interrupt_pending(const struct ev67_cpu *model);
 

@@ -33,7 +33,9 @@ public:
 
 private:
     // The emulator's physical addresses are not known, so all caches go by virtual ones.
-    uint64_t line(uint64_t address) const { return address >> 63 ? address : address ^ space_; }
+    uint64_t line(uint64_t address) const {
+        return in_kernel(address) ? address : address ^ space_;
+    }
     Cycle from_bcache(uint64_t address, Cycle when);
     Cycle fill_icache(uint64_t pc, Cycle when);
     Cycle fill_dcache(uint64_t address, Cycle when);

@@ -23,6 +23,11 @@ Setting number(std::string_view name, uint64_t& field, uint64_t most) {
             }};
 }
 
+Setting file(std::string_view name, std::string& field) {
+    return {name, "a file name",
+            [&field](std::string_view text) { return !(field = text).empty(); }};
+}
+
 // The words are in the order of the enumerators.
 template <typename Enum>
 Setting choice(std::string_view name, Enum& field, const std::vector<std::string_view>& words) {
@@ -40,22 +45,30 @@ Setting choice(std::string_view name, Enum& field, const std::vector<std::string
 std::vector<Setting> settings_of(Options& o) {
     return {
         number("seed", o.seed, UINT32_MAX),
-        {"truth", "a file name", [&o](std::string_view text) { return !(o.truth = text).empty(); }},
+        file("truth", o.truth),
+        file("interrupts", o.interrupts),
         choice("restrictions", o.restrictions, {"fail", "ignore"}),
         choice("pick", o.pick, {"fetch", "input"}),
         choice("disabled-window", o.disabled_window, {"abandon", "finish", "suspend"}),
         choice("written-window", o.written_window, {"cancel", "survive"}),
         choice("written-status", o.written_status, {"keep", "clear"}),
+        choice("selected-counts", o.selected_counts, {"keep", "clear"}),
+        choice("logging-sense", o.logging_sense, {"firmware", "manual"}),
         choice("squashed", o.squashed, {"early-kill", "late-kill", "retired"}),
         choice("early-kill-pc", o.early_kill_pc, {"right", "wrong"}),
-        choice("undefined-bits", o.undefined_bits, {"stale", "set"}),
+        choice("undefined-bits", o.undefined_bits, {"stale", "set", "clear", "random"}),
         number("mispredict-type", o.mispredict_type, 15),
         number("window-counter", o.window_counter, 1),
         number("interrupt-delay", o.interrupt_delay, 50000),
         number("hold-percent", o.hold_percent, 100),
-        choice("hold-until", o.hold_until, {"wrperfmon", "entry"}),
+        choice("hold-until", o.hold_until, {"wrperfmon", "entry", "exit", "switch"}),
         number("stray-percent", o.stray_percent, 50),
     };
+}
+
+std::string_view trimmed(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t\r") + 1);
 }
 
 }  // namespace
@@ -66,10 +79,11 @@ std::variant<Options, std::string> parse_options(std::string_view text) {
     while (!text.empty()) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
-        if (line.empty()) {
+        if (trimmed(line).empty()) {
             continue;
         }
-        const std::string name(line.substr(0, line.find('=')));
+        const std::string_view before_value = line.substr(0, line.find('='));
+        const std::string name(trimmed(before_value));
         const auto setting = std::find_if(settings.begin(), settings.end(),
                                           [&](const Setting& s) { return s.name == name; });
         if (setting == settings.end()) {
@@ -79,7 +93,8 @@ std::variant<Options, std::string> parse_options(std::string_view text) {
             }
             return message;
         }
-        if (!setting->assign(line.substr(std::min(name.size() + 1, line.size())))) {
+        if (!setting->assign(
+                trimmed(line.substr(std::min(before_value.size() + 1, line.size()))))) {
             return "'" + std::string(line) + "': " + name + " takes " + setting->accepts;
         }
     }

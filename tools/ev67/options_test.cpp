@@ -15,6 +15,12 @@ TEST(Options, OneALineAndTheLastWins) {
     EXPECT_EQ(options.restrictions, Restrictions::Fail);
 }
 
+TEST(Options, SpacesAroundNamesAndValuesDoNotMatter) {
+    const auto options = std::get<Options>(parse_options(" seed = 7\r\n \npick=\tinput "));
+    EXPECT_EQ(options.seed, 7U);
+    EXPECT_EQ(options.pick, Pick::Input);
+}
+
 TEST(Options, AnUnknownNameListsTheKnownOnes) {
     EXPECT_THAT(error_of("sead=1"),
                 ::testing::StartsWith("no setting is called 'sead'; there are: seed truth "));

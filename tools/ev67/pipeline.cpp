@@ -36,7 +36,13 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         activity_.retires.add(when);
     }
     if (count_fetch()) [[unlikely]] {
-        observer_.observe({step.pc, front_.block(), Fate::Retired, when, delay, taken, first_half});
+        observer_.observe({.pc = step.pc,
+                           .block = front_.block(),
+                           .end = when,
+                           .retire_delay = delay,
+                           .taken = taken,
+                           .first_half = first_half,
+                           .conditional_branch = step.instruction.kind == Kind::ConditionalBranch});
     }
 }
 
@@ -56,6 +62,16 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         issue = std::max(issue, store->issue + 1);
     }
     return issue;
+}
+
+void Pipeline::execute_pal_transfer(const Step& step, Cycle issue, uint64_t next_pc) {
+    front_.refetch_at(issue + step.instruction.latency);
+    retire(step, issue, step.instruction.latency);
+    if (!(step.pc & kPalMode)) {
+        kernel_called_palcode_ = in_kernel(step.pc);
+    } else if (in_emulators_palcode(step.pc) && !(next_pc & kPalMode)) {
+        observer_.left_palcode(next_pc, in_kernel(next_pc) && !kernel_called_palcode_);
+    }
 }
 
 [[gnu::always_inline]] inline void Pipeline::execute_transfer(const Step& step, Cycle issue,
@@ -79,8 +95,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
             jumps_.learn(step.pc, next_pc);
             break;
         case Kind::PalTransfer:
-            front_.refetch_at(issue + in.latency);
-            break;
+            execute_pal_transfer(step, issue, next_pc);
+            return;
         default:
             break;
     }
@@ -156,6 +172,7 @@ void Pipeline::trap(Trap trap) {
         return;
     }
     executing_ = false;
+    kernel_called_palcode_ = false;
     if (trap == Trap::DstreamFault) {
         dtb_.invalidate(current_.address);
     }
@@ -167,6 +184,7 @@ void Pipeline::take_trap(const Step& step, Trap trap) { abort(step, fetch_and_is
 void Pipeline::redirect(uint64_t pc) {
     finish_step(pc);
     executing_ = false;
+    kernel_called_palcode_ = false;
     drain();
 }
 

@@ -51,6 +51,7 @@ private:
     Cycle fetch_and_issue(const Step& step);
     Cycle execute_load(const Step& step, Cycle issue);
     void execute_transfer(const Step& step, Cycle issue, uint64_t next_pc);
+    void execute_pal_transfer(const Step& step, Cycle issue, uint64_t next_pc);
     Cycle retire_cycle(Cycle issue, Cycle latency) const;
     void retire(const Step& step, Cycle issue, Cycle latency, bool taken = false,
                 bool first_half = false);
@@ -75,6 +76,7 @@ private:
 
     Step current_{};
     bool executing_ = false;
+    bool kernel_called_palcode_ = false;
     uint64_t fetch_line_ = 0;
     uint64_t fetch_page_ = 0;
     FrontEnd front_;

@@ -22,6 +22,8 @@ class Pipe : public ::testing::Test, public Observer {
 protected:
     void observe(const Fetched& instruction) override { seen.push_back(instruction); }
 
+    void left_palcode(uint64_t, bool enters_kernel) override { entries.push_back(enters_kernel); }
+
     void run(uint32_t word, uint64_t address = 0) {
         pipeline->step(pc, decode(word), address);
         pc += 4;
@@ -69,6 +71,7 @@ protected:
     std::unique_ptr<Pipeline> pipeline = std::make_unique<Pipeline>(host, activity, *this);
     uint64_t pc = kKernel;
     std::vector<Fetched> seen;
+    std::vector<bool> entries;
 };
 
 TEST_F(Pipe, FetchesFourInstructionsACycle) {
@@ -179,6 +182,18 @@ TEST_F(Pipe, ATrapAbortsAndOnlyAnArithmeticOneRetires) {
     run(kFiller);
     pipeline->trap(Trap::Arithmetic);
     EXPECT_EQ(activity.retires.total(), 1U);
+}
+
+TEST_F(Pipe, PalcodeEntersTheKernelUnlessTheKernelCalledIt) {
+    for (const uint64_t caller : {kText, kKernel}) {
+        pipeline->step(caller, decode(kCallSys), 0);
+        pipeline->step(kEmulatorPal, decode(kHwRet), 0);
+        run(kFiller);
+    }
+    pipeline->trap(Trap::IllegalOpcode);
+    pipeline->step(kEmulatorPal, decode(kHwRet), 0);
+    run(kFiller);
+    EXPECT_THAT(entries, ElementsAre(true, false, true));
 }
 
 TEST_F(Pipe, ADtbMissAbortsRunsPalcodeAndIsFetchedAgain) {

@@ -11,32 +11,57 @@ Processor::Processor(Host& host, const Options& options, unsigned index)
 
 void Processor::choose_what_to_observe() {
     const bool keeps_truth = !options_.truth.empty();
-    const bool awaits_entry =
-        options_.hold_until == HoldUntil::Entry && counters_.requests().on_the_way();
-    const auto horizon = counters_.horizon();
-    activity_.observe_from_fetch = keeps_truth || awaits_entry ? 0 : horizon.fetched;
-    activity_.observe_from_cycle = horizon.cycle;
+    horizon_ = counters_.horizon();
+    activity_.observe_from_fetch = keeps_truth ? 0 : horizon_.fetched;
+    activity_.observe_from_cycle = horizon_.cycle;
     activity_.wrong_paths_matter = keeps_truth || counters_.profileme();
 }
 
 void Processor::observe(const Fetched& instruction) {
     Fetched on_chip = instruction;
-    // PALcode other than the model's own TB miss flows leads into the kernel, or out of it.
-    if ((instruction.pc & kPalMode) && in_superpage(instruction.pc)) {
+    if (in_emulators_palcode(instruction.pc)) {
         on_chip.pc = host_.chip_pal_pc(instruction.pc);
-        if (options_.hold_until == HoldUntil::Entry) {
-            counters_.requests().let_all_arrive();
-        }
     }
-    if (!options_.truth.empty()) {
+    if (!options_.truth.empty() && counting()) {
         truth_.add(on_chip);
     }
-    counters_.observe(on_chip);
-    choose_what_to_observe();
+    if (activity_.fetched >= horizon_.fetched || activity_.cycles >= horizon_.cycle) {
+        counters_.observe(on_chip);
+        choose_what_to_observe();
+    } else {
+        counters_.remember_trap(on_chip);
+    }
+}
+
+void Processor::left_palcode(uint64_t pc, bool enters_kernel) {
+    interrupt_log_.left_palcode(pc, activity_.retires.total());
+    if (enters_kernel) {
+        retired_at_entry_ = activity_.retires.total();
+        release_interrupts(HoldUntil::Entry);
+    } else if (!in_kernel(pc)) {
+        release_interrupts(HoldUntil::Exit);
+    }
+}
+
+void Processor::release_interrupts(HoldUntil occasion) {
+    if (options_.hold_until == occasion) {
+        counters_.requests().let_all_arrive();
+    }
+}
+
+void Processor::note_if_pending(bool condition, InterruptLog::Circumstance circumstance) {
+    if (condition && counters_.requests().on_the_way()) {
+        interrupt_log_.note(circumstance);
+    }
 }
 
 uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
+    const bool was_enabled = counters_.enabled(), was_profileme = counters_.profileme();
     const uint64_t result = counters_.wrperfmon(function, argument);
+    note_if_pending(was_enabled && !counters_.enabled(), InterruptLog::kAcrossStop);
+    note_if_pending(function == Counters::kWrite || function == Counters::kEnableAndWrite,
+                    InterruptLog::kAcrossReload);
+    note_if_pending(was_profileme != counters_.profileme(), InterruptLog::kAcrossModeSwitch);
     pipeline_.drain();
     if (!counting()) {
         pipeline_.abandon_step();
@@ -47,12 +72,30 @@ uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
 
 unsigned Processor::take_interrupt(uint64_t pc) {
     pipeline_.redirect(pc);
+    if (!options_.interrupts.empty()) {
+        const bool enabled = counters_.enabled();
+        note_if_pending(enabled && retired_at_entry_ == activity_.retires.total(),
+                        InterruptLog::kAtEntry);
+        note_if_pending(!enabled, InterruptLog::kWhileDisabled);
+        interrupt_log_.taken(pc, activity_.retires.total());
+    }
     return counters_.requests().take();
 }
 
 void Processor::other_interrupt(uint64_t pc) {
     pipeline_.redirect(pc);
+    interrupt_log_.handler_left();
     counters_.check_other_interrupt();
+}
+
+void Processor::flush_tlbs(uint64_t address_space) {
+    pipeline_.flush_tlbs(address_space);
+    if (address_space != address_space_) {
+        address_space_ = address_space;
+        interrupt_log_.handler_left();
+        note_if_pending(true, InterruptLog::kAcrossTaskSwitch);
+        release_interrupts(HoldUntil::Switch);
+    }
 }
 
 }  // namespace ev67

@@ -7,6 +7,7 @@
 #include "activity.hpp"
 #include "counters.hpp"
 #include "host.hpp"
+#include "interrupt_log.hpp"
 #include "options.hpp"
 #include "pipeline.hpp"
 #include "truth.hpp"
@@ -18,25 +19,35 @@ public:
     Processor(Host& host, const Options& options, unsigned index);
 
     // Only then must the emulator report what it executes.
-    bool counting() const { return counters_.enabled(); }
+    bool counting() const { return counters_.enabled() || interrupt_log_.in_handler(); }
     bool interrupt_pending() const { return counters_.requests().pending(); }
     Pipeline& pipeline() { return pipeline_; }
     const Truth& truth() const { return truth_; }
+    const InterruptLog& interrupt_log() const { return interrupt_log_; }
 
     uint64_t wrperfmon(uint64_t function, uint64_t argument);
     // The counters' interrupt is delivered before `pc`. Returns the counter's number.
     unsigned take_interrupt(uint64_t pc);
     // Any other interrupt is.
     void other_interrupt(uint64_t pc);
+    // `address_space` tells one process from another.
+    void flush_tlbs(uint64_t address_space);
 
 private:
     void observe(const Fetched& instruction) override;
+    void left_palcode(uint64_t pc, bool enters_kernel) override;
+    void release_interrupts(HoldUntil occasion);
+    void note_if_pending(bool condition, InterruptLog::Circumstance circumstance);
     void choose_what_to_observe();
 
     Host& host_;
     const Options& options_;
     Activity activity_;
     Counters counters_;
+    Counters::Horizon horizon_{};
+    uint64_t address_space_ = 0;
+    uint64_t retired_at_entry_ = kNever;
+    InterruptLog interrupt_log_;
     Truth truth_;
     Pipeline pipeline_;
 };

@@ -23,7 +23,20 @@ struct Machine {
         cpu->wrperfmon(kWrite, 3);
         cpu->wrperfmon(kEnableAndWrite, values | 3);
     }
-    void step(uint64_t at, uint32_t word = kFiller) { cpu->pipeline().step(at, decode(word), 0); }
+    void step(uint64_t at, uint32_t word = kFiller, uint64_t address = 0) {
+        cpu->pipeline().step(at, decode(word), address);
+    }
+
+    void call_palcode(uint64_t from, uint64_t to) {
+        step(from, kCallSys);
+        step(kEmulatorPal, kHwRet);
+        step(to);
+    }
+    std::string interrupt_totals() const {
+        std::ostringstream out;
+        cpu->interrupt_log().write_row(out, 0);
+        return out.str();
+    }
 
     // Runs a loop of 16 instructions, one a cycle, until an interrupt is pending. Returns how many.
     unsigned run(unsigned most = 100000) {
@@ -107,13 +120,25 @@ TEST(Timing, AHeldInterruptComesInTheEnd) {
     EXPECT_NEAR(interrupt_after("hold-percent=100"), 52000, 3000);
 }
 
-TEST(Timing, AHeldInterruptCanComeOnTheWayIntoTheKernel) {
-    Machine m("hold-percent=100\nhold-until=entry");
-    m.start(0, pctr0_below(1000));
-    EXPECT_EQ(m.run(5000), 5000U);
-    m.step(kEmulatorPal, kHwRet);
-    m.step(kKernel);
-    EXPECT_TRUE(m.cpu->interrupt_pending());
+TEST(Timing, AHeldInterruptWaitsForItsOccasion) {
+    for (const std::string occasion : {"entry", "exit", "switch"}) {
+        Machine m("hold-percent=100\nhold-until=" + occasion);
+        m.start(0, pctr0_below(1000));
+        EXPECT_EQ(m.run(5000), 5000U);
+        if (occasion != "entry") {
+            m.call_palcode(kText, kKernel);
+        }
+        if (occasion != "exit") {
+            m.call_palcode(kKernel, kText);
+        }
+        m.cpu->flush_tlbs(occasion == "switch" ? 0 : 1);
+        EXPECT_FALSE(m.cpu->interrupt_pending()) << occasion;
+
+        m.call_palcode(kText, kKernel);
+        m.call_palcode(kKernel, kText);
+        m.cpu->flush_tlbs(2);
+        EXPECT_TRUE(m.cpu->interrupt_pending()) << occasion;
+    }
 }
 
 TEST(Timing, StrayInterruptsFollowDisabling) {
@@ -127,6 +152,77 @@ TEST(Timing, StrayInterruptsFollowDisabling) {
         }
     }
     EXPECT_NEAR(strays, 250, 50);
+}
+
+// The handler disables the counters, and runs through the interrupted PC.
+TEST(InterruptLog, CountsInstructionsFromEntryToReturn) {
+    Machine m("interrupts=unused");
+    m.start(0, pctr0_below(1000));
+    m.run();
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->wrperfmon(kDisable, 3);
+    m.step(kEmulatorPal, kHwRet);
+    m.position = 0;
+    m.run(100);
+    EXPECT_TRUE(m.cpu->counting());
+    m.call_palcode(m.pc(), kKernel);
+    EXPECT_FALSE(m.cpu->counting());
+    EXPECT_EQ(m.interrupt_totals(), "0,1,1,103,0,0,0,0,0,0\n");
+}
+
+TEST(InterruptLog, DoesNotMeasureAHandlerThatIsInterrupted) {
+    Machine m("interrupts=unused");
+    m.start(0, pctr0_below(1000));
+    m.run();
+    m.cpu->take_interrupt(kKernel);
+    m.step(kEmulatorPal, kHwRet);
+    m.cpu->other_interrupt(kKernel + 64);
+    m.call_palcode(kKernel + 64, kKernel);
+    EXPECT_EQ(m.interrupt_totals(), "0,1,0,0,0,0,0,0,0,0\n");
+}
+
+TEST(InterruptLog, SaysWhatAnInterruptWasPendingAcross) {
+    const std::vector<std::pair<void (*)(Machine&), std::string>> cases{
+        {[](Machine& m) {
+             m.call_palcode(kText, kKernel);
+             m.cpu->pipeline().abandon_step();
+         },
+         "1,0,0,0,0,0"},
+        {[](Machine& m) { m.cpu->wrperfmon(kDisable, 3); }, "0,1,1,0,0,0"},
+        {[](Machine& m) { m.cpu->wrperfmon(kWrite, 3); }, "0,0,0,1,0,0"},
+        {[](Machine& m) { m.cpu->wrperfmon(kSelect, 0x10); }, "0,0,0,0,1,0"},
+        {[](Machine& m) { m.cpu->flush_tlbs(1); }, "0,0,0,0,0,1"},
+    };
+    for (const auto& [event, columns] : cases) {
+        Machine m("interrupts=unused");
+        m.start(0, pctr0_below(1000));
+        m.run();
+        event(m);
+        m.cpu->take_interrupt(kKernel);
+        EXPECT_EQ(m.interrupt_totals(), "0,1,0,0," + columns + "\n");
+    }
+}
+
+// Eight independent loads miss at once. The first is picked, and its window sees them all.
+TEST(Processor, AWindowCountsTheMissesOfYoungerInstructions) {
+    Machine m;
+    m.start(0x18, 0);
+    for (uint64_t pass = 0; pass < 2; pass++) {
+        m.cpu->pipeline().redirect(kKernel);
+        m.start(0x18, pctr0_below(16));
+        const uint64_t before_pick = 0xfffff - (m.cpu->wrperfmon(kRead, 0) >> 28 & 0xfffff);
+        uint64_t pc = kKernel;
+        for (uint64_t i = 0; i < before_pick; i++, pc += 4) {
+            m.step(pc, mulq(31, 31, 2));
+        }
+        for (uint64_t i = 0; i < 8; i++, pc += 4) {
+            m.step(pc, i == 0 ? ldq(3, 2) : addq(2, 2, 2), kKernel + 0x10000 + pass * 4096);
+            m.step(pc += 4, ldq(4, 2), kKernel + 0x20000 + pass * 4096 + i * 64);
+        }
+        m.run();
+        m.cpu->take_interrupt(m.pc());
+    }
+    EXPECT_GE(m.cpu->wrperfmon(kRead, 0) >> 6 & 0xfffff, 8U);
 }
 
 TEST(Truth, HasARowForEachPcWithPalcodeWhereTheChipHasIt) {

@@ -153,6 +153,34 @@ TEST(Readings, UndefinedBitsSet) {
     EXPECT_EQ(CounterRig("undefined-bits=set").call(kEnable), ~uint64_t{0});
 }
 
+TEST(Readings, UndefinedBitsSetSparesThoseThatAreDefined) {
+    Fetched branch = instruction();
+    branch.conditional_branch = true;
+    const char* const set = "undefined-bits=set";
+    EXPECT_EQ(bits_of(instruction(), set), Bits(0xffffff583fffffff, 0x3));
+    EXPECT_EQ(bits_of(branch, set), Bits(0xffffff583fffffff, 0x2));
+    EXPECT_EQ(bits_of(trapping(Trap::Replay), set), Bits(0xfffffe803fffffff, 0x3));
+    EXPECT_EQ(bits_of(trapping(Trap::Unaligned), set), Bits(0xfffffed43fffffff, 0x3));
+}
+
+TEST(Readings, UndefinedBitsClear) {
+    EXPECT_EQ(
+        bits_of(instruction(Fate::KilledEarly), "undefined-bits=clear", trapping(Trap::DtbMiss)),
+        Bits(0, 0x4000000));
+}
+
+TEST(Readings, UndefinedBitsRandom) {
+    uint64_t ever = 0, always = ~uint64_t{0};
+    for (int seed = 0; seed < 40; seed++) {
+        const std::string settings = "undefined-bits=random\nseed=" + std::to_string(seed);
+        const uint64_t i_stat = bits_of(instruction(), settings.c_str()).first;
+        ever |= i_stat;
+        always &= i_stat;
+    }
+    EXPECT_EQ(ever, 0xffffff7c3fffffff);
+    EXPECT_EQ(always, 0U);
+}
+
 TEST(Readings, Squashed) {
     const Fetched nop = instruction(Fate::Squashed);
     EXPECT_EQ(bits_of(nop), Bits(0, 0x4000000));
@@ -174,6 +202,7 @@ TEST(Readings, EarlyKillPc) {
         rig.show({kText, {}, Fate::BranchMispredicted});
         rig.profile(instruction(Fate::KilledEarly));
         EXPECT_EQ(rig.call(kPmpc), static_cast<uint64_t>(pmpc));
+        EXPECT_EQ(rig.pctr0() == 18 && rig.pctr1() == 9, *settings == 0);
     }
 }
 

@@ -11,7 +11,7 @@ constexpr uint64_t kTaken = 1ULL << 0;
 // I_STAT, HRM 5.2.16.
 constexpr uint64_t kMispredict = 1ULL << 40, kTrap = 1ULL << 39, kLoadStoreOrder = 1ULL << 38;
 constexpr unsigned kTrapTypeShift = 34, kOvercountShift = 30;
-constexpr uint64_t kIcacheMiss = 1ULL << 33;
+constexpr uint64_t kTrapType = 0xfULL << kTrapTypeShift, kIcacheMiss = 1ULL << 33;
 constexpr uint64_t kNotProfileMe = ~(0x7ffULL << 30);
 
 uint64_t trap_type(uint64_t type) { return type << kTrapTypeShift; }
@@ -35,39 +35,61 @@ Fate reported_fate(Fate fate, SquashedAs squashed) {
     return fate == Fate::Squashed ? kAs.at(static_cast<size_t>(squashed)) : fate;
 }
 
+// What the last trap has left in the registers.
+Status lingering(const Fetched& last_trap, const Options& options, const Status& arbitrary) {
+    if (options.undefined_bits != UndefinedBits::Stale) {
+        return arbitrary;
+    }
+    return {0, trap_bits(last_trap, options), last_trap.taken ? kTaken : 0};
+}
+
 }  // namespace
 
+uint64_t arbitrary_bits(const Options& options, Random& random) {
+    if (options.undefined_bits == UndefinedBits::Random) {
+        return random.bits();
+    }
+    return options.undefined_bits == UndefinedBits::Set ? ~uint64_t{0} : 0;
+}
+
 Status status_of(const Fetched& profiled, const Fetched& last_trap, unsigned overcount,
-                 const Options& options) {
-    const bool all_set = options.undefined_bits == UndefinedBits::Set;
-    const uint64_t stale = all_set ? kTrap | kMispredict | kLoadStoreOrder |
-                                         trap_type(static_cast<uint64_t>(Trap::DtbMiss))
-                                   : trap_bits(last_trap, options);
-    const uint64_t undefined_taken = all_set || last_trap.taken ? kTaken : 0;
+                 const Options& options, Random& random) {
+    Status arbitrary{0, arbitrary_bits(options, random), arbitrary_bits(options, random)};
+    if (options.undefined_bits == UndefinedBits::Set) {
+        // The type that misleads most.
+        arbitrary.i_stat &= ~kTrapType | trap_type(static_cast<uint64_t>(Trap::DtbMiss));
+    }
+    const Status stale = lingering(last_trap, options, arbitrary);
+    const uint64_t without_trap =
+        (stale.i_stat & (kLoadStoreOrder | kTrapType)) | (arbitrary.i_stat & kMispredict);
 
     Status status{profiled.pc, uint64_t{overcount} << kOvercountShift, 0};
     status.i_stat |=
-        (profiled.block.began_icache_fill ? kIcacheMiss : 0) | (all_set ? kNotProfileMe : 0);
+        (profiled.block.began_icache_fill ? kIcacheMiss : 0) | (arbitrary.i_stat & kNotProfileMe);
     status.pctr_ctl |= profiled.block.stalled() ? kStalled : 0;
     switch (reported_fate(profiled.fate, options.squashed)) {
         case Fate::Retired:
-            status.i_stat |= stale & ~(kTrap | kMispredict);
+            status.i_stat |= without_trap;
             status.pctr_ctl |= kValid | (profiled.taken ? kTaken : 0);
+            status.pctr_ctl |= profiled.conditional_branch ? 0 : arbitrary.pctr_ctl & kTaken;
             break;
         case Fate::KilledLate:
-            status.i_stat |= stale & ~(kTrap | kMispredict);
-            status.pctr_ctl |= undefined_taken;
+            status.i_stat |= without_trap;
+            status.pctr_ctl |= stale.pctr_ctl & kTaken;
             break;
         case Fate::KilledEarly:
-            status.i_stat |= stale;
-            status.pctr_ctl |= kKilledBeforeMap | undefined_taken;
+            status.i_stat |= stale.i_stat & (kTrap | kMispredict | kLoadStoreOrder | kTrapType);
+            status.pctr_ctl |= kKilledBeforeMap | (stale.pctr_ctl & kTaken);
             if (options.early_kill_pc == EarlyKillPc::Wrong) {
                 status.pmpc = last_trap.pc;
             }
             break;
-        default:  // With a trap, VAL says nothing.
+        default:  // With a trap VAL says nothing, nor does LSO unless it is a replay.
             status.i_stat |= trap_bits(profiled, options);
-            status.pctr_ctl |= undefined_taken | (all_set ? kValid : 0);
+            if (profiled.fate != Fate::Trapped || profiled.trap != Trap::Replay) {
+                status.i_stat |= arbitrary.i_stat & kLoadStoreOrder;
+            }
+            status.pctr_ctl |= (stale.pctr_ctl & kTaken) | (arbitrary.pctr_ctl & kValid);
             break;
     }
     return status;

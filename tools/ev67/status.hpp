@@ -6,6 +6,7 @@
 
 #include "activity.hpp"
 #include "options.hpp"
+#include "random.hpp"
 
 namespace ev67 {
 
@@ -17,6 +18,9 @@ struct Status {
 
 // `last_trap` is the latest instruction that trapped or was mispredicted. Its bits linger.
 Status status_of(const Fetched& profiled, const Fetched& last_trap, unsigned overcount,
-                 const Options& options);
+                 const Options& options, Random& random);
+
+// What software finds in bits that nothing defines or leaves behind.
+uint64_t arbitrary_bits(const Options& options, Random& random);
 
 }  // namespace ev67

@@ -6,12 +6,18 @@
 #include <array>
 #include <cstdint>
 
+#include "activity.hpp"
+
 namespace ev67 {
 
 constexpr unsigned kPageShift = 13;
 
 // The kernel's superpage maps memory directly, with no TB entry.
 inline bool in_superpage(uint64_t address) { return address >> 41 == 0x7ffffe; }
+
+inline bool in_kernel(uint64_t address) { return address >> 63; }
+// The model's own TB miss flows are at physical addresses.
+inline bool in_emulators_palcode(uint64_t pc) { return (pc & kPalMode) && in_superpage(pc); }
 
 class Tlb {
 public:

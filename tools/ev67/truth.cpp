@@ -39,6 +39,7 @@ void Truth::add(const Fetched& instruction) {
             break;
         case Fate::Trapped:
             row[trap_column(instruction.trap)]++;
+            row[kExecutions] += retires_after(instruction.trap);
             break;
         case Fate::KilledEarly:
             row[kEarlyKills]++;

@@ -5,18 +5,6 @@
 namespace ev67 {
 namespace {
 
-enum Function : uint64_t {
-    kDisable = 0,
-    kEnable = 1,
-    kSelectEvents = 2,
-    kLoggingOptions = 3,
-    kRead = 5,
-    kWrite = 6,
-    kEnableAndWrite = 7,
-    kReadIStat = 8,
-    kReadPmpc = 9,
-};
-
 // PCTR_CTL, HRM 5.2.22.
 constexpr std::array<unsigned, 2> kCounterShift{28, 6};
 constexpr unsigned kModeShift = 4, kSelectShift = 2;
@@ -28,9 +16,12 @@ constexpr std::array<uint64_t, 2> kLeastHeadroom{16, 4};
 
 uint64_t Counters::read_pctr_ctl() {
     uint64_t bits = status_.pctr_ctl | uint64_t{profileme_} << kModeShift | select_ << kSelectShift;
-    // HRM 6.10.1: a disabled PCTR0 may read up to four too high.
-    bits |= (value_[0] + (runs(0) ? 0 : random_.up_to(4))) % kRange << kCounterShift[0];
-    bits |= value_[1] << kCounterShift[1];
+    // HRM 6.10.1: a disabled PCTR0 may read up to four too high, and PCTR1 as SL1 has it.
+    const std::array<uint64_t, 2> most_too_high{4, window_input(1) == Input::Cycles};
+    for (unsigned counter = 0; counter < 2; counter++) {
+        const uint64_t too_high = runs(counter) ? 0 : random_.up_to(most_too_high[counter]);
+        bits |= (value_[counter] + too_high) % kRange << kCounterShift[counter];
+    }
     return static_cast<int64_t>(bits << 16) >> 16;
 }
 
@@ -51,27 +42,44 @@ void Counters::write_counters(uint64_t argument) {
         }
         const uint64_t value = (argument >> kCounterShift[counter]) % kRange;
         if (value > kRange - kLeastHeadroom[counter]) {
-            complain("PCTR" + std::to_string(counter) + " was written " +
-                     std::to_string(kRange - value) + " below overflow, where the least is " +
-                     std::to_string(kLeastHeadroom[counter]) + " (HRM 6.10.2.1)");
+            complain(counter, "was written " + std::to_string(kRange - value) +
+                                  " below overflow, where the least is " +
+                                  std::to_string(kLeastHeadroom[counter]) + " (HRM 6.10.2.1)");
         }
         // HRM 6.10.1: overwriting a counter at the threshold interrupts, even while it is disabled.
         if (near_overflow(counter)) {
             requests_.raise_now(counter);
         }
+        if (!runs(counter) && just_past_overflow(counter)) {
+            writes_to_unlatch_[counter] = 2;
+        }
+        writes_to_unlatch_[counter] -= writes_to_unlatch_[counter] > 0;
+        wrapped_[counter] = false;
         value_[counter] = value;
     }
-    if (argument & 1) {
-        writes_to_unlatch_ -= writes_to_unlatch_ > 0;
+    if ((argument & 1) && profileme_) {
         // HRM 6.10.3.1: the write itself gains up to four.
-        value_[0] = std::min(value_[0] + (profileme_ ? random_.up_to(4) : 0), kRange - 1);
+        value_[0] = std::min(value_[0] + random_.up_to(4), kRange - 1);
     }
     pctr_ctl_written();
 }
 
+void Counters::select_events(uint64_t argument) {
+    profileme_ = argument >> kModeShift & 1;
+    select_ = argument >> kSelectShift & 3;
+    pctr_ctl_written();
+    if (!profileme_) {
+        window_.reset();
+    }
+    if (options_.selected_counts == SelectedCounts::Clear) {
+        value_ = {};
+        wrapped_ = {};
+    }
+}
+
 void Counters::disable(uint64_t mask) {
     if (window_ && (mask & 1) && options_.disabled_window == DisabledWindow::Finish) {
-        close_window();
+        close_window(*window_);
     } else if ((mask & 1) && options_.disabled_window == DisabledWindow::Abandon) {
         window_.reset();
     }
@@ -82,7 +90,7 @@ void Counters::disable(uint64_t mask) {
 }
 
 uint64_t Counters::wrperfmon(uint64_t function, uint64_t argument) {
-    uint64_t result = options_.undefined_bits == UndefinedBits::Set ? ~uint64_t{0} : 0;
+    uint64_t result = arbitrary_bits(options_, random_);
     settle();
     switch (function) {
         case kDisable:
@@ -95,16 +103,11 @@ uint64_t Counters::wrperfmon(uint64_t function, uint64_t argument) {
             enabled_ |= argument & 3;
             break;
         case kSelectEvents:
-            profileme_ = argument >> kModeShift & 1;
-            select_ = argument >> kSelectShift & 3;
-            pctr_ctl_written();
-            if (!profileme_) {
-                window_.reset();
-            }
+            select_events(argument);
             break;
         case kLoggingOptions:
-            // As firmware does it. The Architecture Reference Manual has the sense reversed.
-            all_processes_ = !(argument & 1);
+            // Firmware does the opposite of the Architecture Reference Manual's table E-18.
+            all_processes_ = (argument & 1) == (options_.logging_sense == LoggingSense::Manual);
             break;
         case kRead:
             result = read_pctr_ctl();

@@ -104,6 +104,13 @@ static void request_interrupt(CPUAlphaState *env)
 	}
 }
 
+static void follow_model(CPUAlphaState *env)
+{
+	env->counters.tb_flags = ev67_counting(env->counters.model) ? TB_FLAG_COUNTING : 0;
+	if (ev67_interrupt_pending(env->counters.model))
+		request_interrupt(env);
+}
+
 void alpha_counters_exception(CPUAlphaState *env, int exception)
 {
 	struct ev67_cpu *model = env->counters.model;
@@ -126,9 +133,7 @@ void alpha_counters_exception(CPUAlphaState *env, int exception)
 		ev67_other_interrupt(model, pc);
 	}
 	env->counters.chip_vector = vector;
-
-	if (ev67_interrupt_pending(model))
-		request_interrupt(env);
+	follow_model(env);
 }
 
 void alpha_counters_tbia(CPUAlphaState *env)
@@ -152,9 +157,7 @@ uint64_t helper_wrperfmon(CPUAlphaState *env, uint64_t function, uint64_t argume
 		return 0;
 
 	result = ev67_wrperfmon(model, function, argument);
-	env->counters.tb_flags = ev67_counting(model) ? TB_FLAG_COUNTING : 0;
-	if (ev67_interrupt_pending(model))
-		request_interrupt(env);
+	follow_model(env);
 	return result;
 }
 

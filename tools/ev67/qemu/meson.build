@@ -4,7 +4,8 @@
 add_languages('cpp', native: false)
 
 ev67 = static_library('ev67',
-  files('../aborts.cpp', '../counters.cpp', '../ev67.cpp', '../instruction.cpp', '../memory.cpp',
+  files('../aborts.cpp', '../counters.cpp', '../ev67.cpp', '../instruction.cpp',
+        '../interrupt_log.cpp', '../memory.cpp',
         '../options.cpp', '../pipeline.cpp', '../processor.cpp', '../status.cpp', '../tb_miss.cpp',
         '../truth.cpp', '../wrperfmon.cpp'),
   # QEMU's hardening would run once for each guest instruction.
