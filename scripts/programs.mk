@@ -28,7 +28,7 @@ support = $(patsubst %.cpp,$(O)/$1/%.o,$(call library_sources,$2 $2/testing $($(
 define objects
 $(O)/$1/$2/%.o: $2/%.cpp
 	@mkdir -p $$(@D)
-	$($1_CXX) $(PERFX_CXXFLAGS) $($(notdir $2)_FLAGS) -MMD -MP -c $$< -o $$@
+	$($1_CXX) $(PERFX_CXXFLAGS) $($(notdir $2)_FLAGS) -MMD -MP -MT $$@ -c $$< -o $$@
 endef
 
 define programs
@@ -41,7 +41,7 @@ endef
 define tests
 $(O)/test/$1/%_test.o: $1/%_test.cpp $(precompiled).gch
 	@mkdir -p $$(@D)
-	$(test_CXX) $(PERFX_CXXFLAGS) -O0 $($(notdir $1)_FLAGS) -include $(precompiled) -MMD -MP -c $$< -o $$@
+	$(test_CXX) $(PERFX_CXXFLAGS) -O0 $($(notdir $1)_FLAGS) -include $(precompiled) -MMD -MP -MT $$@ -c $$< -o $$@
 $(O)/test/$(notdir $1)/unit: $(patsubst %.cpp,$(O)/test/%.o,$(wildcard $1/*_test.cpp)) $(call support,test,$1) $1
 	@mkdir -p $$(@D)
 	$(test_CXX) $$(filter %.o,$$^) $($(notdir $1)_LIBS) -lgmock -lgtest -lgtest_main -lrapidcheck -pthread -o $$@

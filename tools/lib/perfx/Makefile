@@ -11,7 +11,7 @@ $(O)/libperfx.a: $(objects) $(O)/objects
 
 $(O)/%.o: %.cpp $(O)/flags
 	@mkdir -p $(@D)
-	$(CXX) $(flags) -MMD -MP -c $< -o $@
+	$(CXX) $(flags) -MMD -MP -MT $@ -c $< -o $@
 
 # These two files change only when the variable of the same name does.
 $(O)/flags $(O)/objects: FORCE
