@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts are right, whatever stops, reads or shares the counters. They include the kernel's work. */
+#include "lib/harness.h"
+
+#define ROUNDS		1000000
+#define LENGTH		(16.0 * ROUNDS)
+#define COUNTER_RANGE	(1 << 20)
+
+static struct recorder recorder;
+static struct sample sample;
+
+static double count_loop16(int fd, long rounds)
+{
+	enable_event(fd);
+	loop16(rounds);
+	disable_event(fd);
+	return read_count(fd);
+}
+
+static int samples_in_ring(void)
+{
+	int samples = 0;
+
+	while (recorder_next(&recorder, &sample))
+		samples++;
+	return samples;
+}
+
+/* With the logging option the wrong way round, nothing counts. */
+TEST_F(pmu, pitfall_26_instructions_are_within_1_percent_of_a_known_loop)
+{
+	struct perf_event_attr attr = raw_event(INSTRUCTIONS, 0);
+
+	EXPECT_BETWEEN(100, figure("loop16_count", percent(count_loop16(must_open(&attr, -1), ROUNDS),
+							   LENGTH)), 101);
+}
+
+/* Cycles are PCTR0's beside mbox-replay, and PCTR1's beside instructions. */
+TEST_F(pmu, either_counter_counts_cycles)
+{
+	for (int other = INSTRUCTIONS; other <= MBOX_REPLAY; other += 2) {
+		struct perf_event_attr cycles = raw_event(CYCLES, 0), member = raw_event(other, 0);
+		int fd = must_open(&cycles, -1), member_fd = must_open(&member, fd);
+
+		enable_event(fd);
+		multiply_loop(ROUNDS);
+		disable_event(fd);
+		/* A multiply takes 7 cycles. */
+		EXPECT_BETWEEN(7, (double)read_count(fd) / ROUNDS, 7.5);
+		close(member_fd);
+		close(fd);
+	}
+}
+
+TEST_F(pmu, bcache_misses_follow_the_working_set)
+{
+	struct perf_event_attr attr = raw_event(BCACHE_MISSES, 0);
+	int fd = must_open(&attr, -1);
+	double idle = count_loop16(fd, 8192);
+
+	run_page_loads();
+	enable_event(fd);
+	run_page_loads();
+	disable_event(fd);
+	/* 32,768 loads, of lines that fall into few sets of any cache. */
+	EXPECT_BETWEEN(0, idle, 3000);
+	EXPECT_BETWEEN(16384, read_count(fd) - idle, 4 * 32768);
+}
+
+TEST_F(pmu, profileme_counts_fetches_of_wrong_paths_too)
+{
+	struct perf_event_attr attrs[] = { raw_event(INSTRUCTIONS, 0),
+					   raw_event(INSTRUCTIONS | PROFILEME, 400009) };
+	double counts[2];
+
+	for (int i = 0; i < 2; i++) {
+		int fd = must_open(&attrs[i], -1);
+
+		enable_event(fd);
+		for (int run = 0; run < 4; run++)
+			run_random_branches();
+		disable_event(fd);
+		counts[i] = read_count(fd);
+	}
+	EXPECT_BETWEEN(1.2, figure("fetched_per_retired", counts[1] / counts[0]), 8);
+}
+
+TEST_F(pmu, pitfall_03_a_stop_keeps_the_count_so_far)
+{
+	struct perf_event_attr attr = raw_event(INSTRUCTIONS | PROFILEME, 1UL << 40);
+	int fd = must_open(&attr, -1);
+	double count = 0;
+
+	/* Each stretch is shorter than the counter's distance from overflow. */
+	for (int i = 0; i < 40; i++)
+		count = count_loop16(fd, ROUNDS / 40);
+	EXPECT_BETWEEN(100, percent(count, LENGTH), 110);
+}
+
+/* In frequency mode each tick stops and starts the event. */
+TEST_F(pmu, pitfall_04_frequency_mode_loses_no_counts)
+{
+	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
+		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 200);
+
+		attr.freq = 1;
+		recorder_open(&recorder, &attr);
+		EXPECT_BETWEEN(100, percent(count_loop16(recorder.fd, ROUNDS), LENGTH), 105);
+		recorder_close(&recorder);
+	}
+}
+
+/* The group's leader gets a counter, its member none, and both are taken out again. */
+TEST_F(pmu, pitfall_05_a_group_that_is_rolled_back_disturbs_no_other_event)
+{
+	struct perf_event_attr pinned = raw_event(INSTRUCTIONS, 0), leader = raw_event(CYCLES, 0);
+	struct perf_event_attr member = raw_event(MBOX_REPLAY, 0), lone = precise_cycles();
+	int fd, group = must_open(&leader, -1), lone_fd = must_open(&lone, -1);
+
+	pinned.pinned = 1;
+	fd = must_open(&pinned, -1);
+	must_open(&member, group);
+	enable_event(fd);
+	enable_event(group);
+	enable_event(lone_fd);
+	loop16(ROUNDS);
+	EXPECT_BETWEEN(100, percent(read_count(fd), LENGTH), 105);
+	EXPECT_EQ(0, read_count(group));
+	EXPECT_EQ(0, read_count(lone_fd));
+}
+
+TEST_F(pmu, pitfall_07_periods_around_the_counters_range_are_kept)
+{
+	static const long periods[] = { COUNTER_RANGE / 2, COUNTER_RANGE - 1, COUNTER_RANGE,
+					COUNTER_RANGE + 17, 3 * COUNTER_RANGE };
+
+	for (int i = 0; i < 2 * ARRAY_SIZE(periods); i++) {
+		long period = periods[i / 2];
+		struct perf_event_attr attr = raw_event(INSTRUCTIONS | (i % 2 * PROFILEME), period);
+		double count;
+
+		recorder_open(&recorder, &attr);
+		count = count_loop16(recorder.fd, ROUNDS / 2);
+		EXPECT_BETWEEN(100, percent(count, LENGTH / 2), 104);
+		EXPECT_BETWEEN(count / period - 2, samples_in_ring(), count / period);
+		recorder_close(&recorder);
+	}
+}
+
+/* A read runs with interrupts disabled, and some of these see an overflow before its handler. */
+TEST_F(pmu, pitfall_08_an_overflow_that_a_read_saw_counts_once)
+{
+	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
+		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 20011);
+		uint64_t last = 0, state = 1;
+		int samples = 0;
+
+		recorder_open(&recorder, &attr);
+		enable_event(recorder.fd);
+		for (int i = 0; i < 3000; i++) {
+			uint64_t count = read_count(recorder.fd);
+
+			ASSERT_LT(count - last, COUNTER_RANGE / 4);
+			last = count;
+			loop16(1 + next_random(&state) % 16);
+			samples += samples_in_ring();
+		}
+		disable_event(recorder.fd);
+		EXPECT_BETWEEN(last / 20011 / 2, samples, last / 20011 + 1);
+		recorder_close(&recorder);
+	}
+}
+
+TEST_F(pmu, multiplexed_counts_scale_to_within_2_percent)
+{
+	struct perf_event_attr leader = raw_event(INSTRUCTIONS, 0), member = raw_event(CYCLES, 0);
+	struct perf_event_attr profileme = raw_event(CYCLES | PROFILEME, 1000003);
+	struct { uint64_t count, enabled, running; } result;
+	int fd;
+
+	leader.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	fd = must_open(&leader, -1);
+	must_open(&member, fd);
+	recorder_open(&recorder, &profileme);
+	enable_event(recorder.fd);
+	count_loop16(fd, 10 * ROUNDS);
+
+	ASSERT_EQ(sizeof(result), read(fd, &result, sizeof(result)));
+	EXPECT_BETWEEN(35, percent(result.running, result.enabled), 65);
+	EXPECT_BETWEEN(98, figure("multiplexed_count", percent((double)result.count * result.enabled /
+							       result.running, 10 * LENGTH)), 102);
+	EXPECT_GT(samples_in_ring(), 40);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stopping and switching while a window is open or an interrupt is pending. A
+ * driver that breaks a hardware rule here hangs a real machine now and then;
+ * the model of the counters ends the run at once.
+ */
+#include <sched.h>
+#include <sys/ioctl.h>
+
+#include "lib/harness.h"
+
+#define COUNTER_RANGE	(1 << 20)
+
+static struct recorder recorder;
+static struct sample sample;
+
+TEST_F(pmu, pitfall_01_a_dropped_sample_rearms_the_counters)
+{
+	struct perf_event_attr attr = profileme_event(CYCLES, MISPREDICT);
+	int found = 0;
+
+	attr.sample_period = 200003;
+	recorder_open(&recorder, &attr);
+	enable_event(recorder.fd);
+	loop16(250000);
+	EXPECT_GE(read_count(recorder.fd), 16 * 250000);
+	for (int i = 0; i < 1000 && !found; i++) {
+		run_random_branches();
+		found = recorder_next(&recorder, &sample);
+	}
+	EXPECT_TRUE(found);
+}
+
+/* Sleeping needs the timer's interrupt, which a counter left near overflow can block. */
+static bool timer_works(void)
+{
+	double start = seconds_now();
+
+	usleep(1000);
+	return seconds_now() - start < 5;
+}
+
+TEST_F(pmu, pitfall_02_disabling_and_closing_leave_the_counters_safe)
+{
+	uint64_t state = 1;
+
+	for (int i = 0; i < 400; i++) {
+		uint64_t config = (i & 1 ? CYCLES : INSTRUCTIONS) | (i & 6 ? PROFILEME : 0);
+		struct perf_event_attr attr = raw_event(config, 16 + next_random(&state) % 1000);
+		int fd = must_open(&attr, -1);
+
+		enable_event(fd);
+		loop16(1 + next_random(&state) % 64);
+		if (i & 8)
+			disable_event(fd);
+		else
+			close(fd);
+		ASSERT_TRUE(timer_works());
+		if (i & 8)
+			close(fd);
+	}
+}
+
+/* Throttling stops the event from within its own interrupt, just after a window. */
+TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
+{
+	struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, 101);
+
+	recorder_open(&recorder, &attr);
+	enable_event(recorder.fd);
+	while (recorder.throttles < 10) {
+		run_loop16();
+		while (recorder_next(&recorder, &sample))
+			;
+	}
+	EXPECT_TRUE(timer_works());
+}
+
+/* The work goes back and forth between two loops, with the event stopped or reloaded in between. */
+TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_stop_gives_no_old_sample)
+{
+	struct perf_event_attr attr = profileme_event(INSTRUCTIONS, RETIRED);
+	uint64_t state = 1, last = 0;
+	int samples = 0;
+
+	attr.sample_period = 4001;
+	recorder_open(&recorder, &attr);
+	for (int i = 0; i < 3000; i++) {
+		uint64_t count, rounds = 1 + next_random(&state) % 100, period = 3001 + i % 2000;
+
+		enable_event(recorder.fd);
+		if (i % 16 == 0)
+			ASSERT_EQ(0, ioctl(recorder.fd, PERF_EVENT_IOC_PERIOD, &period));
+		if (i & 1)
+			loop16(rounds);
+		else
+			multiply_loop(5 * rounds);
+		disable_event(recorder.fd);
+
+		for (; recorder_next(&recorder, &sample); samples++) {
+			ASSERT_FALSE(i & 1 ? INSIDE(sample.raw.pmpc, multiply_loop) :
+					     INSIDE(sample.raw.pmpc, loop16));
+		}
+		count = read_count(recorder.fd);
+		ASSERT_LT(count - last, COUNTER_RANGE / 4);
+		last = count;
+	}
+	EXPECT_BETWEEN(100, samples, last / 2500);
+}
+
+/*
+ * Runs one loop for a moment and yields, over and over. Returns whether none of
+ * its samples was of the other loop, and its count never jumped.
+ */
+static bool take_turns(uint64_t config, bool multiply)
+{
+	struct perf_event_attr attr = raw_event(config, 3001);
+	uint64_t state = 1 + multiply, last = 0;
+	int own = 0;
+
+	attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_READ;
+	recorder_open(&recorder, &attr);
+	enable_event(recorder.fd);
+	for (int i = 0; i < 1500; i++) {
+		long rounds = 1 + next_random(&state) % 100;
+
+		if (multiply)
+			multiply_loop(5 * rounds);
+		else
+			loop16(rounds);
+		sched_yield();
+		while (recorder_next(&recorder, &sample)) {
+			uint64_t pc = config & PROFILEME ? sample.raw.pmpc : sample.ip;
+			bool in_loop16 = INSIDE(pc, loop16), in_multiply = INSIDE(pc, multiply_loop);
+
+			if (KILLED_EARLY(sample) || killed_late(&sample))
+				in_loop16 = in_multiply = false;
+			if ((multiply ? in_loop16 : in_multiply) || sample.tid != getpid() ||
+			    sample.count - last >= COUNTER_RANGE / 2 ||
+			    (sample.raw_size == 28) != !!(config & PROFILEME))
+				return false;
+			own += in_loop16 || in_multiply;
+			last = sample.count;
+		}
+	}
+	recorder_close(&recorder);
+	return own > 0;
+}
+
+TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_task_or_mode_switch_gives_no_old_sample)
+{
+	pin_to_cpu(0);
+	for (int other = 0; other <= PROFILEME; other += PROFILEME) {
+		pid_t child = fork();
+		int status;
+
+		if (!child)
+			_exit(!take_turns(INSTRUCTIONS | other, true));
+		EXPECT_TRUE(take_turns(INSTRUCTIONS | PROFILEME, false));
+		ASSERT_EQ(child, waitpid(child, &status, 0));
+		EXPECT_EQ(0, status);
+	}
+}
+
+/* An event of the CPU's stays on across a task switch, and so does its pending interrupt. */
+TEST_F(pmu, inferred_a_late_interrupt_charges_no_sample_to_the_next_task)
+{
+	struct perf_event_attr attr = profileme_event(INSTRUCTIONS, RETIRED);
+	pid_t parent = getpid(), child;
+	uint64_t state = 1;
+	int seen[2] = {};
+
+	pin_to_cpu(0);
+	child = fork();
+	while (!child) {
+		multiply_loop(1 + next_random(&state) % 200);
+		sched_yield();
+	}
+
+	attr.sample_period = 10007;
+	recorder_attach(&recorder, &attr, open_event(&attr, -1, 0, -1), RING_BYTES);
+	enable_event(recorder.fd);
+	for (int i = 0; i < 3000; i++) {
+		loop16(1 + next_random(&state) % 40);
+		sched_yield();
+	}
+	disable_event(recorder.fd);
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+
+	while (recorder_next(&recorder, &sample)) {
+		bool multiply = INSIDE(sample.raw.pmpc, multiply_loop);
+
+		if ((!multiply && !INSIDE(sample.raw.pmpc, loop16)) ||
+		    (sample.tid != parent && sample.tid != child))
+			continue;
+		ASSERT_EQ(multiply ? child : parent, sample.tid);
+		seen[multiply]++;
+	}
+	EXPECT_TRUE(seen[0] && seen[1]);
+}
+
+TEST_HARNESS_MAIN
