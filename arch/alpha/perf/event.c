@@ -147,6 +147,9 @@ static int init_profileme(struct perf_event *event)
 	hwc->config_base = attr->config1 || alpha_is_profileme(event) ? attr->config1 :
 			   ALPHA_FILTER_RETIRED;
 	hwc->config |= ALPHA_CONFIG_PROFILEME;
+	/* A task's event is stopped at a task switch anyway. */
+	if (!(event->attach_state & PERF_ATTACH_TASK))
+		event->attach_state |= PERF_ATTACH_SCHED_CB;
 	return 0;
 }
 

@@ -48,17 +48,19 @@ static void alpha_pmu_read(struct perf_event *event)
 static int alpha_pmu_add(struct perf_event *event, int flags)
 {
 	struct alpha_pmu_cpu *cpu = this_cpu_ptr(&alpha_pmu_cpu);
-	int err = 0;
+	bool fits;
 
 	alpha_counters_pause(cpu);
-	if (!alpha_assign(&cpu->assigned, event))
-		err = -EAGAIN;
-	else if (flags & PERF_EF_START)
-		alpha_pmu_start(event, PERF_EF_RELOAD);
-	else
-		alpha_pmu_stop(event, 0);
+	fits = alpha_assign(&cpu->assigned, event);
+	if (fits)
+		set_state(event, flags & PERF_EF_START ? 0 : PERF_HES_STOPPED | PERF_HES_UPTODATE);
 	alpha_counters_resume(cpu);
-	return err;
+	if (!fits)
+		return -EAGAIN;
+
+	if (event->attach_state & PERF_ATTACH_SCHED_CB)
+		perf_sched_cb_inc(event->pmu);
+	return 0;
 }
 
 static void alpha_pmu_del(struct perf_event *event, int flags)
@@ -73,6 +75,18 @@ static void alpha_pmu_del(struct perf_event *event, int flags)
 			cpu->assigned.events[i] = NULL;
 	}
 	alpha_counters_resume(cpu);
+
+	if (event->attach_state & PERF_ATTACH_SCHED_CB)
+		perf_sched_cb_dec(event->pmu);
+}
+
+/*
+ * A window that has closed by now is this task's, and its interrupt would find
+ * the next. The core disables the PMU around this call, which discards it.
+ */
+static void alpha_pmu_sched_task(struct perf_event_pmu_context *pmu_ctx, struct task_struct *task,
+				 bool sched_in)
+{
 }
 
 static struct pmu alpha_pmu = {
@@ -85,6 +99,7 @@ static struct pmu alpha_pmu = {
 	.start		= alpha_pmu_start,
 	.stop		= alpha_pmu_stop,
 	.read		= alpha_pmu_read,
+	.sched_task	= alpha_pmu_sched_task,
 };
 
 /* The EV67, EV68, EV69, EV7 and EV79 all have the same ones. */
