@@ -11,6 +11,7 @@
 	lda	t8, -1
 	lda	t9, -1
 	lda	t10, -1
+	mtpr	t0, qemu_shadow7	/* t11 */
 	lda	a0, -1
 	lda	a1, -1
 .endm
