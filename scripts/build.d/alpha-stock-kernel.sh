@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# ALPHA_STOCK_KERNEL: the lab's vmlinux with CONFIG_ALPHA_PROFILEME=n, and so with Linux's own driver.
+
+# Few objects depend on the option, so this starts from a copy of the lab's build.
+make_stock_kernel() {
+	start_afresh
+	flock "$WORK/alpha-kernel.lock" cp -a "$WORK/alpha-kernel/." .
+	echo CONFIG_ALPHA_PROFILEME=n >stock.config
+	make_kernel "$ROOT/scripts/lab.d/alpha/kernel.config" stock.config
+}
+
+need alpha-kernel
+step "$WORK/alpha-stock-kernel" "Building the Alpha kernel with the stock driver" \
+	"$(key_of "$WORK/alpha-kernel") $(fingerprint scripts/build.d/alpha-stock-kernel.sh)" make_stock_kernel
+ALPHA_STOCK_KERNEL=$WORK/alpha-stock-kernel/vmlinux
