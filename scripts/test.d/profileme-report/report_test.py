@@ -1,0 +1,285 @@
+# SPDX-License-Identifier: GPL-2.0
+"""report_test.py PERF CROSS_PREFIX: perf on recordings whose every sample is known. Prints TAP."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+from recording import *
+
+PERF, CROSS = sys.argv[1:]
+HERE = Path(__file__).resolve().parent
+BASE = 0x120000000
+PAL_DTB_MISS = 0x8301
+
+
+def output(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+output(CROSS + "gcc", "-g", "-nostdlib", "-static", "-Wl,--no-relax", "-o", "prog", HERE / "code.S")
+PROGRAM = os.path.abspath("prog")
+START = int(re.search(r"(\w+) T _start", output(CROSS + "nm", "prog"))[1], 16)
+LOAD, CMOV, BRANCH, UNOP, BSR, JSR, FBLT, JMP, BR, ADD, RET = range(START, START + 44, 4)
+
+
+def new(*events, **options):
+    return Recording(*events, **options).process(PROGRAM, BASE, 0x2000)
+
+
+def perf(recording, *words, pipe=False, env=None):
+    source = ["-i", "-" if pipe else recording.write("perf.data")]
+    done = subprocess.run([PERF, *words, *source], input=recording.as_pipe() if pipe else b"",
+                          capture_output=True, env=env, timeout=120)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def text(recording, *options, **how):
+    status, out, err = perf(recording, "profileme", "report", *options, **how)
+    assert status == 0, err
+    return out
+
+
+def report(recording, *options, **how):
+    return json.loads(text(recording, "--json", *options, **how))
+
+
+def by_pc(recording, *options, **how):
+    (section,) = report(recording, "--pc", *options, **how)["sections"]
+    return {int(row["address"], 16): row for row in section["rows"]}
+
+
+def refused(recording, pattern, *options, **how):
+    status, out, err = perf(recording, "profileme", "report", *options, **how)
+    assert status > 0 and not out and re.search(pattern, err), (status, out, err)
+
+
+def value(row, key):
+    return row[key]["value"]
+
+
+def busy():
+    recording = new()
+    recording.profiled(LOAD, 100, counter=20)
+    recording.profiled(LOAD, 50, i_stat=TRP | DTB_MISS, flags=0, counter=8)
+    recording.profiled(BRANCH, 60, flags=VAL | TAK, counter=1)
+    recording.profiled(BRANCH, 20, counter=1)
+    recording.profiled(BRANCH, 20, i_stat=TRP | MIS, flags=TAK, counter=1)
+    recording.profiled(BRANCH, 60, flags=KILLED_BM)
+    recording.profiled(BRANCH, 40, flags=0)
+    recording.profiled(ADD, 300, counter=1)
+    recording.sample(LOAD, payload(PAL_DTB_MISS, counter=4), 50)
+    return recording
+
+
+def test_each_rate_has_its_own_denominator():
+    rows = by_pc(busy())
+    assert [value(rows[BRANCH], key) for key in ("executions", "mispredict", "taken", "early", "late")] == \
+        [100_000, 0.2, 0.75, 0.3, 0.2]
+    assert [value(rows[LOAD], key) for key in ("executions", "dtb", "cycles", "time")] == [100_000, 0.5, 24, 0.8]
+    assert rows[LOAD]["mispredict"] is None and rows[BRANCH]["dtb"] is None
+
+
+def test_an_instruction_has_its_assembly_and_source_line():
+    line = 1 + (HERE / "code.S").read_text().split("the load")[0].count("\n")
+    assert re.search(rf"{LOAD:x}  _start\+0x0 +ldq t0,8\(a0\) +code.S:{line} +dtb-miss=50", text(busy(), "--pc"))
+
+
+def test_palcode_has_rows_of_its_own():
+    rows = {row["function"]: row for row in report(busy())["sections"][0]["rows"]}
+    assert {name: row["samples"] for name, row in rows.items()} == {"_start": 350, "callee": 300, "PAL DTB miss": 50}
+
+
+def test_the_report_closes_with_the_costliest_instruction():
+    closing = text(busy()).split("What costs most")[1]
+    # Of 3000 cycles: its own 2400 and the handler's 200, less 70 that go to the branch that leads to it.
+    assert re.search(r"1\. 84\.3% of the time: _start\+0x0  ldq t0,8\(a0\)\n.*the load", closing), closing
+    assert "misses the DTB in 50% of its executions" in closing
+
+
+def test_symbol_top_and_sort():
+    assert list(by_pc(busy(), "--symbol", "_start", "--sort", "samples")) == [BRANCH, LOAD]
+    assert list(by_pc(busy(), "--symbol", "call*,nothing")) == [ADD]
+    assert list(by_pc(busy(), "--top", "1", "--sort=Execs")) == [ADD]
+    assert list(by_pc(busy(), "--sort", "address")) == [LOAD, BRANCH, ADD, PAL_DTB_MISS - 1]
+    assert value(by_pc(busy(), "--symbol", "callee")[ADD], "time") == 0.1
+
+
+def test_bad_options_are_named():
+    refused(busy(), "No sampled function matches 'nope'", "--symbol", "nope")
+    refused(busy(), "Unknown sort key 'speed'.*time, executions", "--sort", "speed")
+    refused(busy(), "--top takes a number.*'-3'", "--top=-3")
+    refused(busy(), "Unexpected argument 'x.data'", "x.data")
+
+
+def test_one_file_at_two_addresses_is_one_set_of_rows():
+    recording = new().process(PROGRAM, 0x20000000000, 0x2000, pid=7, comm="other")
+    recording.profiled(ADD, 3)
+    recording.profiled(ADD - BASE + 0x20000000000, 4, pid=7)
+    assert by_pc(recording)[ADD]["samples"] == 7
+    assert by_pc(recording, "--comms", "other")[ADD]["samples"] == 4
+    assert by_pc(recording, "--pid", str(PID))[ADD]["samples"] == 3
+
+
+def test_a_pipe_reads_as_a_file_does():
+    assert text(busy(), "--pc", pipe=True) == text(busy(), "--pc")
+
+
+def test_a_precise_event_shows_what_it_can_and_says_how_to_get_the_rest():
+    recording = new(Event("cycles:p", HARDWARE, 0, precise=1))
+    recording.profiled(LOAD, 30, counter=2)
+    row = by_pc(recording)[LOAD]
+    assert value(row, "cycles") == 2 and not {"early", "late", "dtb"} & row.keys()
+    assert re.search(r"only retired instructions.*'perf profileme record'", " ".join(text(recording).split()))
+
+
+def test_an_event_of_traps_claims_no_executions_or_time():
+    recording = new(Event("cpu/cycles,profileme,trapped/", config1=4))
+    recording.profiled(LOAD, 30, i_stat=TRP | DTB_MISS)
+    row = by_pc(recording)[LOAD]
+    assert value(row, "events") == 30_000 and not {"executions", "time", "dtb"} & row.keys()
+    assert "misses the DTB about 30.0k times" in text(recording)
+
+
+def test_losses_and_throttling_are_noted():
+    recording = busy()
+    recording.lost(12)
+    recording.throttle()
+    assert re.search("lost 12 records.*throttled sampling 1 time", " ".join(report(recording)["notes"]))
+
+
+def test_a_missing_program_is_noted():
+    recording = Recording().process("/no/such/program", BASE, 0x2000)
+    recording.profiled(BRANCH, 30)
+    assert "The code of program was not found" in text(recording)
+
+
+def test_another_machines_program_of_the_same_name_is_not_disassembled():
+    recording = Recording().process(PERF, BASE, 0x2000)
+    recording.profiled(BRANCH, 30)
+    assert [row["instruction"] for row in by_pc(recording).values()] == [None]
+
+
+def test_a_recording_of_another_machine_is_refused():
+    recording = new(arch="x86_64")
+    recording.profiled(LOAD, 3)
+    for pipe in False, True:
+        refused(recording, "not recorded on an Alpha but on x86_64", pipe=pipe)
+
+
+def test_a_recording_without_profileme_is_refused():
+    recording = new(Event("cycles", HARDWARE, 0, raw=False))
+    recording.profiled(LOAD, 3)
+    refused(recording, "no ProfileMe event, only cycles. Record with 'perf profileme record'")
+
+
+def test_a_recording_without_raw_records_is_refused():
+    recording = new(Event("cycles:p", HARDWARE, 0, precise=1, raw=False))
+    recording.profiled(LOAD, 3)
+    refused(recording, "no raw records for cycles:p.*-R")
+
+
+def test_a_recording_without_samples_is_refused():
+    refused(new(), "no ProfileMe samples")
+
+
+def test_short_records_are_skipped_and_counted():
+    recording = new()
+    recording.sample(LOAD, payload(LOAD)[:20], 2)
+    recording.sample(LOAD, b"")
+    refused(recording, "no readable ProfileMe record: in 3 samples, it is shorter than 28 bytes")
+    recording.profiled(ADD, 5)
+    assert list(by_pc(recording)) == [ADD] and "Skipped 3 samples" in text(recording)
+
+
+def test_a_newer_record_is_read():
+    recording = new()
+    recording.sample(LOAD, payload(LOAD, counter=7, version=2) + b"\xff" * 16, 2)
+    assert value(by_pc(recording)[LOAD], "cycles") == 7 and "2 records of a version newer" in text(recording)
+
+
+def test_pitfall_20_trap_bits_are_ignored_after_an_early_kill():
+    recording = new()
+    for pc in LOAD, BRANCH, JSR:
+        recording.profiled(pc, 30)
+        for stale in TRP | MIS, TRP | DTB_MISS, TRP | UNALIGNED, TRP | REPLAY | LSO:
+            recording.profiled(pc, 10, i_stat=stale, flags=KILLED_BM | VAL | TAK, counter=99)
+    rows = by_pc(recording)
+    assert all(row["traps"] == {} and value(row, "executions") == 30_000 for row in rows.values())
+    assert [value(rows[pc], key) for pc, key in ((LOAD, "dtb"), (LOAD, "cycles"), (BRANCH, "mispredict"),
+                                                 (BRANCH, "taken"), (JSR, "mispredict"))] == [0] * 5
+    for command in "report", "script":
+        decoded = re.findall("ProfileMe PMPC.*", perf(recording, command, "-D")[1])
+        assert len(decoded) == 210 and all(line.endswith("trap none") for line in decoded), decoded[30:70:10]
+
+
+def test_pitfall_27_the_payload_is_little_endian():
+    recording = new()
+    recording.sample(LOAD, bytes.fromhex("01000000") + LOAD.to_bytes(8, "little") +
+                     bytes.fromhex("0000000098000000" "5440000000000000"))
+    row = by_pc(recording)[LOAD]
+    assert list(row["traps"]) == ["dtb-miss"]
+    assert "in 257k cycles" in text(recording)
+
+
+def test_pitfall_29_another_events_payload_is_not_decoded():
+    for other in Event("sched:sched_switch", TRACEPOINT, 0x101), Event("bpf-output", SOFTWARE, 10, precise=1):
+        recording = new(Event(), other)
+        recording.profiled(ADD, 2)
+        recording.profiled(LOAD, 5, event=1)
+        assert {pc: row["samples"] for pc, row in by_pc(recording, pipe=True).items()} == {ADD: 2}
+        assert perf(recording, "report", "-D", pipe=True)[1].count("ProfileMe PMPC") == 2
+
+
+def test_pitfall_30_counter_inputs_are_labelled_and_never_mixed():
+    recording = new()
+    for sl1, counter in enumerate((40, 3, 2, 1)):
+        recording.profiled(LOAD, 30, sl1=sl1, counter=counter)
+    keys = ("window-cycles", "cycles", "window-bcache-misses", "window-replays")
+    assert [(section["counter"], {key: value(section["rows"][0], key) for key in keys if key in section["rows"][0]})
+            for section in report(recording)["sections"]] == [
+        ("cycles in the window", {"window-cycles": 40}), ("retire delay", {"cycles": 3}),
+        ("Bcache misses in the window", {"window-bcache-misses": 2}),
+        ("replay traps in the window", {"window-replays": 1})]
+    assert len(re.findall("^# 30 samples of .*; counter: ", text(recording), re.M)) == 4
+
+
+def test_record_says_that_this_machine_has_no_profileme():
+    os.makedirs("sys/bus/event_source/devices", exist_ok=True)
+    done = subprocess.run([PERF, "profileme", "record", "-o", "none.data", "true"], capture_output=True, text=True,
+                          env={**os.environ, "SYSFS_PATH": os.path.abspath("sys")})
+    assert done.returncode and "has no ProfileMe" in done.stderr and not os.path.exists("none.data")
+
+
+def annotated(env=None):
+    status, out, err = perf(busy(), "annotate", "--stdio2", "--no-source", "_start", env=env)
+    assert status == 0, err
+    return [" ".join(line[8:].split()) for line in out.splitlines() if re.search("ldq|[←→↑↓]", line)]
+
+
+def test_annotate_knows_calls_jumps_and_returns():
+    arrows = [re.sub(r"^\w+: ", "", line) for line in annotated()[1:]]
+    assert arrows == ["↑ beq t0,0", "→ bsr callee", "→ jsr ra,(t12)", "↓ fblt $f1,20", "→ jmp (t0)",
+                      "→ br callee"], arrows
+    assert "← ret" in perf(busy(), "annotate", "--stdio2", "callee")[1]
+
+
+def test_annotate_does_without_objdump():
+    assert shutil.which(CROSS + "objdump")
+    assert annotated({**os.environ, "PATH": "/nowhere"}) == annotated()
+
+
+for name, test in list(globals().items()):
+    if name.startswith("test_"):
+        title = name[5:] if "pitfall" in name else name[5:].replace("_", " ")
+        try:
+            test()
+            print("ok -", title)
+        except Exception:
+            print("not ok -", title)
+            print(re.sub("(?m)^", "#   ", traceback.format_exc().rstrip()))

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/profileme/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "perfx/profileme/wording.hpp"
+#include "perfx/text/units.hpp"
+
+namespace perfx::profileme {
+namespace {
+
+using text::counted;
+
+std::vector<std::string> recording_notes(const Profile& profile, const Circumstances& facts) {
+    std::vector<std::string> notes;
+    if (const auto count = profile.oddities().unreadable) {
+        notes.push_back(fmt::format("Skipped {} whose raw record is short or has no version.",
+                                    counted(count, "sample", "samples")));
+    }
+    if (const auto count = profile.oddities().newer) {
+        notes.push_back(
+            fmt::format("Read {} of a version newer than {}, ignoring the added fields.",
+                        counted(count, "record", "records"), ALPHA_PROFILEME_SAMPLE_VERSION));
+    }
+    if (facts.lost) {
+        notes.push_back(
+            fmt::format("The kernel lost {}, so execution counts are too low. Record "
+                        "with a larger buffer (-m) or a lower rate (-F).",
+                        counted(facts.lost, "record", "records")));
+    }
+    if (facts.throttles) {
+        notes.push_back(
+            fmt::format("The kernel throttled sampling {}, so execution counts are too "
+                        "low. Record with a lower rate (-F) or a longer period (-c).",
+                        counted(facts.throttles, "time", "times")));
+    }
+    if (facts.shared_counters) {
+        notes.emplace_back(
+            "Several events took turns on the counters, so each one's execution "
+            "counts cover only its own turns.");
+    }
+    if (!facts.can_find_source) {
+        notes.emplace_back(
+            "Source lines need addr2line. Install binutils, or report on a machine "
+            "that has it.");
+    }
+    return notes;
+}
+
+void add_filter_notes(std::vector<std::string>& notes, const Section& section) {
+    const SampleFilters& filters = section.event.filters;
+    if (!filters.keep_executions()) {
+        notes.push_back(fmt::format(
+            "This event kept only {}, so executions, time and rates cannot be known. To get "
+            "them, record with 'perf profileme record'.",
+            filters.mispredict ? "mispredicted branches"
+            : filters.retired  ? "instructions that trapped and retired"
+                               : "instructions that trapped"));
+    } else if (filters.retired) {
+        notes.emplace_back(
+            "This event kept only retired instructions, so kills, DTB misses, "
+            "replays and unaligned accesses cannot be seen. To get them, record "
+            "with 'perf profileme record'.");
+    }
+    if (filters.keep_executions() && !has_time(section)) {
+        notes.push_back(
+            fmt::format("This event's counter held {}, which is no measure of time. To "
+                        "get time, record with 'perf profileme record'.",
+                        counter_label(section)));
+    }
+    if (filters.exclude_kernel) {
+        notes.emplace_back(
+            "The kernel and PALcode were not sampled, nor was an instruction whose "
+            "trap led there before its interrupt came. To get them, record as root "
+            "and without ':u'.");
+    } else if (filters.exclude_user) {
+        notes.emplace_back("User code was not sampled.");
+    }
+}
+
+void add_code_note(std::vector<std::string>& notes, const std::vector<Row>& rows) {
+    std::set<std::string> images;
+    bool kernel = false;
+    for (const Row& row : rows) {
+        const bool lacks_code = row.site ? !row.site->instruction : row.lacks_code;
+        if (lacks_code && row.function->mode != Mode::Pal && !row.function->image.empty()) {
+            images.insert(image_name(*row.function));
+            kernel |= row.function->mode == Mode::Kernel;
+        }
+    }
+    if (!images.empty()) {
+        notes.push_back(fmt::format(
+            "The code of {} was not found, so its branches, jumps and memory accesses cannot be "
+            "told apart, and their rates are left out. See {} in 'man perf-profileme'.",
+            fmt::join(images, ", "),
+            kernel && images.size() == 1 ? "--vmlinux" : "ANOTHER MACHINE"));
+    }
+}
+
+}  // namespace
+
+std::string_view counter_label(const Section& section) {
+    constexpr std::string_view labels[] = {"cycles in the window", "retire delay",
+                                           "Bcache misses in the window",
+                                           "replay traps in the window"};
+    return labels[section.input];
+}
+
+Analysis analyse(const Profile& profile, const Circumstances& circumstances,
+                 const ReportOptions& options) {
+    Analysis analysis{
+        &profile, options.by_instruction, recording_notes(profile, circumstances), {}};
+    for (const Section* section : profile.sections()) {
+        SectionAnalysis part;
+        part.section = section;
+        part.whole = sum_of(*section);
+        part.rows = options.by_instruction ? instruction_rows(*section, options.symbols)
+                                           : function_rows(*section, options.symbols);
+        part.row_count = part.rows.size();
+        if (part.rows.empty()) {
+            continue;
+        }
+        options.order.sort(part.rows, *section, part.whole);
+        if (options.top && options.top < part.rows.size()) {
+            part.rows.resize(options.top);
+            part.rows.shrink_to_fit();
+        }
+        add_filter_notes(part.notes, *section);
+        add_code_note(part.notes, part.rows);
+        for (const std::string& key : options.order.unknown_in(*section)) {
+            part.notes.push_back("This event has no figure '" + key + "' to sort by.");
+        }
+        part.findings = findings_of(*section, profile, options.symbols);
+        analysis.sections.push_back(std::move(part));
+    }
+    return analysis;
+}
+
+}  // namespace perfx::profileme

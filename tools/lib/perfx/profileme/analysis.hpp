@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+// All that a report says, before it is laid out as text or JSON.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "perfx/profileme/findings.hpp"
+
+namespace perfx::profileme {
+
+struct ReportOptions {
+    bool by_instruction = false;
+    SymbolFilter symbols;
+    SortOrder order;
+    // 0 for all rows.
+    std::size_t top = 0;
+};
+
+struct SourceLine {
+    std::string path;
+    unsigned number = 0;
+};
+
+using SourceFinder = std::function<std::optional<SourceLine>(const Site& site)>;
+
+// What the recording says besides its samples.
+struct Circumstances {
+    std::uint64_t lost = 0;
+    std::uint64_t throttles = 0;
+    // Other events needed the counters too.
+    bool shared_counters = false;
+    bool can_find_source = true;
+};
+
+struct SectionAnalysis {
+    const Section* section = nullptr;
+    Tally whole;
+    // Before `top` was applied.
+    std::size_t row_count = 0;
+    std::vector<Row> rows;
+    // What the section cannot show, and how to get it.
+    std::vector<std::string> notes;
+    std::vector<Finding> findings;
+};
+
+struct Analysis {
+    const Profile* profile = nullptr;
+    bool by_instruction = false;
+    std::vector<std::string> notes;
+    // Only those that have a row.
+    std::vector<SectionAnalysis> sections;
+};
+
+Analysis analyse(const Profile& profile, const Circumstances& circumstances,
+                 const ReportOptions& options);
+
+// What PCTR1 counted, for people.
+std::string_view counter_label(const Section& section);
+
+std::string report_text(const Analysis& analysis, const SourceFinder& find_source);
+std::string report_json(const Analysis& analysis, const SourceFinder& find_source);
+
+}  // namespace perfx::profileme

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/profileme/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace perfx::profileme {
+namespace {
+
+using MaybeFigure = std::optional<Figure>;
+
+bool few(const Sum& sum) { return sum.effective_samples() < enough_samples - 1e-6; }
+
+Figure count(const Sum& sum) { return {sum.total, std::sqrt(sum.variance), few(sum)}; }
+
+// The samples of `part` are among those of `whole`.
+MaybeFigure share(const Sum& part, const Sum& whole, bool is_few) {
+    if (whole.total <= 0) {
+        return std::nullopt;
+    }
+    const double value = part.total / whole.total;
+    const double variance = (1 - value) * (1 - value) * part.variance +
+                            value * value * std::max(0.0, whole.variance - part.variance);
+    return Figure{value, std::sqrt(variance) / whole.total, is_few};
+}
+
+MaybeFigure rate(const Sum& part, const Sum& whole) { return share(part, whole, few(whole)); }
+
+// `events` are other samples than those of `per`, so the result may pass 1.
+MaybeFigure ratio(const Sum& events, const Sum& per) {
+    if (per.total <= 0) {
+        return std::nullopt;
+    }
+    const double value = events.total / per.total;
+    return Figure{value, std::sqrt(events.variance + value * value * per.variance) / per.total,
+                  few(per)};
+}
+
+// One long delay among many short ones is as uncertain as one sample.
+bool counter_is_few(const Tally& tally) { return few(tally.counter) || few(tally.mapped); }
+
+MaybeFigure counter_per(const Tally& tally, const Sum& per) {
+    if (per.total <= 0) {
+        return std::nullopt;
+    }
+    return Figure{tally.counter.total / per.total, std::nullopt, counter_is_few(tally) || few(per)};
+}
+
+MaybeFigure executions(const Row& row, const Tally&) {
+    const bool discarded = row.site && row.site->instruction && row.site->instruction->is_no_op() &&
+                           row.tally.executed.samples == 0;
+    return discarded ? MaybeFigure() : count(row.tally.executed);
+}
+
+MaybeFigure mispredict_rate(const Row& row, const Tally&) {
+    return row.lacks_code ? MaybeFigure() : rate(row.tally.mispredicts(), row.predictions);
+}
+
+// An access that misses aborts, and is fetched again: it is not among the executions.
+MaybeFigure dtb_miss_rate(const Row& row, const Tally&) {
+    return row.lacks_code ? MaybeFigure() : ratio(row.tally.dtb_misses(), row.accesses);
+}
+
+MaybeFigure window_mean(const Row& row, const Tally&) {
+    return counter_per(row.tally, row.tally.mapped);
+}
+
+template <Sum Tally::*Part, Sum Tally::*Whole>
+MaybeFigure rate_of(const Row& row, const Tally&) {
+    return rate(row.tally.*Part, row.tally.*Whole);
+}
+
+bool always(const Section&) { return true; }
+bool has_executions(const Section& section) { return section.event.filters.keep_executions(); }
+bool has_all_fates(const Section& section) { return section.event.filters.keep_all_fates(); }
+bool has_traps_only(const Section& section) { return !has_executions(section); }
+
+template <alpha_profileme_input Input>
+bool counts(const Section& section) {
+    return section.input == Input;
+}
+
+constexpr Measure measures[] = {
+    {"time", "Time", Unit::fraction, has_time,
+     [](const Row& row, const Tally& whole) {
+         return share(row.tally.counter, whole.counter, counter_is_few(row.tally));
+     }},
+    {"executions", "Execs", Unit::count, has_executions, executions},
+    {"cycles", "Cyc/ex", Unit::mean, has_time,
+     [](const Row& row, const Tally&) { return counter_per(row.tally, row.tally.executed); }},
+    {"share", "Share", Unit::fraction, has_traps_only,
+     [](const Row& row, const Tally& whole) {
+         return share(row.tally.fetched, whole.fetched, few(row.tally.fetched));
+     }},
+    {"events", "Events", Unit::count, has_traps_only,
+     [](const Row& row, const Tally&) { return MaybeFigure(count(row.tally.fetched)); }},
+    {"delay", "Delay", Unit::mean,
+     [](const Section& section) {
+         return counts<ALPHA_PROFILEME_RETIRE_DELAY>(section) && !has_time(section);
+     },
+     window_mean},
+    {"window-cycles", "Cyc/win", Unit::mean, counts<ALPHA_PROFILEME_CYCLES>, window_mean},
+    {"window-bcache-misses", "Bmiss/win", Unit::mean, counts<ALPHA_PROFILEME_BCACHE_MISSES>,
+     window_mean},
+    {"window-replays", "Replay/win", Unit::mean, counts<ALPHA_PROFILEME_MBOX_REPLAYS>, window_mean},
+    {"early", "Early", Unit::fraction, has_all_fates,
+     rate_of<&Tally::killed_early, &Tally::fetched>},
+    {"late", "Late", Unit::fraction, has_all_fates, rate_of<&Tally::killed_late, &Tally::fetched>},
+    {"mispredict", "Mispred", Unit::fraction, has_executions, mispredict_rate},
+    {"taken", "Taken", Unit::fraction, has_executions, rate_of<&Tally::taken, &Tally::predicted>},
+    {"dtb", "DTBmiss", Unit::fraction, has_all_fates, dtb_miss_rate},
+    {"stall", "Stall", Unit::fraction, always, rate_of<&Tally::map_stalls, &Tally::mapped>},
+    {"icache", "Ifill", Unit::fraction, always, rate_of<&Tally::icache_fills, &Tally::mapped>},
+};
+
+}  // namespace
+
+void Row::add(const Site& added, const Tally& its_tally) {
+    function = added.function;
+    tally += its_tally;
+    const auto& instruction = added.instruction;
+    // Without the code, only a trap tells what kind of instruction this is.
+    if (instruction ? instruction->is_conditional_branch() || instruction->is_jump()
+                    : its_tally.mispredicts().samples > 0) {
+        predictions += its_tally.executed;
+    }
+    if (instruction ? instruction->accesses_memory() : its_tally.dtb_misses().samples > 0) {
+        accesses += its_tally.executed;
+    }
+    lacks_code |= !instruction && !site && its_tally.executed.samples > 0;
+}
+
+std::span<const Measure> all_measures() { return measures; }
+
+std::vector<const Measure*> measures_of(const Section& section) {
+    std::vector<const Measure*> known;
+    for (const Measure& measure : measures) {
+        if (measure.known_in(section)) {
+            known.push_back(&measure);
+        }
+    }
+    return known;
+}
+
+bool has_time(const Section& section) {
+    return section.input == ALPHA_PROFILEME_RETIRE_DELAY && has_executions(section);
+}
+
+}  // namespace perfx::profileme

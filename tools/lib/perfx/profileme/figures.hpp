@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+// The report's figures: each one's numerator and denominator, and when it can be known.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "perfx/profileme/profile.hpp"
+
+namespace perfx::profileme {
+
+// A count from this many samples has a standard error of a fifth.
+constexpr double enough_samples = 25;
+
+// A function or one instruction, in one section.
+struct Row {
+    void add(const Site& added, const Tally& its_tally);
+
+    const Function* function = nullptr;
+    // Null for a function.
+    const Site* site = nullptr;
+    Tally tally;
+    // The executions of instructions that can be mispredicted, and of those that can miss the DTB.
+    Sum predictions;
+    Sum accesses;
+    // A denominator above lacks instructions that could not be read.
+    bool lacks_code = false;
+};
+
+struct Figure {
+    double value = 0;
+    // The standard error, where the sums give one.
+    std::optional<double> error;
+    // It rests on fewer than enough_samples.
+    bool few = false;
+};
+
+enum class Unit : std::uint8_t { count, fraction, mean };
+
+struct Measure {
+    // For --sort and JSON.
+    std::string_view key;
+    std::string_view heading;
+    Unit unit;
+    bool (*known_in)(const Section& section);
+    // `whole` is the sum of the section. Nothing if the figure does not apply to the row.
+    std::optional<Figure> (*of)(const Row& row, const Tally& whole);
+};
+
+// In the order of the columns.
+std::span<const Measure> all_measures();
+std::vector<const Measure*> measures_of(const Section& section);
+
+bool has_time(const Section& section);
+
+}  // namespace perfx::profileme

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/profileme/palcode.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <string_view>
+
+namespace perfx::profileme {
+namespace {
+
+constexpr std::uint64_t base_alignment = 0x8000;
+constexpr std::uint64_t first_trap = 0x100, trap_size = 0x80;
+// 64 privileged calls, then 64 from function 0x80 on (HRM 6.8.1).
+constexpr std::uint64_t first_call = 0x2000, call_size = 0x40, calls_of_a_kind = 64;
+
+// clang-format off
+constexpr std::string_view traps[] = {
+    "DTB double miss (3 levels)", "DTB double miss (4 levels)", "FP disabled", "unaligned access",
+    "DTB miss", "Dstream fault", "illegal opcode", "Istream violation", "machine check",
+    "ITB miss", "arithmetic trap", "interrupt", "MT_FPCR", "reset"};
+
+std::string call_name(std::uint64_t function) {
+    static const std::map<std::uint64_t, std::string_view> names = {
+        {0x00, "halt"}, {0x01, "cflush"}, {0x02, "draina"}, {0x09, "cserve"}, {0x0d, "wripir"},
+        {0x10, "rdmces"}, {0x11, "wrmces"}, {0x2b, "wrfen"}, {0x2d, "wrvptptr"}, {0x30, "swpctx"},
+        {0x31, "wrval"}, {0x32, "rdval"}, {0x33, "tbi"}, {0x34, "wrent"}, {0x35, "swpipl"},
+        {0x36, "rdps"}, {0x37, "wrkgp"}, {0x38, "wrusp"}, {0x39, "wrperfmon"}, {0x3a, "rdusp"},
+        {0x3c, "whami"}, {0x3d, "retsys"}, {0x3e, "wtint"}, {0x3f, "rti"}, {0x80, "bpt"},
+        {0x81, "bugchk"}, {0x83, "callsys"}, {0x86, "imb"}, {0x9e, "rduniq"}, {0x9f, "wruniq"},
+        {0xaa, "gentrap"}};
+    // clang-format on
+    const auto found = names.find(function);
+    return found == names.end() ? fmt::format("{:#x}", function) : std::string(found->second);
+}
+
+}  // namespace
+
+PalFlow pal_flow_at(std::uint64_t address) {
+    const std::uint64_t offset = address % base_alignment;
+    if (const auto trap = (offset - first_trap) / trap_size; trap < std::size(traps)) {
+        return {"PAL " + std::string(traps[trap]), offset - offset % trap_size, offset % trap_size};
+    }
+    if (const auto call = (offset - first_call) / call_size; call < 2 * calls_of_a_kind) {
+        return {"PAL " + call_name(call < calls_of_a_kind ? call : call + calls_of_a_kind),
+                offset - offset % call_size, offset % call_size};
+    }
+    return {"PAL other", 0, offset};
+}
+
+}  // namespace perfx::profileme

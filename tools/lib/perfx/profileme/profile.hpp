@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+// A recording's samples, summed by instruction. Its size depends on the distinct PCs alone.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "perfx/profileme/record.hpp"
+#include "perfx/profileme/tally.hpp"
+
+namespace perfx::profileme {
+
+// One instruction of one file, wherever processes have mapped it. Without a file, `offset` is the
+// PC, with bit 0 set in PALmode.
+struct Place {
+    void* file = nullptr;
+    std::uint64_t offset = 0;
+
+    bool operator==(const Place&) const = default;
+};
+
+struct Code {
+    // Each is empty if unknown.
+    std::string image;
+    std::string symbol;
+    // As objdump shows it.
+    std::uint64_t address = 0;
+    std::uint64_t symbol_offset = 0;
+    std::optional<Instruction> instruction;
+};
+
+// Knows the address space of the sample that is being added.
+class Locator {
+public:
+    virtual ~Locator() = default;
+    virtual Place locate(std::uint64_t pc, Mode mode) = 0;
+    // Of what locate() has just found. Asked once for each place.
+    virtual Code describe() = 0;
+};
+
+struct Function {
+    Mode mode = Mode::User;
+    std::string image;
+    // Empty for all that has no symbol in the image.
+    std::string name;
+    // In PALmode, the offset of the entry point.
+    std::uint64_t start = 0;
+
+    auto operator<=>(const Function&) const = default;
+};
+
+struct Site {
+    Place place;
+    const Function* function = nullptr;
+    std::uint64_t address = 0;
+    std::uint64_t symbol_offset = 0;
+    std::optional<Instruction> instruction;
+};
+
+// The driver keeps only the samples that pass all of these.
+struct SampleFilters {
+    bool retired = false;
+    bool mispredict = false;
+    bool trapped = false;
+    bool exclude_user = false;
+    bool exclude_kernel = false;
+
+    // Whether every execution, and so nearly all the time, has its chance of a sample.
+    [[nodiscard]] bool keep_executions() const { return !mispredict && !trapped; }
+    [[nodiscard]] bool keep_all_fates() const { return keep_executions() && !retired; }
+};
+
+struct SampledEvent {
+    std::string name;
+    SampleFilters filters;
+};
+
+// The samples of one event with one counter input. No figure spans two sections.
+struct Section {
+    SampledEvent event;
+    alpha_profileme_input input = ALPHA_PROFILEME_CYCLES;
+    std::unordered_map<const Site*, Tally> tallies;
+};
+
+class Profile {
+public:
+    struct Oddities {
+        std::uint64_t unreadable = 0;
+        std::uint64_t newer = 0;
+    };
+
+    // Returns the number by which add_sample() knows it.
+    std::size_t add_event(SampledEvent event);
+    void add_sample(std::size_t event, std::span<const std::byte> raw, std::uint64_t period,
+                    Locator& locator);
+
+    // In order of event and input.
+    [[nodiscard]] std::vector<const Section*> sections() const;
+    [[nodiscard]] const Oddities& oddities() const { return oddities_; }
+    // The sampled instruction at `address` of the same file as `site`, or null.
+    [[nodiscard]] const Site* near(const Site& site, std::uint64_t address) const;
+
+private:
+    struct PlaceHash {
+        std::size_t operator()(const Place& place) const noexcept;
+    };
+    struct EventSections {
+        SampledEvent event;
+        std::array<std::unique_ptr<Section>, 4> by_input;
+    };
+
+    const Site& site_of(const alpha_profileme_sample& sample, Locator& locator);
+
+    std::vector<EventSections> events_;
+    std::set<Function> functions_;
+    std::unordered_map<Place, Site, PlaceHash> sites_;
+    Oddities oddities_;
+};
+
+}  // namespace perfx::profileme

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+// The report for people.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "perfx/profileme/analysis.hpp"
+#include "perfx/profileme/wording.hpp"
+#include "perfx/text/escape.hpp"
+#include "perfx/text/table.hpp"
+#include "perfx/text/units.hpp"
+
+namespace perfx::profileme {
+namespace {
+
+using text::Align;
+using text::counted;
+
+constexpr std::string_view few_mark = "~";
+
+std::string cell(const std::optional<Figure>& figure, Unit unit) {
+    if (!figure) {
+        return "-";
+    }
+    const std::string mark(figure->few ? few_mark : "");
+    switch (unit) {
+        case Unit::count:
+            return mark + short_count(figure->value);
+        case Unit::fraction:
+            return mark + text::percent(figure->value, 1);
+        default:
+            return fmt::format("{}{:.2f}", mark, figure->value);
+    }
+}
+
+// The commonest first.
+std::string traps_cell(const Tally& tally) {
+    auto traps = tally.traps;
+    std::stable_sort(traps.begin(), traps.end(), [](const auto& a, const auto& b) {
+        return a.second.samples > b.second.samples;
+    });
+    std::string list;
+    for (const auto& [kind, sum] : traps) {
+        list += fmt::format("{}{}={}", list.empty() ? "" : " ", trap_key(kind), sum.samples);
+    }
+    return list;
+}
+
+std::string file_and_line(const SourceLine& line) {
+    return fmt::format("{}:{}", line.path.substr(line.path.rfind('/') + 1), line.number);
+}
+
+// With its runs of white space shortened. Empty if the file is not at hand.
+std::string source_text(const SourceLine& line) {
+    constexpr std::size_t longest = 200;
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(line.path, error)) {
+        return "";
+    }
+    std::ifstream file(line.path);
+    for (unsigned number = 1; number < line.number && file; number++) {
+        file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    std::string words;
+    char c = 0;
+    for (bool space = false; words.size() < longest && file.get(c) && c != '\n';) {
+        const bool is_space = c == ' ' || c == '\t' || c == '\r';
+        if (!is_space) {
+            words.append(space && !words.empty() ? " " : "").push_back(c);
+        }
+        space = is_space;
+    }
+    return words;
+}
+
+std::string table(const Analysis& analysis, const SectionAnalysis& part,
+                  const SourceFinder& find_source) {
+    const auto measures = measures_of(*part.section);
+    std::vector<text::Column> columns{{"Samples"}};
+    for (const Measure* measure : measures) {
+        columns.push_back({std::string(measure->heading)});
+    }
+    if (analysis.by_instruction) {
+        columns.insert(columns.end(), {{"Address"},
+                                       {"Location", Align::left},
+                                       {"Instruction", Align::left},
+                                       {"Source", Align::left}});
+    } else {
+        columns.insert(columns.end(), {{"Function", Align::left}, {"Image", Align::left}});
+    }
+    columns.push_back({"Traps", Align::left});
+
+    text::Table rows(columns);
+    for (const Row& row : part.rows) {
+        std::vector<std::string> cells{std::to_string(row.tally.fetched.samples)};
+        for (const Measure* measure : measures) {
+            cells.push_back(cell(measure->of(row, part.whole), measure->unit));
+        }
+        if (row.site) {
+            const auto source = find_source(*row.site);
+            cells.insert(cells.end(),
+                         {fmt::format("{:x}", row.site->address), location(*row.site),
+                          row.site->instruction ? assembly(*row.site, *analysis.profile) : "-",
+                          source ? file_and_line(*source) : "-"});
+        } else {
+            cells.insert(cells.end(), {function_name(*row.function), image_name(*row.function)});
+        }
+        cells.push_back(traps_cell(row.tally));
+        rows.add_row(std::move(cells));
+    }
+    return rows.render();
+}
+
+std::string heading(const SectionAnalysis& part) {
+    std::string line = fmt::format(
+        "# {} of {}; counter: {}", counted(part.whole.fetched.samples, "sample", "samples"),
+        text::printable(part.section->event.name), counter_label(*part.section));
+    if (part.section->event.filters.keep_executions()) {
+        line += "\n# About " + short_count(part.whole.executed.total) + " instructions executed";
+    }
+    if (has_time(*part.section)) {
+        line += ", in " + short_count(part.whole.counter.total) + " cycles of retire delay";
+    }
+    return line + "\n\n";
+}
+
+std::string footer(const Analysis& analysis, const SectionAnalysis& part) {
+    std::string lines = "\n";
+    if (part.rows.size() < part.row_count) {
+        lines +=
+            fmt::format("The first {} of {} {}; --top 0 shows all. ", part.rows.size(),
+                        part.row_count, analysis.by_instruction ? "instructions" : "functions");
+    }
+    return lines + fmt::format("{} marks a figure from too few samples.\n", few_mark);
+}
+
+std::string notes(const std::vector<std::string>& all) {
+    std::string lines;
+    for (const std::string& note : all) {
+        lines += wrapped("Note: ", note);
+    }
+    return lines;
+}
+
+std::string findings(const Analysis& analysis, const SectionAnalysis& part,
+                     const SourceFinder& find_source) {
+    if (part.findings.empty()) {
+        return "";
+    }
+    std::string lines = has_time(*part.section)
+                            ? "\nWhat costs most, with the time that it makes others wait:\n"
+                            : "\nWhat traps most:\n";
+    for (std::size_t i = 0; i < part.findings.size(); i++) {
+        const Finding& finding = part.findings[i];
+        std::string title = location(*finding.site);
+        if (finding.time_share) {
+            title = cell(Figure{*finding.time_share, {}, finding.few}, Unit::fraction) +
+                    " of the time: " + title;
+        } else if (finding.few) {
+            title.insert(0, few_mark);
+        }
+        if (finding.site->instruction) {
+            title += "  " + assembly(*finding.site, *analysis.profile);
+        }
+        lines += fmt::format("\n{}. {}\n", i + 1, text::printable(title));
+        if (const auto source = find_source(*finding.site)) {
+            const std::string code = source_text(*source);
+            lines += "   " +
+                     text::printable(file_and_line(*source) + (code.empty() ? "" : ": " + code)) +
+                     "\n";
+        }
+        for (const Cause& cause : finding.causes) {
+            lines += wrapped("   ", cause.explanation);
+        }
+    }
+    return lines;
+}
+
+}  // namespace
+
+std::string report_text(const Analysis& analysis, const SourceFinder& find_source) {
+    std::string out = notes(analysis.notes);
+    for (const SectionAnalysis& part : analysis.sections) {
+        out += (out.empty() ? "" : "\n") + heading(part);
+        out += table(analysis, part, find_source);
+        out += footer(analysis, part) + notes(part.notes) + findings(analysis, part, find_source);
+    }
+    return out;
+}
+
+}  // namespace perfx::profileme

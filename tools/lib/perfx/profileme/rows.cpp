@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/profileme/rows.hpp"
+
+#include <fnmatch.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+#include <tuple>
+
+#include "perfx/text/escape.hpp"
+
+namespace perfx::profileme {
+namespace {
+
+struct CountKey {
+    std::string_view key;
+    Sum (*of)(const Tally& tally);
+};
+
+constexpr CountKey count_keys[] = {
+    {"traps", [](const Tally& tally) { return tally.all_traps(); }},
+    {"replays", [](const Tally& tally) { return tally.replays(); }},
+    {"unaligned", [](const Tally& tally) { return tally.trap(Trap::unaligned); }},
+};
+constexpr std::string_view plain_keys[] = {"samples", "address", "symbol"};
+constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
+    {"pc", "address"},  {"sym", "symbol"},     {"function", "symbol"},
+    {"name", "symbol"}, {"replay", "replays"}, {"overhead", "time"}};
+
+std::vector<std::string> split(std::string_view list) {
+    std::vector<std::string> items;
+    while (!list.empty()) {
+        std::string_view item = list.substr(0, list.find(','));
+        list.remove_prefix(std::min(item.size() + 1, list.size()));
+        item.remove_prefix(std::min(item.find_first_not_of(' '), item.size()));
+        item.remove_suffix(item.size() - (item.find_last_not_of(' ') + 1));
+        if (!item.empty()) {
+            items.emplace_back(item);
+        }
+    }
+    return items;
+}
+
+std::string key_for(const std::string& typed) {
+    std::vector<std::pair<std::string_view, std::string_view>> names(std::begin(synonyms),
+                                                                     std::end(synonyms));
+    std::string choices;
+    const auto offer = [&](std::string_view key) {
+        names.emplace_back(key, key);
+        choices.append(choices.empty() ? "" : ", ").append(key);
+    };
+    for (const Measure& measure : all_measures()) {
+        offer(measure.key);
+        names.emplace_back(measure.heading, measure.key);
+    }
+    for (const CountKey& count : count_keys) {
+        offer(count.key);
+    }
+    std::for_each(std::begin(plain_keys), std::end(plain_keys), offer);
+
+    for (const auto& [name, key] : names) {
+        if (strcasecmp(std::string(name).c_str(), typed.c_str()) == 0) {
+            return std::string(key);
+        }
+    }
+    throw std::invalid_argument("Unknown sort key '" + text::printable(typed) +
+                                "'. The keys are: " + choices + ".");
+}
+
+const Measure* measure_for(std::string_view key) {
+    for (const Measure& measure : all_measures()) {
+        if (measure.key == key) {
+            return &measure;
+        }
+    }
+    return nullptr;
+}
+
+// The greatest comes first.
+using Rank = std::pair<int, double>;
+
+// A rate of 100% from one sample must not head the table. A total needs no such care.
+Rank rank_of(const Measure& measure, const std::optional<Figure>& figure) {
+    if (!figure) {
+        return {0, 0};
+    }
+    const bool is_total =
+        measure.unit == Unit::count || measure.key == "time" || measure.key == "share";
+    return {figure->value > 0 && (is_total || !figure->few) ? 2 : 1, figure->value};
+}
+
+Rank rank_of(std::string_view key, const Row& row, const Section& section, const Tally& whole) {
+    if (const Measure* measure = measure_for(key)) {
+        return measure->known_in(section) ? rank_of(*measure, measure->of(row, whole)) : Rank();
+    }
+    for (const CountKey& count : count_keys) {
+        if (count.key == key) {
+            return {0, count.of(row.tally).samples};
+        }
+    }
+    return {0, row.tally.fetched.samples};
+}
+
+auto position(const Row& row) {
+    return std::tuple(row.function->mode, std::string_view(row.function->image),
+                      row.site ? row.site->address : row.function->start,
+                      std::string_view(row.function->name));
+}
+
+// A stable sort by one key.
+void sort_by(std::string_view key, std::vector<std::size_t>& order, const std::vector<Row>& rows,
+             const Section& section, const Tally& whole) {
+    const auto by = [&order](const auto& less) {
+        std::stable_sort(order.begin(), order.end(), less);
+    };
+    if (key == "address") {
+        by([&](std::size_t a, std::size_t b) { return position(rows[a]) < position(rows[b]); });
+    } else if (key == "symbol") {
+        by([&](std::size_t a, std::size_t b) {
+            return rows[a].function->name < rows[b].function->name;
+        });
+    } else {
+        std::vector<Rank> ranks;
+        ranks.reserve(rows.size());
+        for (const Row& row : rows) {
+            ranks.push_back(rank_of(key, row, section, whole));
+        }
+        by([&](std::size_t a, std::size_t b) { return ranks[a] > ranks[b]; });
+    }
+}
+
+}  // namespace
+
+SymbolFilter::SymbolFilter(std::string_view list) : text_(list), patterns_(split(list)) {}
+
+bool SymbolFilter::matches(const Function& function) const {
+    // A C++ name may hold commas and stars of its own, and a library's may end in "@@VERSION".
+    const std::string bare = function.name.substr(0, function.name.find('@'));
+    return patterns_.empty() || function.name == text_ ||
+           std::any_of(patterns_.begin(), patterns_.end(), [&](const std::string& pattern) {
+               return pattern == function.name || fnmatch(pattern.c_str(), bare.c_str(), 0) == 0;
+           });
+}
+
+SortOrder::SortOrder(std::string_view list) {
+    for (const std::string& typed : split(list)) {
+        keys_.push_back(key_for(typed));
+    }
+}
+
+void SortOrder::sort(std::vector<Row>& rows, const Section& section, const Tally& whole) const {
+    std::vector<std::string> keys = keys_;
+    keys.insert(keys.end(), {"time", "samples", "address"});
+    std::vector<std::size_t> order(rows.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::for_each(keys.rbegin(), keys.rend(),
+                  [&](const std::string& key) { sort_by(key, order, rows, section, whole); });
+
+    // In place: the rows are as large as the profile itself.
+    for (std::size_t first = 0; first < order.size(); first++) {
+        std::size_t hole = first;
+        while (order[hole] != first) {
+            std::swap(rows[hole], rows[order[hole]]);
+            hole = std::exchange(order[hole], hole);
+        }
+        order[hole] = hole;
+    }
+}
+
+std::vector<std::string> SortOrder::unknown_in(const Section& section) const {
+    std::vector<std::string> unknown;
+    for (const std::string& key : keys_) {
+        if (const Measure* measure = measure_for(key); measure && !measure->known_in(section)) {
+            unknown.push_back(key);
+        }
+    }
+    return unknown;
+}
+
+Tally sum_of(const Section& section) {
+    Tally whole;
+    for (const auto& [site, tally] : section.tallies) {
+        whole += tally;
+    }
+    return whole;
+}
+
+std::vector<Row> function_rows(const Section& section, const SymbolFilter& filter) {
+    std::unordered_map<const Function*, Row> by_function;
+    for (const auto& [site, tally] : section.tallies) {
+        by_function[site->function].add(*site, tally);
+    }
+    std::vector<Row> rows;
+    for (auto& [function, row] : by_function) {
+        if (filter.matches(*function)) {
+            rows.push_back(std::move(row));
+        }
+    }
+    return rows;
+}
+
+std::vector<Row> instruction_rows(const Section& section, const SymbolFilter& filter) {
+    std::vector<Row> rows;
+    rows.reserve(section.tallies.size());
+    for (const auto& [site, tally] : section.tallies) {
+        if (filter.matches(*site->function)) {
+            Row& row = rows.emplace_back();
+            row.site = site;
+            row.add(*site, tally);
+        }
+    }
+    return rows;
+}
+
+bool comes_before(const Site& left, const Site& right) {
+    return std::tie(*left.function, left.address) < std::tie(*right.function, right.address);
+}
+
+}  // namespace perfx::profileme

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+// Which rows a report shows, and in what order.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "perfx/profileme/figures.hpp"
+
+namespace perfx::profileme {
+
+class SymbolFilter {
+public:
+    // Names or shell patterns, separated by commas. An empty list lets everything through.
+    explicit SymbolFilter(std::string_view list = "");
+
+    [[nodiscard]] bool matches(const Function& function) const;
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+    std::string text_;
+    std::vector<std::string> patterns_;
+};
+
+class SortOrder {
+public:
+    // Keys or column headings, separated by commas. Throws std::invalid_argument, with the choices.
+    explicit SortOrder(std::string_view list = "");
+
+    // Ties, and an empty list, go by time, then by samples.
+    void sort(std::vector<Row>& rows, const Section& section, const Tally& whole) const;
+    // The keys that the section has no figure for.
+    [[nodiscard]] std::vector<std::string> unknown_in(const Section& section) const;
+
+private:
+    std::vector<std::string> keys_;
+};
+
+Tally sum_of(const Section& section);
+std::vector<Row> function_rows(const Section& section, const SymbolFilter& filter);
+std::vector<Row> instruction_rows(const Section& section, const SymbolFilter& filter);
+
+// By image and address: the same from run to run, as the order of a hash table is not.
+bool comes_before(const Site& left, const Site& right);
+
+}  // namespace perfx::profileme

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/profileme/tally.hpp"
+
+#include <algorithm>
+
+namespace perfx::profileme {
+namespace {
+
+std::optional<Trap> redirection(const alpha_profileme_sample& sample) {
+    switch (sample.pmpc & ALPHA_PMPC_VECTOR) {
+        case ALPHA_PMPC_VECTOR_IACV:
+            return Trap::istream_violation;
+        case ALPHA_PMPC_VECTOR_ITB_MISS:
+            return Trap::itb_miss;
+        case ALPHA_PMPC_VECTOR_INTERRUPT:
+            return Trap::interrupt;
+        default:
+            return std::nullopt;
+    }
+}
+
+std::optional<Trap> trap_of(const alpha_profileme_sample& sample, bool is_jump) {
+    if (!alpha_profileme_trapped(&sample)) {
+        return redirection(sample);
+    }
+    if (is_jump) {
+        return Trap::jump_mispredict;
+    }
+    switch (alpha_profileme_trap_type(&sample)) {
+        case -1:
+            return Trap::branch_mispredict;
+        case ALPHA_TRAP_REPLAY:
+            return sample.i_stat & ALPHA_I_STAT_LSO ? Trap::load_store_order : Trap::replay;
+        case ALPHA_TRAP_DTB_DOUBLE_MISS_3:
+        case ALPHA_TRAP_DTB_DOUBLE_MISS_4:
+            return Trap::dtb_double_miss;
+        case ALPHA_TRAP_FEN:
+            return Trap::fp_disabled;
+        case ALPHA_TRAP_UNALIGNED:
+            return Trap::unaligned;
+        case ALPHA_TRAP_DTB_MISS:
+            return Trap::dtb_miss;
+        case ALPHA_TRAP_DFAULT:
+            return Trap::dstream_fault;
+        case ALPHA_TRAP_OPCDEC:
+            return Trap::illegal_opcode;
+        case ALPHA_TRAP_MCHK:
+            return Trap::machine_check;
+        case ALPHA_TRAP_ARITH:
+            return Trap::arithmetic;
+        case ALPHA_TRAP_MT_FPCR:
+            return Trap::mt_fpcr;
+        case ALPHA_TRAP_RESET:
+            return Trap::reset;
+        default:
+            return Trap::other;
+    }
+}
+
+}  // namespace
+
+std::string_view trap_key(Trap trap) {
+    constexpr std::string_view keys[] = {
+        "mispredict", "jump-mispredict", "replay",           "order-replay", "unaligned",
+        "dtb-miss",   "dtb-double-miss", "dstream-fault",    "fp-disabled",  "illegal-opcode",
+        "arithmetic", "mt-fpcr",         "machine-check",    "reset",        "other",
+        "itb-miss",   "interrupt",       "istream-violation"};
+    static_assert(std::size(keys) == static_cast<std::size_t>(Trap::istream_violation) + 1);
+    return keys[static_cast<std::size_t>(trap)];
+}
+
+void Tally::add(const alpha_profileme_sample& sample, double period,
+                std::optional<Instruction> instruction) {
+    fetched.add(period);
+    if (alpha_profileme_killed_early(&sample)) {
+        killed_early.add(period);
+        return;
+    }
+    mapped.add(period);
+    counter.add(period * ALPHA_PCTR_CTL_PCTR1(sample.pctr_ctl));
+    if (sample.pctr_ctl & ALPHA_PCTR_CTL_PM_STALLED) {
+        map_stalls.add(period);
+    }
+    if (sample.i_stat & ALPHA_I_STAT_ICM) {
+        icache_fills.add(period);
+    }
+    if (alpha_profileme_killed_late(&sample)) {
+        killed_late.add(period);
+        return;
+    }
+
+    const auto kind = trap_of(sample, instruction && instruction->is_jump());
+    if (kind) {
+        trap_sum(*kind).add(period);
+    }
+    // An unaligned access never retires: the kernel does its work, and steps over it.
+    if (alpha_profileme_retired(&sample) || kind == Trap::jump_mispredict ||
+        kind == Trap::unaligned) {
+        // A conditional move is fetched as two instructions (HRM 6.10.3.2).
+        executed.add(instruction && instruction->is_conditional_move() ? period / 2 : period);
+    }
+    if (!kind && instruction && instruction->is_conditional_branch()) {
+        predicted.add(period);
+        if (sample.pctr_ctl & ALPHA_PCTR_CTL_TAK) {
+            taken.add(period);
+        }
+    }
+}
+
+Tally& Tally::operator+=(const Tally& other) {
+    for (const auto sum :
+         {&Tally::fetched, &Tally::killed_early, &Tally::mapped, &Tally::killed_late,
+          &Tally::executed, &Tally::map_stalls, &Tally::icache_fills, &Tally::counter,
+          &Tally::predicted, &Tally::taken}) {
+        this->*sum += other.*sum;
+    }
+    for (const auto& [kind, sum] : other.traps) {
+        trap_sum(kind) += sum;
+    }
+    return *this;
+}
+
+Sum& Tally::trap_sum(Trap kind) {
+    auto at = std::find_if(traps.begin(), traps.end(),
+                           [kind](const auto& entry) { return entry.first >= kind; });
+    if (at == traps.end() || at->first != kind) {
+        at = traps.insert(at, {kind, {}});
+    }
+    return at->second;
+}
+
+Sum Tally::trap(Trap kind) const {
+    for (const auto& entry : traps) {
+        if (entry.first == kind) {
+            return entry.second;
+        }
+    }
+    return {};
+}
+
+Sum Tally::all_traps() const {
+    Sum all;
+    for (const auto& entry : traps) {
+        all += entry.second;
+    }
+    return all;
+}
+
+Sum Tally::mispredicts() const {
+    return trap(Trap::branch_mispredict) + trap(Trap::jump_mispredict);
+}
+
+Sum Tally::dtb_misses() const { return trap(Trap::dtb_miss) + trap(Trap::dtb_double_miss); }
+
+Sum Tally::replays() const { return trap(Trap::replay) + trap(Trap::load_store_order); }
+
+}  // namespace perfx::profileme

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/profileme/wording.hpp"
+
+#include <fmt/format.h>
+
+#include "perfx/profileme/disassembler.hpp"
+#include "perfx/text/escape.hpp"
+
+namespace perfx::profileme {
+
+std::string short_count(double count) {
+    constexpr std::string_view prefixes = "kMGTPE";
+    if (count < 999.5) {
+        return fmt::format("{:.0f}", count);
+    }
+    std::size_t prefix = 0;
+    for (count /= 1000; count >= 999.5 && prefix + 1 < prefixes.size(); count /= 1000) {
+        prefix++;
+    }
+    return fmt::format("{:.{}f}{}", count, (count < 9.995) + (count < 99.95), prefixes[prefix]);
+}
+
+std::string image_name(const Function& function) {
+    if (!function.image.empty()) {
+        return function.image.substr(function.image.rfind('/') + 1);
+    }
+    return function.mode == Mode::Kernel ? "[kernel]" : "[unknown]";
+}
+
+std::string function_name(const Function& function) {
+    return function.name.empty() ? "[unknown]" : function.name;
+}
+
+std::string location(const Site& site) {
+    const Function& function = *site.function;
+    return function.name.empty() ? fmt::format("{}+{:#x}", image_name(function), site.address)
+                                 : fmt::format("{}+{:#x}", function.name, site.symbol_offset);
+}
+
+std::string assembly(const Site& site, const Profile& profile) {
+    if (!site.instruction) {
+        return "";
+    }
+    std::string text = disassemble(*site.instruction, site.address);
+    if (site.instruction->is_branch()) {
+        const Site* target = profile.near(site, site.instruction->branch_target(site.address));
+        if (target && target->function != site.function && !target->function->name.empty()) {
+            text += " <" + target->function->name + ">";
+        }
+    }
+    return text;
+}
+
+std::string wrapped(std::string_view first_prefix, std::string_view paragraph) {
+    constexpr std::size_t width = 100;
+    const std::string safe = text::printable(paragraph);
+    std::string out(first_prefix);
+    std::string_view rest = safe;
+    for (const std::size_t room = width - first_prefix.size(); rest.size() > room;) {
+        const std::size_t before = rest.rfind(' ', room);
+        const std::size_t space = before == std::string_view::npos ? rest.find(' ') : before;
+        if (space == std::string_view::npos) {
+            break;
+        }
+        out.append(rest.substr(0, space)).append("\n").append(first_prefix.size(), ' ');
+        rest.remove_prefix(space + 1);
+    }
+    return out.append(rest).append("\n");
+}
+
+}  // namespace perfx::profileme

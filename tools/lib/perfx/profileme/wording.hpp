@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+// How the report names places and writes numbers.
+#pragma once
+
+#include <string>
+
+#include "perfx/profileme/profile.hpp"
+
+namespace perfx::profileme {
+
+// Three significant digits: "812", "1.20k", "34.5M".
+std::string short_count(double count);
+
+std::string image_name(const Function& function);
+std::string function_name(const Function& function);
+// "main+0x1c"; without a symbol, "libc.so.6.1+0x3ad58".
+std::string location(const Site& site);
+// With the name of the function that a call leads to, if that was sampled. Empty without the code.
+std::string assembly(const Site& site, const Profile& profile);
+
+// `paragraph` in lines of at most 100 columns, each indented but for `first_prefix`'s.
+std::string wrapped(std::string_view first_prefix, std::string_view paragraph);
+
+}  // namespace perfx::profileme

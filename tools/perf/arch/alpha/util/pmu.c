@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/map_symbol.h"
+#include "util/mem-events.h"
+#include "util/pmu.h"
+
+/* Not cycles:p, which drops an access that misses the DTB. No filter picks loads or stores. */
+static struct perf_mem_event profileme_mem_events[PERF_MEM_EVENTS__MAX] = {
+	[PERF_MEM_EVENTS__LOAD_STORE] = {
+		.tag	= "mem-ldst",
+		.name	= "%s/cycles,profileme,randomize/",
+	},
+};
+
+void perf_pmu__arch_init(struct perf_pmu *pmu)
+{
+	if (pmu->is_core && perf_pmu__has_format(pmu, "profileme"))
+		pmu->mem_events = profileme_mem_events;
+}

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include <linux/kernel.h>
+
+#include "pmu.h"
+#include "pmus.h"
+#include "print-events.h"
+#include "profileme-list.h"
+
+static const struct {
+	const char *name, *desc;
+} events[] = {
+	{
+		"cycles",
+		"Processor cycles. With ProfileMe, a sample's weight is its retire delay: the cycles for which the instruction held up those after it",
+	},
+	{
+		"instructions",
+		"Retired instructions. With ProfileMe, a sample's weight is the cycles for which the instruction was in flight",
+	},
+	{
+		"bcache-misses",
+		"Misses and long probes of the second-level cache. With ProfileMe, a sample's weight is how many there were while the instruction was in flight",
+	},
+	{
+		"mbox-replay",
+		"Loads and stores that had to be fetched again (replay traps). With ProfileMe, a sample's weight is how many there were while the instruction was in flight",
+	},
+};
+
+static const struct {
+	const char *format, *example, *desc;
+} terms[] = {
+	{
+		"event", "cpu/event=1,profileme/",
+		"event: what the counter counts. 1 is cycles, 2 instructions, 3 bcache-misses, 4 mbox-replay",
+	},
+	{
+		"profileme", "cpu/cycles,profileme/",
+		"profileme: sample one fetched instruction in each period, with its exact PC and what became of it. The :p modifier does so too, but keeps only retired instructions",
+	},
+	{
+		"randomize", "cpu/cycles,profileme,randomize/",
+		"randomize: vary each period by up to a sixteenth, so that samples do not beat with a loop",
+	},
+	{
+		"retired", "cpu/cycles,profileme,retired/",
+		"retired: keep only instructions that retired. A sample must pass every filter that is set",
+	},
+	{
+		"mispredict", "cpu/cycles,profileme,mispredict/",
+		"mispredict: keep only mispredicted conditional branches",
+	},
+	{
+		"trapped", "cpu/cycles,profileme,trapped/",
+		"trapped: keep only instructions that trapped, as for a DTB miss, a replay, an unaligned address or a mispredict",
+	},
+};
+
+const char *profileme__describe_event(const struct perf_pmu *pmu, const char *name)
+{
+	if (!pmu->is_core || !perf_pmu__has_format(pmu, "profileme"))
+		return NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		if (!strcmp(events[i].name, name))
+			return events[i].desc;
+	}
+	return NULL;
+}
+
+void profileme__print_terms(const struct print_callbacks *print_cb, void *print_state)
+{
+	const struct perf_pmu *pmu = perf_pmus__scan_core(NULL);
+
+	if (!pmu || !perf_pmu__has_format(pmu, "profileme"))
+		return;
+
+	for (size_t i = 0; i < ARRAY_SIZE(terms); i++) {
+		if (!perf_pmu__has_format(pmu, terms[i].format))
+			continue;
+		print_cb->print_event(print_state, "ProfileMe terms", pmu->name, terms[i].example,
+				      /*event_alias=*/NULL, /*scale_unit=*/NULL,
+				      /*deprecated=*/false, "ProfileMe term", terms[i].desc,
+				      /*long_desc=*/NULL, /*encoding_desc=*/NULL);
+	}
+}
