@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-y += regs.o site.o
+obj-y += callchain.o regs.o site.o
+obj-y += unwind/prologue.o unwind/reach.o unwind/search.o unwind/step.o
 obj-$(CONFIG_ALPHA_PROFILEME) += counters.o event.o interrupt.o period.o pmu.o profileme.o sysfs.o

@@ -3,19 +3,36 @@
 
 #include <linux/sched.h>
 
-#include "../kernel/proto.h"
 #include "site.h"
 
 #define PS_USER_MODE	8
-
-asmlinkage void ret_from_sys_call(void);
 
 DEFINE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 
 /* In entry.S, all ways into the kernel lie between these two. */
 bool alpha_entering_kernel(unsigned long pc)
 {
-	return pc >= (unsigned long)entInt && pc < (unsigned long)ret_from_sys_call;
+	return pc >= (unsigned long)entry_text_start && pc < (unsigned long)ret_from_sys_call;
+}
+
+/* The ways in and the ways out. */
+bool alpha_in_entry_text(unsigned long pc)
+{
+	return pc >= (unsigned long)entry_text_start && pc < (unsigned long)__save_fpu;
+}
+
+/* Left to itself, perf would take any frame with the user's mode bit for the user's registers. */
+static void withhold_regs(struct perf_event *event, struct perf_sample_data *data)
+{
+	const struct perf_regs none = { .abi = PERF_SAMPLE_REGS_ABI_NONE };
+
+	data->regs_user = none;
+	data->regs_intr = none;
+	data->sample_flags |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR;
+	if (event->attr.sample_type & PERF_SAMPLE_REGS_USER)
+		data->dyn_size += sizeof(none.abi);
+	if (event->attr.sample_type & PERF_SAMPLE_REGS_INTR)
+		data->dyn_size += sizeof(none.abi);
 }
 
 /*
@@ -36,8 +53,9 @@ int alpha_overflow_at(unsigned long pc, struct perf_event *event, struct perf_sa
 	if (user != user_mode(interrupted)) {
 		regs = &site->stand_in;
 		regs->ps = user ? PS_USER_MODE : 0;
+		if (user)
+			withhold_regs(event, data);
 	}
-	site->interrupted = interrupted;
 	site->interrupted_pc = interrupted->pc;
 	site->regs = regs;
 	regs->pc = pc;

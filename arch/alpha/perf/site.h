@@ -5,18 +5,38 @@
 
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
+#include <linux/ptrace.h>
 
 /* Valid while alpha_overflow_at() runs. */
 struct alpha_sample_site {
 	struct pt_regs *regs;		/* what perf was given; NULL at other times */
-	struct pt_regs *interrupted;	/* the interrupt's frame, which may be the same */
 	unsigned long interrupted_pc;
+	bool lost_callers;		/* set along with a kernel call chain */
 	struct pt_regs stand_in;	/* zero, but for pc and ps */
 };
 
 DECLARE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 
+/* In entry.S. */
+extern const char entry_text_start[] asm("entInt");
+asmlinkage void ret_from_sys_call(void);
+
+static inline bool alpha_is_stand_in(const struct pt_regs *regs)
+{
+	return regs == this_cpu_ptr(&alpha_sample_site.stand_in);
+}
+
+/*
+ * The current task's user registers, or NULL until entry.S has saved them all.
+ * No PC can tell that: the interrupt may be nested in one that came in between.
+ */
+static inline struct pt_regs *alpha_saved_user_regs(void)
+{
+	return current_thread_info()->user_regs_saved ? current_pt_regs() : NULL;
+}
+
 bool alpha_entering_kernel(unsigned long pc);
+bool alpha_in_entry_text(unsigned long pc);
 int alpha_overflow_at(unsigned long pc, struct perf_event *event, struct perf_sample_data *data,
 		      struct pt_regs *interrupted);
 

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Describes a function that has no return in sight by the prologue before it.
+ *
+ * That prologue is another function's if this one has none. So it counts only
+ * if the function must have one, or if control gets from there to here.
+ */
+
+#include "rule.h"
+
+#define SCAN_LIMIT	8192
+#define PROLOGUE_LIMIT	128
+#define REACH_LIMIT	1024
+
+/* How far the scheduler is taken to move the parts of a probing loop. */
+#define PROBE_SPREAD	24
+#define INSN_PROBE_LOOP	0xf6fffffcu	/* bne t9,.-12 */
+
+/* Searches the PROBE_SPREAD instructions before *@pc for one that is @wanted under @mask. */
+static bool find_before(struct alpha_unwinder *unwinder, __u64 *pc, __u32 mask, __u32 wanted,
+			__u32 *insn)
+{
+	int i;
+
+	for (i = 0; i < PROBE_SPREAD; i++) {
+		*pc -= 4;
+		if (!read_insn(unwinder, *pc, insn))
+			return false;
+		if ((*insn & mask) == wanted)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The size of the frame that @insn at @pc completes, or 0. Beyond 32 KB, GCC does
+ *
+ *	lda t9,pages; lda t8,4096(sp)
+ * 1:	stq zero,-8192(t8); subq t9,1,t9; lda t8,-8192(t8); bne t9,1b
+ *	lda sp,-rest(t8)
+ */
+__s64 alpha_large_frame_size(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn)
+{
+	const __u32 lda_t9 = OP_LDA << 26 | REG_T9 << 21 | REG_ZERO << 16;
+	__u32 found;
+
+	if (!insn_is(insn, OP_LDA, REG_SP, REG_T8) && insn != 0x47f6041eu /* mov t8,sp */)
+		return 0;
+	if (!find_before(unwinder, &pc, ~0u, INSN_PROBE_LOOP, &found) ||
+	    !find_before(unwinder, &pc, 0xffff8000u, lda_t9, &found))
+		return 0;
+	return (__s64)insn_disp(found) * 8192 - 4096 -
+	       (insn_op(insn) == OP_LDA ? insn_disp(insn) : 0);
+}
+
+struct prologue {
+	__s64 size;
+	__s32 ra_offset, fp_offset;	/* -1 while the register itself has the value */
+	bool saves_ra, sets_fp;		/* the first also if it has yet to happen */
+};
+
+/* Reads what follows the allocation at @start, for a function that is about to run @pc. */
+static void read_prologue(struct alpha_unwinder *unwinder, __u64 start, __u64 pc,
+			  struct prologue *prologue)
+{
+	bool saves_fp = false;
+	__u32 insn;
+	__u64 at;
+
+	prologue->ra_offset = -1;
+	prologue->fp_offset = -1;
+	prologue->saves_ra = false;
+	prologue->sets_fp = false;
+	for (at = start + 4; at - start < PROLOGUE_LIMIT * 4; at += 4) {
+		if (!read_insn(unwinder, at, &insn) || insn_flow(insn) != FLOW_NEXT)
+			break;
+		if (!prologue->saves_ra && insn_is(insn, OP_STQ, REG_RA, REG_SP)) {
+			prologue->saves_ra = true;
+			prologue->ra_offset = at < pc ? insn_disp(insn) : -1;
+		} else if (!saves_fp && insn_is(insn, OP_STQ, REG_FP, REG_SP)) {
+			saves_fp = true;
+			prologue->fp_offset = at < pc ? insn_disp(insn) : -1;
+		} else if (insn == INSN_MOV_SP_FP && saves_fp && at < pc) {
+			prologue->sets_fp = true;
+		}
+	}
+}
+
+static void prologue_rule(const struct prologue *prologue, __u64 start, struct alpha_rule *rule)
+{
+	unsigned int base = prologue->sets_fp ? ALPHA_UNWIND_FP : ALPHA_UNWIND_SP;
+
+	frameless_rule(rule, start);
+	rule->regs[ALPHA_UNWIND_SP] = PLACE_SUM(base, prologue->size);
+	if (prologue->ra_offset >= 0)
+		rule->pc = PLACE_SLOT(base, prologue->ra_offset);
+	if (prologue->fp_offset >= 0)
+		rule->regs[ALPHA_UNWIND_FP] = PLACE_SLOT(base, prologue->fp_offset);
+}
+
+/*
+ * The rule for the instruction at @pc, given the @clues of a failed search.
+ * @entry is where the function may begin, or 0.
+ */
+bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 entry,
+			      unsigned int clues, struct alpha_rule *rule)
+{
+	unsigned int allocations = 0;
+	struct prologue prologue;
+	__u64 at = pc;
+	__u32 insn;
+
+	if (clues & CLUE_OUTERMOST)
+		return false;
+	if (clues || entry > pc || !entry || !alpha_code_reaches(unwinder, entry, pc, REACH_LIMIT))
+		entry = 0;
+
+	frameless_rule(rule, pc);
+	for (;;) {
+		bool at_start = at == entry;
+
+		if (!at_start) {
+			at -= 4;
+			if (pc - at > SCAN_LIMIT * 4 || !read_insn(unwinder, at, &insn))
+				return false;
+			at_start = insn_begins_function(insn);
+		}
+		if (at_start) {
+			/* A leaf. Its frame, if any, is in the rule by now. */
+			if ((clues & CLUE_CALLS) || allocations > 1)
+				return false;
+			break;
+		}
+
+		prologue.size = insn_allocates(insn) ? -insn_disp(insn) :
+				alpha_large_frame_size(unwinder, at, insn);
+		if (prologue.size <= 0)
+			continue;
+		read_prologue(unwinder, at, pc, &prologue);
+		prologue_rule(&prologue, at, rule);
+		/* Later allocations are alloca()'s, and that needs fp. */
+		if (prologue.sets_fp)
+			break;
+		if (prologue.saves_ra && allocations)
+			return false;
+		if (prologue.saves_ra)
+			break;
+		allocations++;
+	}
+	return clues || entry || alpha_code_reaches(unwinder, at, pc, REACH_LIMIT);
+}
