@@ -140,7 +140,9 @@ class Guest:
 
         def await_qemu() -> None:
             messages.extend(process.communicate()[0].decode(errors="replace").splitlines())
-            self.outcomes.put(Outcome(GUEST_FAILED, "the machine stopped before the command ended"))
+            how = (f"QEMU died of {signal.Signals(-process.returncode).name}"
+                   if process.returncode < 0 else "the machine stopped")
+            self.outcomes.put(Outcome(GUEST_FAILED, how + " before the command ended"))
 
         start(lambda: send(job_port, iter([os.fsencode(job)])))
         watchers = [start(lambda: self.watch_console(serial)), start(await_qemu)]

@@ -98,10 +98,17 @@ void alpha_counters_realize(CPUAlphaState *env)
 
 static void request_interrupt(CPUAlphaState *env)
 {
-	if (!(env_cpu(env)->interrupt_request & CPU_INTERRUPT_PERF)) {
-		BQL_LOCK_GUARD();
-		cpu_interrupt(env_cpu(env), CPU_INTERRUPT_PERF);
-	}
+	CPUState *cpu = env_cpu(env);
+	bool could_do_io = cpu->neg.can_do_io;
+
+	if (cpu->interrupt_request & CPU_INTERRUPT_PERF)
+		return;
+
+	BQL_LOCK_GUARD();
+	/* -icount forbids a request in mid-block, as it would be taken late. Ours is not. */
+	cpu->neg.can_do_io = true;
+	cpu_interrupt(cpu, CPU_INTERRUPT_PERF);
+	cpu->neg.can_do_io = could_do_io;
 }
 
 static void follow_model(CPUAlphaState *env)
