@@ -52,6 +52,8 @@ run_job() {
 		setsid "$@" </dev/lab-in >&4 2>&5 4>&- 5>&-
 	fi
 	job_status=$?
+	# The end of a session hangs its terminal up.
+	[ -z "$JOB_TERMINAL" ] || exec 4<>/dev/hvc0
 	sync
 	printf '%s%03d' "$JOB_END" "$job_status" >&4
 	[ "$JOB_TERMINAL" ] || printf '%s%03d' "$JOB_END" "$job_status" >&5
