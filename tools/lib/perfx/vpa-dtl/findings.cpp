@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/vpa-dtl/findings.hpp"
+
+#include <vector>
+
+#include "perfx/text/units.hpp"
+
+namespace perfx::dtl {
+namespace {
+
+using std::to_string;
+using text::counted;
+
+std::string describe_framing(const Framing& framing) {
+    std::string lines;
+    if (framing.cut_at) {
+        lines += "The recording is cut short; what it holds was read";
+        lines +=
+            framing.formats_cut ? ", but for the tracepoints, whose formats are lost.\n" : ".\n";
+    }
+    if (framing.damaged_at || framing.abandoned) {
+        const bool located = !framing.abandoned && !framing.spooled;
+        lines += located ? "The record at byte " + to_string(framing.damaged_at.value_or(0))
+                         : "A record";
+        lines += " is damaged; beyond it, only the dispatch trace was read.\n";
+    }
+    return lines;
+}
+
+std::string describe_skipped(const Framing& framing, const Findings& findings) {
+    std::vector<std::string> items;
+    if (const auto& first = findings.first_damaged) {
+        items.push_back(counted(findings.damaged, "damaged entry (", "damaged entries (one is ") +
+                        "on CPU " + to_string(first->cpu) + ", at byte " +
+                        to_string(first->offset) + " of its trace)");
+    }
+    if (findings.partial != 0) {
+        items.push_back(counted(findings.partial, "partial entry", "partial entries"));
+    }
+    if (findings.missing != 0) {
+        items.push_back(counted(findings.missing, "entry", "entries") + " missing from the file");
+    }
+    if (framing.stray_chunks != 0) {
+        items.push_back(counted(framing.stray_chunks, "AUXTRACE record", "AUXTRACE records") +
+                        " with an impossible CPU or offset");
+    }
+    std::string line;
+    for (const std::string& item : items) {
+        line += (line.empty() ? "Skipped in the dispatch trace: " : "; ") + item;
+    }
+    return line.empty() ? line : line + ".\n";
+}
+
+std::string describe_clock(const Recording& recording) {
+    const ClockChoice& choice = recording.clock_choice;
+    std::string lines;
+    if (choice.basis == ClockChoice::Basis::nothing) {
+        lines =
+            "The dispatch trace has no usable header: its times are the bare timebase at an "
+            "assumed 512 MHz, and cannot be compared with those of other events.\n";
+    } else if (choice.basis == ClockChoice::Basis::usual_frequency) {
+        lines = "The dispatch trace's header has no usable tb_freq: 512 MHz is assumed.\n";
+    } else if (choice.bad_headers != 0) {
+        lines = "The dispatch trace's header is missing or damaged on " +
+                counted(choice.bad_headers, "CPU", "CPUs") + ": another CPU's was used.\n";
+    }
+    if (recording.other_clock) {
+        lines +=
+            "This was recorded with -k/--clockid, but the dispatch trace keeps perf's default "
+            "clock: its times cannot be compared with those of other events, and its tasks are "
+            "unknown. Record without -k.\n";
+    }
+    return lines;
+}
+
+}  // namespace
+
+void Findings::note(std::uint32_t cpu, const Piece& piece) {
+    switch (piece.kind) {
+        case Piece::damaged:
+            damaged++;
+            first_damaged = first_damaged.value_or(Position{cpu, piece.offset});
+            break;
+        case Piece::partial:
+            partial++;
+            break;
+        case Piece::missing:
+            // The first slot was the header.
+            missing +=
+                piece.size / slot_size - (piece.offset == 0 && piece.size >= slot_size ? 1 : 0);
+            break;
+        case Piece::pad:
+            wraps++;
+            break;
+        default:
+            break;
+    }
+}
+
+std::string describe_damage(const Recording& recording, const Findings& findings) {
+    return describe_framing(recording.framing) + describe_skipped(recording.framing, findings) +
+           describe_clock(recording);
+}
+
+std::string describe_loss(const Findings& findings) {
+    std::string lines;
+    if (findings.wraps != 0) {
+        lines += "Dispatch trace entries were lost where the AUX ring wrapped, " +
+                 counted(findings.wraps, "time", "times") +
+                 ". A larger ring wraps less often: perf record -m,4M\n";
+    }
+    if (findings.full_polls != 0) {
+        lines +=
+            "Dispatch trace entries may have been lost before " +
+            counted(findings.full_polls, "poll", "polls") +
+            " that found the hypervisor's log full. Poll more often: a smaller period=, in ns.\n";
+    }
+    return lines;
+}
+
+std::string describe_partial_log(std::uint64_t config) {
+    constexpr std::pair<std::uint64_t, const char*> kinds[] = {
+        {0x1, "voluntary waits"}, {0x2, "time slices"}, {0x4, "page faults"}};
+    for (const auto& [bit, name] : kinds) {
+        if (config == bit) {
+            return std::string("Only dispatches after ") + name +
+                   " were logged; vpa_dtl/dtl_all/ logs them all.";
+        }
+    }
+    return "";
+}
+
+}  // namespace perfx::dtl

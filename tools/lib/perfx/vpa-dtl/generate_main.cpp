@@ -1,0 +1,179 @@
+// Writes an invented recording to standard output, for tests and benchmarks.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <random>
+#include <string>
+
+#include "perfx/vpa-dtl/testing/encoder.hpp"
+
+namespace {
+
+using namespace perfx::dtl::testing;
+
+constexpr std::uint64_t kernel_functions = 2000;
+constexpr std::uint64_t function_size = 256;
+constexpr std::uint64_t user_text = 0x10000000;
+constexpr std::uint64_t poll_period = 5'120'000;
+
+const std::map<std::string, std::string> defaults = {
+    {"entries", "1000"},    {"cpus", "4"},
+    {"cpu-step", "1"},      {"per-poll", "40"},
+    {"uptime", "100000"},   {"ring", "131072"},
+    {"pipe", "0"},          {"big-endian", "0"},
+    {"polls", "1"},         {"switches", "0"},
+    {"every-code", "0"},    {"comm", "worker"},
+    {"truth", "/dev/null"}, {"kallsyms", "/dev/null"}};
+
+class Generator {
+public:
+    explicit Generator(std::map<std::string, std::string> options)
+        : options_(std::move(options)),
+          layout_{.pipe = number("pipe") != 0,
+                  .big_endian = number("big-endian") != 0,
+                  .cpus = static_cast<std::uint32_t>((number("cpus") - 1) * number("cpu-step") + 1),
+                  .ring_size = number("ring"),
+                  .poll_records = number("polls") != 0,
+                  .switch_events = number("switches") != 0,
+                  .drain_at_wrap = true},
+          encoder_(layout_, stdout),
+          every_code_(number("every-code") != 0),
+          wants_truth_(options_["truth"] != defaults.at("truth")),
+          truth_(options_["truth"]) {}
+
+    void run() {
+        const std::uint64_t step = number("cpu-step");
+        const std::uint64_t per_poll = number("per-poll");
+        write_kallsyms();
+        truth_ << "cpu,time_ns,dispatch_reason,preempt_reason,processor_id,enqueue_to_dispatch,"
+                  "ready_to_enqueue,waiting_to_ready,timebase,fault_addr,srr0,srr1,tid\n";
+        for (std::uint32_t cpu = 0; cpu < layout_.cpus; cpu += step) {
+            encoder_.add_task(worker(cpu), options_["comm"], user_text, user_text + 0x10000);
+        }
+        std::uint64_t now = layout_.boot_tb + number("uptime") * layout_.tb_freq;
+        for (std::uint64_t left = number("entries"); left != 0; now += poll_period) {
+            for (std::uint32_t cpu = 0; cpu < layout_.cpus && left != 0; cpu += step) {
+                const std::uint64_t count = std::min(left, per_poll);
+                run_cpu(cpu, now, count);
+                left -= count;
+                if (encoder_.undrained(cpu) >= layout_.ring_size / 2) {
+                    encoder_.drain(cpu);
+                }
+            }
+            encoder_.end_round();
+        }
+        encoder_.finish();
+    }
+
+private:
+    std::uint64_t number(const char* name) { return std::stoull(options_[name]); }
+    std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
+    static vpa_dtl_task worker(std::uint32_t cpu) {
+        const auto id = static_cast<std::int32_t>(1000 + cpu);
+        return {id, id};
+    }
+
+    void write_kallsyms() {
+        std::ofstream out(options_["kallsyms"]);
+        out << fmt::format("{:x} T _text\n", kernel_text);
+        for (std::uint64_t i = 1; i <= kernel_functions; i++) {
+            out << fmt::format("{:x} T function_{}\n", kernel_text + i * function_size, i);
+        }
+    }
+
+    // Half end an idle period. Of the others, a fifth stop user code, and the rest stop kernel
+    // functions, some far more often than others.
+    Fields invent(std::uint64_t timebase, std::uint64_t room) {
+        Fields fields{.processor_id = static_cast<std::uint16_t>(8 * below(4)),
+                      .timebase = timebase};
+        fields.enqueue_to_dispatch = below(room / 4 + 1) >> below(8);
+        if (below(2) == 0) {
+            fields.preempt_reason = 2;
+            fields.dispatch_reason = below(2) == 0 ? 3 : 10;
+            fields.waiting_to_ready = below(room / 2 + 1);
+            fields.srr0 = kernel_text + function_size + 24;
+        } else {
+            const bool user = below(5) == 0;
+            fields.preempt_reason = below(10) == 0 ? 3 : 4;
+            fields.ready_to_enqueue = below(room / 4 + 1);
+            fields.srr0 =
+                user ? user_text + 4 * below(64)
+                     : kernel_text +
+                           (2 + (below(kernel_functions - 2) >> below(11))) * function_size +
+                           4 * below(function_size / 4);
+            fields.srr1 = user ? user_msr : fields.srr1;
+        }
+        if (every_code_) {
+            fields.dispatch_reason = code_++;
+            fields.preempt_reason = ~fields.dispatch_reason;
+            fields.fault_addr = random_();
+        }
+        return fields;
+    }
+
+    // One period between polls. With switches, the idle task has the CPU for each H_CEDE.
+    void run_cpu(std::uint32_t cpu, std::uint64_t begin, std::uint64_t count) {
+        const std::uint64_t room = poll_period / count / 2;
+        vpa_dtl_task task = worker(cpu);
+        const auto switch_to = [&](vpa_dtl_task next, std::uint64_t timebase) {
+            if (layout_.switch_events && next.tid != task.tid) {
+                encoder_.switch_task(cpu, encoder_.time_of(timebase), task, next);
+            }
+            task = next;
+        };
+        entries_.clear();
+        for (std::uint64_t i = 0; i < count; i++) {
+            const Fields& fields =
+                entries_.emplace_back(invent(begin + (2 * i + 1) * room + below(room), room));
+            switch_to(fields.preempt_reason == 2 ? vpa_dtl_task{0, 0} : worker(cpu),
+                      begin + 2 * i * room + 1);
+            if (wants_truth_) {
+                write_truth(cpu, fields, task);
+            }
+        }
+        switch_to(worker(cpu), begin + poll_period);
+        encoder_.poll(cpu, encoder_.time_of(begin + poll_period), entries_, task);
+    }
+
+    void write_truth(std::uint32_t cpu, const Fields& f, vpa_dtl_task task) {
+        truth_ << fmt::format("{},{},{},{},{},{},{},{},{},{:#x},{:#x},{:#x},{}\n", cpu,
+                              encoder_.time_of(f.timebase), f.dispatch_reason, f.preempt_reason,
+                              f.processor_id, f.enqueue_to_dispatch, f.ready_to_enqueue,
+                              f.waiting_to_ready, f.timebase, f.fault_addr, f.srr0, f.srr1,
+                              task.tid);
+    }
+
+    std::map<std::string, std::string> options_;
+    Layout layout_;
+    Encoder encoder_;
+    bool every_code_;
+    bool wants_truth_;
+    std::ofstream truth_;
+    std::mt19937_64 random_{1};
+    std::uint8_t code_ = 0;
+    std::vector<Fields> entries_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    std::map<std::string, std::string> options = defaults;
+    for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
+        const std::size_t equals = word.find('=');
+        if (equals == std::string::npos || !options.contains(word.substr(0, equals))) {
+            fmt::print(stderr, "usage: generate [NAME=VALUE...] >FILE; the defaults are:\n");
+            for (const auto& [name, value] : defaults) {
+                fmt::print(stderr, "  {}={}\n", name, value);
+            }
+            return 2;
+        }
+        options[word.substr(0, equals)] = word.substr(equals + 1);
+    }
+    Generator(options).run();
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "generate: %s\n", error.what());
+    return 1;
+}

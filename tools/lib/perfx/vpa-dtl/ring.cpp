@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/vpa-dtl/ring.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace perfx::dtl {
+namespace {
+
+constexpr std::uint64_t max_ring_size = 1ULL << 36;
+// All CPUs have the same size of ring, and the longest streams have wrapped if any has.
+constexpr std::size_t streams_to_probe = 8;
+constexpr std::size_t probes_per_extent = 8;
+constexpr std::size_t extents_to_probe = 4;
+constexpr std::size_t probe_size = 16 * slot_size;
+
+struct Probe {
+    std::uint64_t offset;
+    std::vector<std::uint8_t> bytes;
+};
+
+// Around every power of two, at the end, and evenly spread.
+void take_probes(const Stream& stream, Stream::Extent extent, std::vector<Probe>& probes) {
+    const auto take_around = [&](std::uint64_t middle) {
+        Probe probe{middle - std::min<std::uint64_t>(middle - extent.begin, probe_size / 2),
+                    std::vector<std::uint8_t>(probe_size)};
+        probe.bytes.resize(stream.read(probe.offset, probe.bytes));
+        probes.push_back(std::move(probe));
+    };
+    for (std::uint64_t size = Ring::min_size; size <= max_ring_size; size *= 2) {
+        const std::uint64_t first_wrap = Ring{size}.lap_end(extent.begin);
+        if (first_wrap <= extent.end) {
+            take_around(first_wrap);
+        }
+    }
+    for (std::size_t i = 0; i < probes_per_extent; i++) {
+        take_around(extent.end - (extent.end - extent.begin) / probes_per_extent * i);
+    }
+}
+
+// Two points for a timebase that follows its predecessor. One for a pad of zeros, which is all
+// that there is to see if the stream ends there.
+unsigned score(const Probe& probe, const Ring& ring, const Clock& clock) {
+    const std::uint64_t end = probe.offset + probe.bytes.size();
+    const std::uint64_t day = clock.frequency * 24 * 3600;
+    const auto at = [&](std::uint64_t offset) {
+        return probe.bytes.data() + (offset - probe.offset);
+    };
+    unsigned points = 0;
+    std::uint64_t previous = 0;
+    for (std::uint64_t slot = ring.slot_from(probe.offset); slot + slot_size <= end;
+         slot = ring.slot_from(slot + slot_size)) {
+        const std::uint64_t timebase = Entry(at(slot)).timebase();
+        if (previous > clock.boot_tb && timebase > previous && timebase - previous < day) {
+            points += 2;
+        }
+        previous = timebase;
+    }
+    const std::uint64_t pad = ring.pad_begin(probe.offset);
+    if (pad >= probe.offset && pad < end &&
+        std::all_of(at(pad), at(std::min(end, ring.lap_end(pad))),
+                    [](std::uint8_t byte) { return byte == 0; })) {
+        points++;
+    }
+    return points;
+}
+
+}  // namespace
+
+Ring infer_ring(std::span<const Stream> streams, const Clock& clock) {
+    std::vector<const Stream*> longest;
+    for (const Stream& stream : streams) {
+        longest.push_back(&stream);
+    }
+    std::stable_sort(longest.begin(), longest.end(),
+                     [](const Stream* a, const Stream* b) { return a->bytes() > b->bytes(); });
+    longest.resize(std::min(longest.size(), streams_to_probe));
+
+    std::vector<Probe> probes;
+    for (const Stream* stream : longest) {
+        const std::span extents(stream->extents());
+        for (const auto& extent : extents.first(std::min(extents.size(), extents_to_probe))) {
+            take_probes(*stream, extent, probes);
+        }
+    }
+    const auto total = [&](const Ring& ring) {
+        unsigned points = 0;
+        for (const Probe& probe : probes) {
+            points += score(probe, ring, clock);
+        }
+        return points;
+    };
+
+    Ring best;
+    unsigned best_points = total(best);
+    for (Ring ring{max_ring_size}; ring.size >= Ring::min_size; ring.size /= 2) {
+        if (const unsigned points = total(ring); points > best_points) {
+            best = ring;
+            best_points = points;
+        }
+    }
+    return best;
+}
+
+}  // namespace perfx::dtl

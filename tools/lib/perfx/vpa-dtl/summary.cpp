@@ -1,0 +1,374 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/vpa-dtl/summary.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "perfx/vpa-dtl/histogram.hpp"
+
+namespace perfx::dtl {
+namespace {
+
+// Waits by reason code. The codes in use are small; a table of all 256 for each CPU is not.
+class ReasonTable {
+public:
+    Waits& operator[](std::uint8_t code) {
+        if (code < usual_.size()) [[likely]] {
+            return usual_[code];
+        }
+        return unusual_[code];
+    }
+
+    std::map<std::uint8_t, Waits> used() const {
+        std::map<std::uint8_t, Waits> result = unusual_;
+        for (std::size_t code = 0; code < usual_.size(); code++) {
+            if (usual_[code].dispatches != 0) {
+                result[code] = usual_[code];
+            }
+        }
+        return result;
+    }
+
+private:
+    std::array<Waits, 16> usual_;
+    std::map<std::uint8_t, Waits> unusual_;
+};
+
+class ProcessorSet {
+public:
+    void add(std::uint16_t id) {
+        if (id / 64U >= words_.size()) [[unlikely]] {
+            words_.resize(id / 64 + 1);
+        }
+        words_[id / 64] |= 1ULL << id % 64;
+    }
+
+    void add(const ProcessorSet& other) {
+        words_.resize(std::max(words_.size(), other.words_.size()));
+        for (std::size_t i = 0; i < other.words_.size(); i++) {
+            words_[i] |= other.words_[i];
+        }
+    }
+
+    std::uint64_t size() const {
+        std::uint64_t count = 0;
+        for (const std::uint64_t word : words_) {
+            count += std::popcount(word);
+        }
+        return count;
+    }
+
+private:
+    std::vector<std::uint64_t> words_;
+};
+
+struct Lane {
+    ReasonTable by_preempt_reason, by_dispatch_reason;
+    Histogram<std::uint32_t> histogram;
+    ProcessorSet processors;
+    std::uint64_t moves = 0;
+    std::uint16_t processor = 0;
+    // 0 until the first dispatch.
+    std::uint64_t first = 0, last = 0;
+    Loss wraps, full_polls;
+};
+
+struct Candidate {
+    std::array<std::uint8_t, slot_size> bytes;
+    std::size_t lane;
+    std::uint32_t task;
+    Location location;
+
+    Entry entry() const { return Entry(bytes.data()); }
+};
+
+// Of equally bad dispatches, the earlier one comes first.
+bool is_worse(Entry a, std::size_t lane_a, const Candidate& b) {
+    return std::tuple(b.entry().stolen(), a.timebase(), lane_a) <
+           std::tuple(a.stolen(), b.entry().timebase(), b.lane);
+}
+
+bool by_badness(const Candidate& a, const Candidate& b) { return is_worse(a.entry(), a.lane, b); }
+
+template <typename Count>
+void fill_percentiles(Summary::Figures& figures, const Histogram<Count>& histogram) {
+    const Waits& waits = figures.waits;
+    for (std::size_t i = 0; i < std::size(percentiles); i++) {
+        const std::uint64_t rank = (waits.dispatches * percentiles[i].per_mille + 999) / 1000;
+        figures.stolen_percentiles[i] = rank == waits.dispatches
+                                            ? waits.max_stolen
+                                            : std::min(histogram.value_at(rank), waits.max_stolen);
+    }
+}
+
+// Each gap ends with a dispatch that was recorded.
+double entries_in(std::uint64_t ticks, double rate, std::uint64_t gaps) {
+    return std::max(0.0, rate * static_cast<double>(ticks) - static_cast<double>(gaps));
+}
+
+void add(Loss& total, const Loss& part) {
+    total.times += part.times;
+    total.duration += part.duration;
+    total.estimated_entries += part.estimated_entries;
+}
+
+void add(std::map<std::uint8_t, Waits>& total, const std::map<std::uint8_t, Waits>& part) {
+    for (const auto& [code, waits] : part) {
+        total[code].add(waits);
+    }
+}
+
+template <typename Name>
+auto most_preempted(const Interned<Name>& names, const std::vector<Summary::Preemptions>& tallies,
+                    std::size_t top) {
+    std::vector<std::uint32_t> order;
+    for (std::uint32_t index = 0; index < tallies.size(); index++) {
+        if (tallies[index].count != 0) {
+            order.push_back(index);
+        }
+    }
+    std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+        return std::tie(tallies[b].count, tallies[b].stolen, names[a]) <
+               std::tie(tallies[a].count, tallies[a].stolen, names[b]);
+    });
+    order.resize(std::min(order.size(), top));
+    std::vector<std::pair<Name, Summary::Preemptions>> rows;
+    rows.reserve(order.size());
+    for (const std::uint32_t index : order) {
+        rows.emplace_back(names[index], tallies[index]);
+    }
+    return rows;
+}
+
+class Summarizer final : public Sink {
+public:
+    Summarizer(const SinkSetup& setup, std::function<void(const Summary&)> done)
+        : recording_(setup.recording),
+          streams_(setup.streams),
+          names_(setup.names),
+          done_(std::move(done)),
+          top_(setup.request.top),
+          intervals_(setup.intervals()),
+          lanes_(setup.streams.size()) {
+        summary_.clock = recording_.clock();
+        summary_.logged = setup.request.logged;
+        summary_.has_switches = setup.request.evidence == VPA_DTL_EVIDENCE_SWITCHES;
+    }
+
+    void take(const Run& run) override {
+        std::size_t begin = 0;
+        for (const Interval& interval : intervals_) {
+            while (begin < run.count && run[begin].timebase() < interval.first) {
+                begin++;
+            }
+            std::size_t end = run.count;
+            while (end > begin && run[end - 1].timebase() > interval.last) {
+                end--;
+            }
+            if (begin < end) {
+                count({run.lane, run[begin].bytes(), end - begin, run.witness});
+            }
+            begin = end;
+        }
+    }
+
+    void take(const Gap& gap) override {
+        if (gap.cause == Gap::damage) {
+            return;
+        }
+        Loss& loss = gap.cause == Gap::wrap ? lanes_[gap.lane].wraps : lanes_[gap.lane].full_polls;
+        bool selected = false;
+        for (const Interval& interval : intervals_) {
+            if (gap.before >= interval.first && gap.after <= interval.last) {
+                selected = true;
+                const std::uint64_t ticks =
+                    std::min(gap.before, interval.last) - std::max(gap.after, interval.first);
+                loss.duration += ticks;
+                loss.estimated_entries += entries_in(ticks, gap.rate, 1);
+            }
+        }
+        loss.times += selected ? 1 : 0;
+    }
+
+    void finish(const Findings& findings) override {
+        summary_.findings = findings;
+        summary_.damage = describe_damage(recording_, findings);
+        const Framing& framing = recording_.framing;
+        summary_.incomplete =
+            framing.cut_at || framing.damaged_at || framing.abandoned || framing.stray_chunks != 0;
+        add_up_cpus();
+        list_worst();
+        summary_.tasks = most_preempted(names_.tasks(), by_task_, top_);
+        summary_.symbols = most_preempted(names_.places(), by_place_, top_);
+        for (std::uint32_t task = 0; task < by_task_.size(); task++) {
+            summary_.preemptions += by_task_[task].count;
+            if (!names_.tasks()[task].known()) {
+                summary_.preemptions_of_unknown_tasks += by_task_[task].count;
+            }
+        }
+        done_(summary_);
+    }
+
+private:
+    static constexpr std::size_t batch_size = 256;
+
+    void count(const Run& run) {
+        Lane& lane = lanes_[run.lane];
+        if (lane.first == 0) {
+            const std::uint64_t theft = summary_.clock.before(run[0].timebase(), run[0].stolen());
+            first_theft_ = std::min(first_theft_, theft);
+            lane.first = run[0].timebase();
+            lane.processor = run[0].processor_id();
+        }
+        lane.last = run[run.count - 1].timebase();
+        for (std::size_t done = 0; done < run.count; done += batch_size) {
+            count_batch(lane, {run.lane, run[done].bytes(), std::min(batch_size, run.count - done),
+                               run.witness});
+        }
+    }
+
+    // Whether an entry is a preemption is a toss-up for the branch predictor, so the first loop
+    // only notes which are.
+    void count_batch(Lane& lane, const Run& run) {
+        std::uint8_t preempted[batch_size];
+        std::size_t preemptions = 0;
+        std::uint64_t moves = 0;
+        std::uint16_t processor = lane.processor;
+        for (std::size_t i = 0; i < run.count; i++) {
+            const Entry entry = run[i];
+            const Waits waits{1, entry.ready_to_enqueue(), entry.enqueue_to_dispatch(),
+                              entry.waiting_to_ready(), entry.stolen()};
+            const std::uint16_t previous = std::exchange(processor, entry.processor_id());
+            preempted[preemptions] = i;
+            preemptions += entry.preempt_reason() != preempt_cede ? 1 : 0;
+            moves += processor != previous ? 1 : 0;
+            lane.by_preempt_reason[entry.preempt_reason()].add(waits);
+            lane.by_dispatch_reason[entry.dispatch_reason()].add(waits);
+            lane.histogram.add(waits.max_stolen);
+            lane.processors.add(processor);
+            if (waits.max_stolen >= worst_threshold_) [[unlikely]] {
+                consider_for_worst(run, entry);
+            }
+        }
+        lane.moves += moves;
+        lane.processor = processor;
+        for (std::size_t i = 0; i < preemptions; i++) {
+            const Entry entry = run[preempted[i]];
+            const Task task = names_.task_of(entry, run.witness);
+            tally(by_task_, names_.task_index(task), entry);
+            tally(by_place_, names_.locate(task, entry).place, entry);
+        }
+    }
+
+    static void tally(std::vector<Summary::Preemptions>& tallies, std::uint32_t index,
+                      Entry entry) {
+        if (index >= tallies.size()) [[unlikely]] {
+            tallies.resize(index + 1);
+        }
+        const std::uint64_t stolen = entry.stolen();
+        const bool confer = entry.preempt_reason() == preempt_confer;
+        Summary::Preemptions& row = tallies[index];
+        row = {row.count + 1, row.stolen + stolen, row.confers + (confer ? 1 : 0)};
+    }
+
+    // `worst_` is a heap with the least bad in front.
+    [[gnu::noinline]] void consider_for_worst(const Run& run, Entry entry) {
+        if (worst_.size() == top_) {
+            if (top_ == 0 || !is_worse(entry, run.lane, worst_.front())) {
+                return;
+            }
+            std::pop_heap(worst_.begin(), worst_.end(), by_badness);
+            worst_.pop_back();
+        }
+        const Task task = names_.task_of(entry, run.witness);
+        worst_.push_back({{}, run.lane, names_.task_index(task), names_.locate(task, entry)});
+        std::copy_n(entry.bytes(), slot_size, worst_.back().bytes.begin());
+        std::push_heap(worst_.begin(), worst_.end(), by_badness);
+        if (worst_.size() == top_) {
+            worst_threshold_ = worst_.front().entry().stolen();
+        }
+    }
+
+    void list_worst() {
+        std::sort(worst_.begin(), worst_.end(), by_badness);
+        for (const Candidate& each : worst_) {
+            summary_.worst.push_back({each.bytes, streams_[each.lane]->cpu,
+                                      names_.tasks()[each.task],
+                                      names_.places()[each.location.place],
+                                      names_.describe(each.location, each.entry().srr0())});
+        }
+    }
+
+    static Summary::Figures figures_of(const Lane& lane) {
+        Summary::Figures figures;
+        figures.by_preempt_reason = lane.by_preempt_reason.used();
+        figures.by_dispatch_reason = lane.by_dispatch_reason.used();
+        for (const auto& [code, waits] : figures.by_preempt_reason) {
+            figures.waits.add(waits);
+        }
+        fill_percentiles(figures, lane.histogram);
+        figures.moves = lane.moves;
+        figures.processors = lane.processors.size();
+        figures.wraps = lane.wraps;
+        figures.full_polls = lane.full_polls;
+
+        const std::uint64_t unseen = lane.wraps.duration + lane.full_polls.duration;
+        const std::uint64_t seen =
+            lane.last - lane.first - std::min(lane.last - lane.first, unseen);
+        const double rate =
+            seen != 0 ? static_cast<double>(figures.waits.dispatches) / static_cast<double>(seen)
+                      : 0;
+        figures.wraps.estimated_entries = entries_in(lane.wraps.duration, rate, lane.wraps.times);
+        return figures;
+    }
+
+    void add_up_cpus() {
+        Summary::Figures& total = summary_.total;
+        Histogram<std::uint64_t> histogram;
+        ProcessorSet processors;
+        std::uint64_t last = 0;
+        for (std::size_t index = 0; index < lanes_.size(); index++) {
+            const Lane& lane = lanes_[index];
+            Summary::Figures& figures = summary_.cpus.emplace_back(figures_of(lane));
+            figures.cpu = streams_[index]->cpu;
+            total.waits.add(figures.waits);
+            total.moves += figures.moves;
+            add(total.by_preempt_reason, figures.by_preempt_reason);
+            add(total.by_dispatch_reason, figures.by_dispatch_reason);
+            add(total.wraps, figures.wraps);
+            add(total.full_polls, figures.full_polls);
+            histogram.add(lane.histogram);
+            processors.add(lane.processors);
+            last = std::max(last, lane.last);
+        }
+        fill_percentiles(total, histogram);
+        total.processors = processors.size();
+        const std::uint64_t boot = summary_.clock.boot_tb;
+        summary_.span = last != 0 ? Interval{first_theft_, last} : Interval{boot, boot};
+        lanes_ = std::vector<Lane>();
+    }
+
+    const Recording& recording_;
+    const std::vector<const Stream*>& streams_;
+    Names& names_;
+    std::function<void(const Summary&)> done_;
+    std::size_t top_;
+    std::vector<Interval> intervals_;
+
+    std::vector<Lane> lanes_;
+    std::uint64_t first_theft_ = UINT64_MAX;
+    std::vector<Summary::Preemptions> by_task_, by_place_;
+    std::vector<Candidate> worst_;
+    std::uint64_t worst_threshold_ = 0;
+    Summary summary_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_summarizer(const SinkSetup& setup,
+                                      std::function<void(const Summary&)> done) {
+    return std::make_unique<Summarizer>(setup, std::move(done));
+}
+
+}  // namespace perfx::dtl

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <cmath>
+
+#include "perfx/text/json.hpp"
+#include "perfx/vpa-dtl/histogram.hpp"
+#include "perfx/vpa-dtl/summary.hpp"
+
+namespace perfx::dtl {
+namespace {
+
+std::optional<std::string> unless_empty(const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+}
+
+class Document {
+public:
+    explicit Document(const Summary& summary) : summary_(summary), clock_(summary.clock) {}
+
+    std::string write() {
+        json_.begin_object()
+            .member("tb_freq", clock_.frequency)
+            .member("event_config", summary_.logged)
+            .member("start_ns", clock_.time_of(summary_.span.first))
+            .member("end_ns", clock_.time_of(summary_.span.last))
+            .member("span_ns", clock_.to_ns(summary_.span_ticks()))
+            .member("percentile_error", Histogram<int>::max_relative_error)
+            .key("total");
+        write_figures(summary_.total, summary_.cpus.size());
+        json_.key("cpus").begin_array();
+        for (const Summary::Figures& figures : summary_.cpus) {
+            write_figures(figures, 1);
+        }
+        json_.end();
+        write_worst();
+        write_preempted();
+        write_damage();
+        json_.end();
+        return std::move(out_);
+    }
+
+private:
+    // Ticks are exact; ns are rounded down.
+    void write_duration(const std::string& name, std::uint64_t ticks) {
+        json_.member(name + "_ns", clock_.to_ns(ticks)).member(name + "_ticks", ticks);
+    }
+
+    void write_split(const Waits& waits) {
+        write_duration("steal", waits.stolen());
+        write_duration("entitlement", waits.entitlement);
+        write_duration("processor", waits.processor);
+        write_duration("not_ready", waits.not_ready);
+    }
+
+    void write_waits(const Waits& waits) {
+        json_.member("dispatches", waits.dispatches);
+        write_split(waits);
+        write_duration("max_steal", waits.max_stolen);
+    }
+
+    void write_figures(const Summary::Figures& figures, std::size_t cpus) {
+        json_.begin_object();
+        if (figures.cpu) {
+            json_.member("cpu", *figures.cpu);
+        }
+        write_waits(figures.waits);
+        const double cpu_time =
+            static_cast<double>(summary_.span_ticks()) * static_cast<double>(cpus);
+        json_.member("steal_share",
+                     cpu_time > 0 ? static_cast<double>(figures.waits.stolen()) / cpu_time : 0);
+        json_.key("steal_percentiles_ns").begin_object();
+        for (std::size_t i = 0; i < std::size(percentiles); i++) {
+            json_.member(percentiles[i].key, clock_.to_ns(figures.stolen_percentiles[i]));
+        }
+        json_.end().member("moves", figures.moves).member("processors", figures.processors);
+        write_reasons("preempt_reasons", figures.by_preempt_reason, preempt_reason_name);
+        write_reasons("dispatch_reasons", figures.by_dispatch_reason, dispatch_reason_name);
+        write_loss("lost_at_wraps", figures.wraps);
+        write_loss("maybe_lost_at_full_polls", figures.full_polls);
+        json_.end();
+    }
+
+    void write_reasons(const char* key, const std::map<std::uint8_t, Waits>& reasons,
+                       std::string_view (*name_of)(std::uint8_t)) {
+        json_.key(key).begin_array();
+        for (const auto& [code, waits] : reasons) {
+            json_.begin_object().member("code", code).member("name", name_of(code));
+            write_waits(waits);
+            json_.end();
+        }
+        json_.end();
+    }
+
+    void write_loss(const char* key, const Loss& loss) {
+        json_.key(key)
+            .begin_object()
+            .member("times", loss.times)
+            .member("unseen_ns", clock_.to_ns(loss.duration))
+            .member("estimated_entries", std::llround(loss.estimated_entries))
+            .end();
+    }
+
+    void write_name(const TaskName& task) {
+        const auto id = [](std::int32_t value) {
+            return value != -1 ? std::optional(value) : std::nullopt;
+        };
+        json_.member("comm", task.known() ? std::optional(task.comm) : std::nullopt)
+            .member("pid", id(task.pid))
+            .member("tid", id(task.tid));
+    }
+
+    void write_name(const Place& place) {
+        json_.member("symbol", unless_empty(place.symbol))
+            .member("object", unless_empty(place.object))
+            .member("user_mode", place.user_mode);
+    }
+
+    void write_worst() {
+        json_.key("worst").begin_array();
+        for (const Summary::Dispatch& dispatch : summary_.worst) {
+            const Entry entry = dispatch.entry();
+            json_.begin_object()
+                .member("time_ns", clock_.time_of(entry.timebase()))
+                .member("cpu", dispatch.cpu);
+            write_split({1, entry.ready_to_enqueue(), entry.enqueue_to_dispatch(),
+                         entry.waiting_to_ready()});
+            json_.member("preempt_reason", preempt_reason_name(entry.preempt_reason()))
+                .member("dispatch_reason", dispatch_reason_name(entry.dispatch_reason()))
+                .member("processor_id", entry.processor_id())
+                .member("ip", hexadecimal(entry.srr0()));
+            write_name(dispatch.task);
+            write_name(dispatch.place);
+            json_.end();
+        }
+        json_.end();
+    }
+
+    template <typename Rows>
+    void write_rows(const char* key, const Rows& rows) {
+        json_.key(key).begin_array();
+        for (const auto& [name, tally] : rows) {
+            json_.begin_object();
+            write_name(name);
+            json_.member("preemptions", tally.count).member("confers", tally.confers);
+            write_duration("steal", tally.stolen);
+            json_.end();
+        }
+        json_.end();
+    }
+
+    void write_preempted() {
+        json_.member("preemptions", summary_.preemptions)
+            .member("preemptions_of_unknown_tasks", summary_.preemptions_of_unknown_tasks);
+        write_rows("tasks", summary_.tasks);
+        write_rows("symbols", summary_.symbols);
+    }
+
+    void write_damage() {
+        json_.key("skipped")
+            .begin_object()
+            .member("damaged_entries", summary_.findings.damaged)
+            .member("partial_entries", summary_.findings.partial)
+            .member("missing_entries", summary_.findings.missing)
+            .member("file_is_incomplete", summary_.incomplete)
+            .end()
+            .member("warning", unless_empty(summary_.damage));
+    }
+
+    const Summary& summary_;
+    const Clock& clock_;
+    std::string out_;
+    text::JsonWriter json_{out_};
+};
+
+}  // namespace
+
+std::string summary_as_json(const Summary& summary) { return Document(summary).write(); }
+
+}  // namespace perfx::dtl

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf dtl: who stole a POWER partition's time, from its dispatch trace log. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <linux/err.h>
+#include <linux/string.h>
+#include <subcmd/pager.h>
+#include <subcmd/parse-options.h>
+
+#include "builtin.h"
+#include "util/auxtrace.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/header.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "util/time-utils.h"
+#include "util/tool.h"
+#include "util/vpa-dtl/vpa-dtl.h"
+
+struct perf_dtl {
+	struct perf_tool tool;
+	struct perf_data data;
+	struct vpa_dtl_request request;
+	bool cpus[VPA_DTL_MAX_CPUS];
+	const char *cpu_list;
+	const char *time_str;
+	const char *output;
+	bool json;
+	/* The result of starting on the trace; -ENODATA until one is found. */
+	int status;
+	bool made_output;
+};
+
+static int select_times(struct perf_dtl *dtl, struct perf_session *session)
+{
+	struct vpa_dtl_interval *intervals;
+	struct perf_time_interval *ranges;
+	int size, nr, err;
+
+	if (!dtl->time_str)
+		return 0;
+
+	err = perf_time__parse_for_ranges(dtl->time_str, session, &ranges, &size, &nr);
+	if (err) {
+		pr_err("--time takes seconds, as in 120.5,121, or percentages, as in 10%%-20%%.\n");
+		return err;
+	}
+
+	intervals = calloc(nr, sizeof(*intervals));
+	for (int i = 0; intervals && i < nr; i++)
+		intervals[i] = (struct vpa_dtl_interval){ ranges[i].start, ranges[i].end };
+	free(ranges);
+	dtl->request.intervals = intervals;
+	dtl->request.nr_intervals = nr;
+	return intervals ? 0 : -ENOMEM;
+}
+
+/* What the file holds is kept until there is something to replace it with. */
+static int open_output(struct perf_dtl *dtl)
+{
+	struct stat in, out;
+	int fd;
+
+	dtl->made_output = stat(dtl->output, &out);
+	if (!dtl->made_output && !fstat(perf_data__fd(&dtl->data), &in) &&
+	    in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
+		pr_err("%s is the recording itself: choose another output file.\n", dtl->output);
+		return -EINVAL;
+	}
+
+	fd = open(dtl->output, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	dtl->request.out = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!dtl->request.out) {
+		pr_err("Cannot write %s: %m\n", dtl->output);
+		return -EIO;
+	}
+	return 0;
+}
+
+static int close_output(struct perf_dtl *dtl, int err)
+{
+	FILE *out = dtl->request.out;
+
+	/* Only a regular file can be truncated, or needs to be. */
+	if (!err && (fflush(out) || (ftruncate(fileno(out), max_t(off_t, ftello(out), 0)) &&
+				     errno != EINVAL))) {
+		pr_err("Cannot write %s: %m\n", dtl->output);
+		err = -EIO;
+	}
+	fclose(out);
+	if (err && dtl->made_output)
+		unlink(dtl->output);
+	if (!err)
+		pr_info("Wrote %s\n", dtl->output);
+	return err;
+}
+
+static int process_auxtrace_info(struct perf_session *session, union perf_event *event)
+{
+	struct perf_dtl *dtl = container_of(session->tool, struct perf_dtl, tool);
+
+	if (dtl->status == -ENODATA && event->auxtrace_info.type == PERF_AUXTRACE_VPA_DTL)
+		dtl->status = vpa_dtl__open(session) ?: select_times(dtl, session) ?:
+			      vpa_dtl__start(session, &dtl->request);
+	/* The cause has been told; failing here would blame the record. */
+	if (dtl->status)
+		session_done = 1;
+	return 0;
+}
+
+/* A trace is announced before any round, so the rest need not be searched for one. */
+static int process_finished_round(const struct perf_tool *tool, union perf_event *event,
+				  struct ordered_events *oe)
+{
+	if (container_of(tool, struct perf_dtl, tool)->status)
+		session_done = 1;
+	return perf_event__process_finished_round(tool, event, oe);
+}
+
+static void init_tool(struct perf_tool *tool)
+{
+	perf_tool__init(tool, /*ordered_events=*/true);
+	tool->ordering_requires_timestamps = true;
+	tool->mmap = perf_event__process_mmap;
+	tool->mmap2 = perf_event__process_mmap2;
+	tool->comm = perf_event__process_comm;
+	tool->namespaces = perf_event__process_namespaces;
+	tool->fork = perf_event__process_fork;
+	tool->exit = perf_event__process_exit;
+	tool->attr = perf_event__process_attr;
+	tool->build_id = perf_event__process_build_id;
+	tool->feature = perf_event__process_feature;
+#ifdef HAVE_LIBTRACEEVENT
+	tool->tracing_data = perf_event__process_tracing_data;
+#endif
+	tool->finished_round = process_finished_round;
+	tool->auxtrace_info = process_auxtrace_info;
+	tool->auxtrace = perf_event__process_auxtrace;
+}
+
+static int read_trace(struct perf_dtl *dtl)
+{
+	struct itrace_synth_opts itrace_opts = {};
+	struct perf_session *session;
+	int err;
+
+	init_tool(&dtl->tool);
+	session = perf_session__new(&dtl->data, &dtl->tool);
+	if (IS_ERR(session))
+		return PTR_ERR(session);
+
+	session->itrace_synth_opts = &itrace_opts;
+	err = symbol__init(&session->header.env) ?: zstd_init(&session->zstd_data, 0);
+	if (!err && dtl->output)
+		err = open_output(dtl);
+	if (!err) {
+		err = perf_session__process_events(session);
+		if (dtl->status == -ENODATA)
+			pr_err("%s holds no dispatch trace. To record one, on a shared-processor POWER partition:\n"
+			       "  perf record -a -e vpa_dtl/dtl_all/ --switch-events -- sleep 10\n",
+			       strcmp(dtl->data.path, "-") ? dtl->data.path : "The input");
+		err = err ?: dtl->status;
+		if (dtl->output)
+			err = close_output(dtl, err);
+	}
+
+	zstd_fini(&session->zstd_data);
+	perf_session__delete(session);
+	free((void *)dtl->request.intervals);
+	return err;
+}
+
+static int check_range(const char *option, unsigned int value, unsigned int min, unsigned int max)
+{
+	if (value >= min && value <= max)
+		return 0;
+	pr_err("%s takes a number from %u to %u.\n", option, min, max);
+	return -EINVAL;
+}
+
+static int prepare_summary(struct perf_dtl *dtl)
+{
+	dtl->request.output = dtl->json ? VPA_DTL_OUTPUT_SUMMARY_JSON : VPA_DTL_OUTPUT_SUMMARY;
+	return check_range("--top", dtl->request.top, 0, VPA_DTL_MAX_TOP);
+}
+
+static int prepare_timeline(struct perf_dtl *dtl)
+{
+	const char *extension = dtl->output ? strrchr(dtl->output, '.') : NULL;
+
+	dtl->json |= extension && !strcasecmp(extension, ".json");
+	dtl->request.output = dtl->json ? VPA_DTL_OUTPUT_TIMELINE_JSON :
+					  VPA_DTL_OUTPUT_TIMELINE_SVG;
+	if (!dtl->output && isatty(STDOUT_FILENO))
+		dtl->output = dtl->json ? "dtl.json" : "dtl.svg";
+	return check_range("--width", dtl->request.width, VPA_DTL_MIN_WIDTH, VPA_DTL_MAX_WIDTH);
+}
+
+static int prepare_input(struct perf_dtl *dtl)
+{
+	struct stat st;
+
+	if (!dtl->data.path)
+		dtl->data.path = !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode) ? "-" :
+										     "perf.data";
+	if (dtl->output && !strcmp(dtl->output, "-"))
+		dtl->output = NULL;
+
+	if (dtl->cpu_list && !vpa_dtl_cpus__parse(dtl->cpu_list, dtl->cpus)) {
+		pr_err("--cpu takes CPUs below %d, as in 0,4-7; not '%s'.\n", VPA_DTL_MAX_CPUS,
+		       dtl->cpu_list);
+		return -EINVAL;
+	}
+	dtl->request.cpus = dtl->cpu_list ? dtl->cpus : NULL;
+	return symbol__validate_sym_arguments();
+}
+
+int cmd_dtl(int argc, const char **argv)
+{
+	struct perf_dtl dtl = {
+		.data.mode = PERF_DATA_MODE_READ,
+		.request = { .out = stdout, .top = 10, .width = 1200 },
+		.status = -ENODATA,
+	};
+	const struct option options[] = {
+		OPT_STRING('i', "input", &dtl.data.path, "file",
+			   "the recording; - for a pipe (default: perf.data)"),
+		OPT_STRING('o', "output", &dtl.output, "file", "write to this file"),
+		OPT_STRING('C', "cpu", &dtl.cpu_list, "cpus", "only these CPUs, as in 0,4-7"),
+		OPT_STRING(0, "time", &dtl.time_str, "range",
+			   "only these times, as in 120.5,121 or 10%-20%"),
+		OPT_BOOLEAN(0, "json", &dtl.json, "write JSON; for a timeline, Trace Event JSON"),
+		OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
+		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
+		OPT_CALLBACK(0, "symfs", NULL, "directory",
+			     "look for files with symbols relative to this directory",
+			     symbol__config_symfs),
+		OPT_BOOLEAN('f', "force", &dtl.data.force, "don't complain, do it"),
+		OPT_INCR('v', "verbose", &verbose, "be more verbose"),
+		OPT_END()
+	};
+	const struct option summary_options[] = {
+		OPT_UINTEGER('n', "top", &dtl.request.top, "rows in each list (default: 10)"),
+		OPT_PARENT(options)
+	};
+	const struct option timeline_options[] = {
+		OPT_UINTEGER('w', "width", &dtl.request.width,
+			     "width of the picture in pixels (default: 1200)"),
+		OPT_PARENT(options)
+	};
+	static const char *const subcommands[] = { "summary", "timeline", NULL };
+	static const char *const summary_usage[] = { "perf dtl summary [<options>]", NULL };
+	static const char *const timeline_usage[] = { "perf dtl timeline [<options>]", NULL };
+	const char *usage[2] = { "perf dtl [<options>] {summary|timeline}", NULL };
+	const char *const *own_usage;
+	const struct option *own_options;
+	bool timeline;
+	int err;
+
+	argc = parse_options_subcommand(argc, argv, options, subcommands, usage,
+					PARSE_OPT_STOP_AT_NON_OPTION);
+	if (!argc)
+		usage_with_options(usage, options);
+	timeline = strlen(argv[0]) > 2 && strstarts("timeline", argv[0]);
+	if (!timeline && !(strlen(argv[0]) > 2 && strstarts("summary", argv[0])))
+		usage_with_options_msg(usage, options, "Unknown command '%s'", argv[0]);
+
+	own_usage = timeline ? timeline_usage : summary_usage;
+	own_options = timeline ? timeline_options : summary_options;
+	if (parse_options(argc, argv, own_options, own_usage, 0))
+		usage_with_options_msg(own_usage, own_options,
+				       "Unexpected '%s': -i names the recording", argv[0]);
+
+	err = (timeline ? prepare_timeline(&dtl) : prepare_summary(&dtl)) ?: prepare_input(&dtl);
+	if (err)
+		return err;
+
+	if (dtl.request.output == VPA_DTL_OUTPUT_SUMMARY && !dtl.output)
+		setup_pager();
+	return read_trace(&dtl);
+}
