@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Reading invented dispatch traces, beside perf 7.3. Documentation/measurements/vpa-dtl.md has the method.
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/../lib/common.sh"
+# shellcheck source=scripts/lib/show.sh
+. "$ROOT/scripts/lib/show.sh"
+
+need perf programs peer-perf
+install_packages vpa-dtl-bench
+build_programs main vpa-dtl
+peer_perf 7.3
+make_scratch
+cd "$SCRATCH" || exit
+export HOME=$SCRATCH
+
+generate() { "$PROGRAMS/main/vpa-dtl/generate" kallsyms=kallsyms "$@" >perf.data; }
+
+# seconds RUNS COMMAND...: the least CPU time, user and system.
+seconds() {
+	local TIMEFORMAT='%3U %3S' run
+	for ((run = 0; run < $1; run++)); do
+		{ time "${@:2}" >/dev/null 2>errors; } 2>&1 || die "${*:2} failed: $(<errors)"
+	done | awk 'NR == 1 || $1 + $2 < least { least = $1 + $2 } END { print least }'
+}
+
+megabytes() {
+	/usr/bin/time -o peak -f %M "$@" >/dev/null 2>errors || die "$* failed: $(<errors)"
+	awk '{ print $1 * 1024 / 1e6 }' peak
+}
+
+# A rate means nothing unless all the entries were read.
+reads_all() {
+	[[ $("$1" report --stdio "${input[@]}" 2>/dev/null) == *"Event count (approx.): $2"$'\n'* ]] ||
+		die "$1 did not read $2 entries"
+}
+
+input=(-i perf.data --kallsyms kallsyms)
+summary=("$PERF" dtl summary "${input[@]}")
+
+heading "vpa-dtl: 4 million entries on 4 CPUs, in CPU seconds"
+generate entries=4000000
+reads_all "$PERF" 4000000
+script_time=$(seconds 2 "$PERF" script "${input[@]}")
+report_time=$(seconds 3 "$PERF" report --stdio "${input[@]}")
+summary_time=$(seconds 7 "${summary[@]}")
+read_time=$(seconds 7 dd if=perf.data bs=64K)
+if [[ $PEER_PERF ]]; then
+	reads_all "$PEER_PERF" 4000000
+	peer_script=$(seconds 2 "$PEER_PERF" script "${input[@]}")
+	peer_report=$(seconds 3 "$PEER_PERF" report --stdio "${input[@]}")
+	figure "perf script: 7.3 / ours" "$peer_script" "$script_time" s at-least 1.3
+	figure "perf report: 7.3 / ours" "$peer_report" "$report_time" s at-least 1
+	figure "7.3's perf report / perf dtl summary" "$peer_report" "$summary_time" s at-least 10
+	echo "The limit: 7.3's perf report / reading the file with dd = $peer_report / $read_time s = $(ratio "$peer_report" "$read_time")"
+else
+	echo "Without perf 7.3: script $script_time, report $report_time, dtl summary $summary_time, dd $read_time"
+fi
+
+heading "vpa-dtl: growth"
+report_memory=$(megabytes "$PERF" report --stdio "${input[@]}")
+generate entries=1000000
+small_memory=$(megabytes "$PERF" report --stdio "${input[@]}")
+figure "perf report's memory: 4 million / 1 million entries" "$report_memory" "$small_memory" MB at-most 1.2
+
+generate entries=40000000
+large_time=$(seconds 3 "${summary[@]}")
+large_memory=$(megabytes "${summary[@]}")
+figure "summary's time: 40 million / 4 million entries" "$large_time" "$summary_time" s at-most 11
+figure "summary's memory at 40 million entries / the limit" "$large_memory" 64 MB at-most 1
+
+generate entries=4000000 cpus=2048
+wide_time=$(seconds 3 "${summary[@]}")
+generate entries=40000000 cpus=2048
+large_time=$(seconds 2 "${summary[@]}")
+large_memory=$(megabytes "${summary[@]}")
+figure "2048 CPUs, summary's time: 40 million / 4 million" "$large_time" "$wide_time" s at-most 11
+figure "2048 CPUs, summary's memory at 40 million / the limit" "$large_memory" 64 MB at-most 1

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/../lib/common.sh"
+# shellcheck source=scripts/lib/show.sh
+. "$ROOT/scripts/lib/show.sh"
+
+need perf
+cd "$ROOT" || exit
+PATH=$ROOT/build:$PATH
+export PERF_PAGER=cat
+input="-i tools/testing/vpa-dtl/sched.data --kallsyms tools/testing/vpa-dtl/kallsyms.txt"
+
+heading "POWER's dispatch trace: who stole the time"
+echo "A real kernel and perf recorded this file in an emulated POWER guest; its waits are invented."
+show "perf dtl summary --top 3 $input"
+show "perf script -F comm,cpu,time,event,synth,trace --cpu 1 $input | grep -B 1 vpa-dtl | sed -n 1,2p"
+show "perf dtl timeline -o build/dtl.svg $input"
