@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What evsel.c and evlist.c ask of the kernel for other events. An NVMe evsel has no descriptor. */
+#include <errno.h>
+#include <string.h>
+#include <internal/evlist.h>
+#include <internal/xyarray.h>
+#include <linux/kernel.h>
+#include <perf/cpumap.h>
+#include <perfx/nvme/nvme.h>
+#include "counts.h"
+#include "debug.h"
+#include "evlist.h"
+#include "nvme-pmu.h"
+
+#define NO_SAMPLES "NVMe events can be counted but not sampled. Try 'perf stat -I'."
+
+void evsel__nvme_attr(const struct evsel *evsel, struct perfx_nvme_attr *attr)
+{
+	attr->drive = evsel->core.attr.type - PERF_PMU_TYPE_NVME_START;
+	attr->config = evsel->core.attr.config;
+	attr->config1 = evsel->core.attr.config1;
+	attr->config2 = evsel->core.attr.config2;
+}
+
+/* Chooses the CPU whose row shows the event. */
+int evsel__nvme_set_cpu(struct evsel *evsel, int cpu)
+{
+	struct perf_cpu_map *cpus;
+	char list[16];
+
+	scnprintf(list, sizeof(list), "%d", cpu);
+	cpus = perf_cpu_map__new(list);
+	if (!cpus)
+		return -ENOMEM;
+	perf_cpu_map__put(evsel->core.cpus);
+	perf_cpu_map__put(evsel->core.own_cpus);
+	evsel->core.cpus = cpus;
+	evsel->core.own_cpus = perf_cpu_map__get(cpus);
+	return 0;
+}
+
+int evlist__nr_nvme(struct evlist *evlist)
+{
+	struct evsel *evsel;
+	int nr = 0;
+
+	evlist__for_each_entry(evlist, evsel)
+		nr += evsel__is_nvme(evsel);
+	return nr;
+}
+
+/* Starts the drive's thread if need be, but sends the drive nothing. */
+int evsel__nvme_add(struct evsel *evsel, struct perfx_nvme *nvme)
+{
+	struct perfx_nvme_attr attr;
+
+	evsel__nvme_attr(evsel, &attr);
+	return perfx_nvme_add(nvme, evsel, &attr);
+}
+
+/* Opens the list's other NVMe events too, so that all share one first reading. */
+static int open_together(struct perfx_nvme *nvme, struct evsel *evsel)
+{
+	struct evlist *evlist = evsel->evlist;
+	int err = evsel__nvme_add(evsel, nvme);
+	struct evsel *pos;
+
+	if (evlist) {
+		evlist__for_each_entry(evlist, pos) {
+			if (!err && evsel__is_nvme(pos) && !pos->core.fd && !pos->errored)
+				err = evsel__nvme_add(pos, nvme);
+		}
+	}
+	if (!err)
+		err = perfx_nvme_open(nvme, !evlist ||
+				      evlist__nr_nvme(evlist) == evlist->core.nr_entries);
+	return err ?: perfx_nvme_take_verdict(nvme, evsel);
+}
+
+static bool wants_samples(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	/* perf trace sets no period. perf stat record asks for the identifier. */
+	return attr->sample_period || attr->sample_type & ~PERF_SAMPLE_IDENTIFIER;
+}
+
+/* Sets errno, which is what the callers of evsel__open() read. A drive's error is no thread's. */
+int evsel__nvme_open(struct evsel *evsel)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library();
+	int err;
+
+	if (wants_samples(evsel))
+		err = -EINVAL;
+	else
+		err = nvme ? perfx_nvme_take_verdict(nvme, evsel) : -ENOMEM;
+	if (err == -ENOENT)
+		err = open_together(nvme, evsel);
+	if (err)
+		errno = -err;
+	return err;
+}
+
+int evlist__nvme_strerror(char *msg, size_t size)
+{
+	scnprintf(msg, size, "%s", NO_SAMPLES);
+	return 0;
+}
+
+int evsel__nvme_strerror(struct evsel *evsel, char *msg, size_t size)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+
+	if (wants_samples(evsel))
+		return scnprintf(msg, size, "%s: %s", evsel__name(evsel), NO_SAMPLES);
+	return scnprintf(msg, size, "Cannot count %s: %s.", evsel__name(evsel),
+			 nvme ? perfx_nvme_last_error(nvme).message : "out of memory");
+}
+
+int evsel__nvme_enable(struct evsel *evsel, bool enable)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+
+	if (!nvme)
+		return -EBADF;
+	perfx_nvme_set_enabled(nvme, evsel, enable);
+	return perfx_nvme_settle(nvme);
+}
+
+/* With a @name, only the events so called. */
+void evlist__nvme_enable(struct evlist *evlist, const char *name, bool enable)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct evsel *evsel;
+
+	if (!nvme)
+		return;
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_nvme(evsel) && (!name || evsel__name_is(evsel, name)))
+			perfx_nvme_set_enabled(nvme, evsel, enable);
+	}
+	if (perfx_nvme_settle(nvme))
+		pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+}
+
+/* A drive belongs to no CPU or thread. Its count goes to the first of each, and only there. */
+int evsel__nvme_read(struct evsel *evsel, int cpu_map_idx, int thread)
+{
+	struct perf_counts_values *values = perf_counts(evsel->counts, cpu_map_idx, thread);
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_count count = {};
+
+	if (nvme && cpu_map_idx == 0 && thread == 0)
+		count = perfx_nvme_total(nvme, evsel);
+	values->val = count.value;
+	values->ena = count.nanoseconds;
+	values->run = count.nanoseconds;
+	return 0;
+}
+
+/* For perf stat record. The kernel's IDs count up from 1, so they never meet these. */
+int evsel__make_up_ids(struct evsel *evsel, struct evlist *evlist)
+{
+	static u64 next_id = 1ULL << 62;
+
+	for (int cpu = 0; cpu < xyarray__max_x(evsel->core.sample_id); cpu++) {
+		for (int thread = 0; thread < xyarray__max_y(evsel->core.sample_id); thread++)
+			perf_evlist__id_add(&evlist->core, &evsel->core, cpu, thread, next_id++);
+	}
+	return 0;
+}
+
+void evsel__nvme_exit(struct evsel *evsel)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+
+	if (nvme && perfx_nvme_remove(nvme, evsel))
+		nvme_pmus__close_library();
+}

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From -e and -M to NVMe evsels. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/list.h>
+#include <linux/zalloc.h>
+#include <perf/cpumap.h>
+#include <perfx/nvme/nvme.h>
+#include "cpumap.h"
+#include "debug.h"
+#include "event.h"
+#include "evlist.h"
+#include "nvme-pmu.h"
+#include "parse-events.h"
+
+struct new_evsels {
+	struct list_head *list;
+	int idx;
+	bool cpu_offline;
+};
+
+static bool cpu_is_online(int cpu)
+{
+	struct perf_cpu_map *online = perf_cpu_map__new_online_cpus();
+	bool found = perf_cpu_map__has(online, (struct perf_cpu){ .cpu = cpu });
+
+	perf_cpu_map__put(online);
+	return found;
+}
+
+static int add_row(void *context, const struct perfx_nvme_row *row)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_PMU_TYPE_NVME_START + row->attr.drive,
+		.config = row->attr.config,
+		.config1 = row->attr.config1,
+		.config2 = row->attr.config2,
+	};
+	struct perf_pmu *pmu = nvme_pmus__find_by_type(attr.type);
+	struct new_evsels *added = context;
+	struct evsel *evsel;
+
+	if (row->cpu >= 0 && !cpu_is_online(row->cpu)) {
+		added->cpu_offline = true;
+		return -EINVAL;
+	}
+	event_attr_init(&attr);
+	evsel = pmu ? parse_events__add_event(added->idx++, &attr, row->label, row->metric_id, pmu)
+		    : NULL;
+	if (!evsel)
+		return -ENOMEM;
+	list_add_tail(&evsel->core.node, added->list);
+
+	/* The label already tells the drives apart. */
+	evsel->use_config_name = true;
+	if (attr.config2)
+		evsel->metric_leader = evsel;
+	evsel->scale = row->scale;
+	free((char *)evsel->unit);
+	evsel->unit = strdup(row->unit);
+	if (!evsel->unit)
+		return -ENOMEM;
+	return row->cpu >= 0 ? evsel__nvme_set_cpu(evsel, row->cpu) : 0;
+}
+
+static void delete_evsels(struct list_head *list)
+{
+	struct evsel *evsel, *next;
+
+	list_for_each_entry_safe(evsel, next, list, core.node) {
+		list_del_init(&evsel->core.node);
+		evsel__delete(evsel);
+	}
+}
+
+static struct perfx_nvme_term convert_term(const struct parse_events_term *term)
+{
+	bool is_text = term->type_val == PARSE_EVENTS__TERM_TYPE_STR;
+
+	return (struct perfx_nvme_term){
+		/* perf's own terms, such as name=, carry a type in place of a name. */
+		.name = term->config ?: parse_events__term_type_str(term->type_term),
+		.text = is_text ? term->val.str : NULL,
+		.has_number = !is_text && !term->no_value,
+		.number = is_text ? 0 : term->val.num,
+	};
+}
+
+static void report_error(struct parse_events_error *errors, const struct list_head *terms,
+			 int column, struct perfx_nvme_error error)
+{
+	const struct parse_events_term *term;
+
+	list_for_each_entry(term, terms, list) {
+		if (error.term-- == 0)
+			column = term->err_term;
+	}
+	if (errors)
+		parse_events_error__handle(errors, column, strdup(error.message),
+					   error.help ? strdup(error.help) : NULL);
+}
+
+/*
+ * For an event that no kernel PMU took, written as @head alone or with @terms. Returns -ENOENT if
+ * it is no NVMe event either.
+ */
+int parse_events_add_nvme(struct parse_events_state *parse_state, const char *head,
+			  const struct parse_events_terms *terms, int column,
+			  struct list_head **listp)
+{
+	static const struct perfx_nvme_error offline = { "cpu= names no online CPU", NULL, -1 };
+	LIST_HEAD(no_terms);
+	const struct list_head *term_list = terms ? &terms->terms : &no_terms;
+	struct new_evsels added = { malloc(sizeof(*added.list)), parse_state->idx, false };
+	struct perfx_nvme *nvme = nvme_pmus__library();
+	const struct parse_events_term *term;
+	struct perfx_nvme_term *converted;
+	int err = -ENOMEM;
+	size_t nr = 0;
+
+	list_for_each_entry(term, term_list, list)
+		nr++;
+	converted = calloc(nr + 1, sizeof(*converted));
+	if (!nvme || !added.list || !converted)
+		goto out;
+	nr = 0;
+	list_for_each_entry(term, term_list, list)
+		converted[nr++] = convert_term(term);
+
+	INIT_LIST_HEAD(added.list);
+	err = perfx_nvme_parse(nvme, head, converted, nr, add_row, &added);
+	if (err == -EINVAL)
+		report_error(parse_state->error, term_list, column,
+			     added.cpu_offline ? offline : perfx_nvme_last_error(nvme));
+	if (err) {
+		delete_evsels(added.list);
+		goto out;
+	}
+	parse_state->idx = added.idx;
+	/* Taking these events out of their groups loses nothing, so it needs no warning. */
+	parse_state->wild_card_pmus = true;
+	*listp = added.list;
+	added.list = NULL;
+out:
+	free(added.list);
+	free(converted);
+	return err;
+}
+
+/*
+ * Groups are the kernel's, so an NVMe event can neither lead nor join one. A drive's events come
+ * from one snapshot in any case. duration_time and its like leave such a group too.
+ */
+void parse_events__ungroup_nvme(struct list_head *group)
+{
+	struct evsel *first = list_first_entry(group, struct evsel, core.node);
+	struct evsel *evsel, *leader = NULL;
+	bool has_nvme = false;
+
+	list_for_each_entry(evsel, group, core.node)
+		has_nvme |= evsel__is_nvme(evsel);
+	if (!has_nvme)
+		return;
+
+	list_for_each_entry(evsel, group, core.node) {
+		evsel->core.nr_members = 0;
+		if (evsel__is_nvme(evsel) || evsel__is_tool(evsel)) {
+			evsel__set_leader(evsel, evsel);
+			continue;
+		}
+		leader = leader ?: evsel;
+		evsel__set_leader(evsel, leader);
+		leader->core.nr_members++;
+	}
+	if (leader && leader != first) {
+		leader->group_name = first->group_name;
+		first->group_name = NULL;
+	}
+}
+
+/* Takes the NVMe metrics out of the list *@metrics, which is freed if that leaves none. */
+int evlist__add_nvme_metrics(struct evlist *evlist, char **metrics)
+{
+	LIST_HEAD(list);
+	struct new_evsels added = { &list, evlist->core.nr_entries, false };
+	struct perfx_nvme *nvme = nvme_pmus__library();
+	int err = nvme ? perfx_nvme_parse_metrics(nvme, *metrics, add_row, &added) : -ENOMEM;
+
+	if (err == -EINVAL) {
+		struct perfx_nvme_error error = perfx_nvme_last_error(nvme);
+
+		pr_err("%s\n", error.message);
+		if (error.help)
+			pr_err("%s\n", error.help);
+	} else if (err) {
+		pr_err("Cannot add the NVMe metrics: %s\n", strerror(-err));
+	}
+	if (err) {
+		delete_evsels(&list);
+		return err;
+	}
+	if (!list_empty(&list) && !**metrics)
+		zfree(metrics);
+	evlist__splice_list_tail(evlist, &list);
+	return 0;
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf stat's side of NVMe events: when drives are read, and how their rows are printed. */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <perf/cpumap.h>
+#include <perfx/nvme/nvme.h>
+#include "counts.h"
+#include "cpumap.h"
+#include "debug.h"
+#include "evlist.h"
+#include "nvme-pmu.h"
+#include "stat.h"
+#include "target.h"
+
+static unsigned int waited_ms;
+
+static bool is_for_people(const struct perf_stat_config *config)
+{
+	return !config->csv_output && !config->json_output;
+}
+
+/* -C gives every event all the CPUs named. One is enough, and keeps the row from repeating. */
+static int keep_one_cpu(struct evsel *evsel, struct perf_cpu_map *requested)
+{
+	struct perf_cpu own = perf_cpu_map__cpu(evsel->core.own_cpus, 0);
+
+	if (perf_cpu_map__has_any_cpu(requested))
+		return 0;
+	if (!perf_cpu_map__has(requested, own))
+		own = perf_cpu_map__cpu(requested, 0);
+	return evsel__nvme_set_cpu(evsel, own.cpu);
+}
+
+/* Call once the CPU and thread maps are made. */
+int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *config,
+		       const struct target *target)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		const char *refused = NULL;
+		struct perfx_nvme *nvme;
+
+		if (!evsel__is_nvme(evsel))
+			continue;
+		if (evsel->cgrp)
+			refused = "per cgroup";
+		else if (evsel->bpf_counter || target->use_bpf || target->bpf_str)
+			refused = "with BPF";
+		else if (evsel->filter)
+			refused = "with a filter";
+		if (refused) {
+			pr_err("Cannot count %s %s: an NVMe drive counts for the whole machine.\n",
+			       evsel__name(evsel), refused);
+			return -EINVAL;
+		}
+		nvme = nvme_pmus__library();
+		if (!nvme || keep_one_cpu(evsel, evlist->core.user_requested_cpus))
+			return -ENOMEM;
+		/* Not later: perf moves to one CPU to open events, and new threads stay. */
+		if (evsel__nvme_add(evsel, nvme)) {
+			pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+			return -EINVAL;
+		}
+		perfx_nvme_set_interval(nvme, config->interval);
+	}
+	return 0;
+}
+
+/* Stands in for enable_on_exec, and spares each drive a second baseline reading. */
+void nvme_stat__start(void)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+
+	if (nvme)
+		perfx_nvme_start(nvme);
+}
+
+void nvme_stat__sample(void)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+
+	if (nvme && perfx_nvme_sample(nvme, &waited_ms))
+		pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+}
+
+/* How long the last sample took: at most half an interval. */
+unsigned int nvme_stat__waited_ms(void)
+{
+	return waited_ms;
+}
+
+/* Keeps the drives' last reading out of the elapsed time. */
+void nvme_stat__finish(void)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+
+	if (nvme)
+		perfx_nvme_finish(nvme);
+}
+
+/* A summary adds up the intervals, which a gauge must not. */
+void nvme_stat__summarize(struct evlist *evlist)
+{
+	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!evsel__is_nvme(evsel))
+			continue;
+		perf_counts(evsel->counts, 0, 0)->val = perfx_nvme_summary(nvme, evsel).value;
+	}
+}
+
+/* With -r the value is the mean of the runs that had a reading, so the time must be a mean too. */
+void nvme_stat__cover_runs(struct evlist *evlist, const struct perf_stat_config *config)
+{
+	struct evsel *evsel;
+
+	if (config->run_count < 2 || config->aggr_mode != AGGR_GLOBAL)
+		return;
+	evlist__for_each_entry(evlist, evsel) {
+		struct perf_counts_values *counts = &evsel->stats->aggr[0].counts;
+
+		if (evsel__is_nvme(evsel) && evsel->stats->res_stats.n) {
+			counts->run = avg_stats(config->walltime_nsecs_stats);
+			counts->ena = counts->run;
+		}
+	}
+}
+
+/* An event has one row: that of its CPU, or of the first thread. */
+bool nvme_stat__skip_row(struct perf_stat_config *config, struct evsel *evsel,
+			 const struct aggr_cpu_id *id)
+{
+	struct aggr_cpu_id own;
+
+	if (config->aggr_mode == AGGR_GLOBAL)
+		return false;
+	if (config->aggr_mode == AGGR_THREAD)
+		return id->thread_idx != 0;
+	own = config->aggr_get_id(config, perf_cpu_map__cpu(evsel->core.cpus, 0));
+	return !aggr_cpu_id__equal(id, &own);
+}
+
+/* Terms are separated by commas, and so are the fields, usually. */
+void nvme_stat__print_csv_name(struct perf_stat_config *config, struct evsel *evsel)
+{
+	const char *name = evsel__name(evsel);
+
+	if (!strstr(name, config->csv_sep) && !strchr(name, '"')) {
+		fputs(name, config->output);
+		return;
+	}
+	fputc('"', config->output);
+	for (; *name; name++) {
+		if (*name == '"')
+			fputc('"', config->output);
+		fputc(*name, config->output);
+	}
+	fputc('"', config->output);
+}
+
+static void measure(struct evsel *evsel, int aggr_idx, struct perfx_nvme_measure *result)
+{
+	const struct perf_counts_values *counts = &evsel->stats->aggr[aggr_idx].counts;
+
+	evsel__nvme_attr(evsel, &result->attr);
+	result->count.value = counts->val;
+	result->count.nanoseconds = counts->run;
+}
+
+static bool evaluate(struct evsel *evsel, int aggr_idx, struct perfx_nvme_metric *metric)
+{
+	bool paired = evsel != evlist__first(evsel->evlist) && evsel__is_nvme(evsel__prev(evsel));
+	struct perfx_nvme_measure own, previous;
+
+	measure(evsel, aggr_idx, &own);
+	if (paired)
+		measure(evsel__prev(evsel), aggr_idx, &previous);
+	return perfx_nvme_evaluate(&own, paired ? &previous : NULL, metric);
+}
+
+void nvme_stat__print_metric(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx,
+			     struct perf_stat_output_ctx *out)
+{
+	struct perfx_nvme_metric metric;
+	const char *format;
+	char title[96];
+
+	if (!evaluate(evsel, aggr_idx, &metric)) {
+		out->print_metric(config, out->ctx, NULL, NULL, config->metric_only ? NULL : "", 0);
+		return;
+	}
+
+	format = metric.decimals == 1 ? "%8.1f" : "%8.2f";
+	if (config->metric_only) {
+		/* No event's name tells the drive. A value is a space wider than its title. */
+		scnprintf(title, sizeof(title), "%s%s  %s [nvme%u]",
+			  out->force_header && is_for_people(config) ? " " : "", metric.unit,
+			  metric.name, evsel->core.attr.type - PERF_PMU_TYPE_NVME_START);
+		format = metric.has_value ? format : "";
+	} else if (metric.has_value) {
+		scnprintf(title, sizeof(title), "%s  %s", metric.unit, metric.name);
+	} else if (is_for_people(config)) {
+		scnprintf(title, sizeof(title), "for %s", metric.name);
+		format = "too few writes";
+	} else {
+		title[0] = '\0';
+		format = NULL;
+	}
+	out->print_metric(config, out->ctx, NULL, format, title, metric.value);
+}
