@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/nvme/counter.hpp"
+
+#include <algorithm>
+
+namespace perfx::nvme {
+namespace {
+
+using TimePoint = std::chrono::steady_clock::time_point;
+
+// No drive counts more than a terabyte a second. The allowance is for counters that are refreshed
+// rarely, and so catch up in one step.
+constexpr double kMostPerNanosecond = 1000;
+constexpr double kAllowance = 1e15;
+
+// Never 0, which would mean "not counted".
+uint64_t nanoseconds_between(TimePoint from, TimePoint to) {
+    return std::max<int64_t>(std::chrono::nanoseconds(to - from).count(), 1);
+}
+
+}  // namespace
+
+// Modulo 2^64, passing 64 bits is an ordinary step, and a step back is an impossible jump.
+std::optional<Count> Odometer::between(Sample from, Sample to) const {
+    const Count change{to.value - from.value, nanoseconds_between(from.time, to.time)};
+    if (static_cast<double>(change.value) * scale_ >
+        kAllowance + kMostPerNanosecond * static_cast<double>(change.nanoseconds))
+        return std::nullopt;
+    return change;
+}
+
+std::optional<Count> Odometer::advance(Sample sample) {
+    const auto step = between(last_, sample);
+    const auto resumed = before_break_ ? between(*before_break_, sample) : std::nullopt;
+    const Sample previous = last_;
+    last_ = sample;
+    if (resumed) {
+        // Back above its old value. A counter that restarted climbs there; one that only gave
+        // wrong readings leaps there, and that leap is no change.
+        before_break_.reset();
+        return !step || step->value > resumed->value + since_break_ ? resumed : step;
+    }
+    if (step) {
+        since_break_ += step->value;
+    } else {
+        if (!before_break_ || since_break_ != 0)
+            before_break_ = previous;
+        since_break_ = 0;
+    }
+    return step;
+}
+
+void Counter::restart(TimePoint now) {
+    since_ = now;
+    odometer_.reset();
+}
+
+void Counter::observe(Sample sample) {
+    if (gauge_) {
+        pending_.value = sample.value;
+        pending_.nanoseconds += nanoseconds_between(since_, sample.time);
+        since_ = sample.time;
+        overdue_ = false;
+    } else if (!odometer_) {
+        odometer_.emplace(sample, scale_);
+    } else if (const auto change = odometer_->advance(sample)) {
+        pending_.value += change->value;
+        pending_.nanoseconds += change->nanoseconds;
+        overdue_ = false;
+    }
+}
+
+Count Counter::total() {
+    if (!overdue_ && pending_.nanoseconds != 0) {
+        total_.value += pending_.value;
+        total_.nanoseconds += pending_.nanoseconds;
+        level_ = pending_.value;
+        pending_ = {};
+    }
+    return total_;
+}
+
+}  // namespace perfx::nvme

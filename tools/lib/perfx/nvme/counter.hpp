@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+// Turns one field's readings into the running totals that perf subtracts and prints.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+namespace perfx::nvme {
+
+struct Count {
+    uint64_t value = 0;
+    // The time that the value covers. When it does not grow, perf prints "not counted".
+    uint64_t nanoseconds = 0;
+
+    bool operator==(const Count&) const = default;
+};
+
+struct Sample {
+    uint64_t value;
+    std::chrono::steady_clock::time_point time;
+};
+
+// Follows a counter that may restart, or give a wild value and then carry on.
+class Odometer {
+public:
+    Odometer(Sample baseline, uint32_t scale) : scale_(scale), last_(baseline) {}
+
+    // The change, or nothing if the counter stepped back or jumped further than a drive can count.
+    std::optional<Count> advance(Sample sample);
+
+private:
+    std::optional<Count> between(Sample from, Sample to) const;
+
+    uint32_t scale_;
+    Sample last_;
+    std::optional<Sample> before_break_;
+    uint64_t since_break_ = 0;
+};
+
+class Counter {
+public:
+    Counter(bool gauge, uint32_t scale) : gauge_(gauge), scale_(scale) {}
+
+    // Counts from the next sample: what changed before it is left out.
+    void restart(std::chrono::steady_clock::time_point now);
+    // A reading is due. Until one is observed, the total stands still.
+    void expect() { overdue_ = true; }
+    void observe(Sample sample);
+
+    // Call once for each row printed. A gauge's total grows by its reading, so that the
+    // difference is the reading in any perf, `perf stat report` and `perf script` included.
+    Count total();
+    // The total for a summary of intervals: of a gauge, the last reading printed.
+    Count summary() const { return {gauge_ ? level_ : total_.value, total_.nanoseconds}; }
+
+private:
+    bool gauge_;
+    uint32_t scale_;
+    bool overdue_ = false;
+    std::chrono::steady_clock::time_point since_;
+    std::optional<Odometer> odometer_;
+    Count pending_;
+    Count total_;
+    uint64_t level_ = 0;
+};
+
+}  // namespace perfx::nvme

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+// The events: which field of which log each one is, and how an event is encoded.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace perfx::nvme {
+
+// Part of the encoding, so the values are fixed. They are not the logs' identifiers.
+enum class Log : uint8_t { smart, endurance, fdp, error, zns, ocp };
+
+struct LogInfo {
+    const char* title;
+    uint8_t lid;
+    uint16_t size;
+    bool takes_nsid;
+    bool takes_endgid;
+};
+
+const LogInfo& info(Log log);
+
+enum class Kind : uint8_t { counter, gauge };
+
+// How a drive says that it has no value for a field.
+enum class Absent : uint8_t {
+    never,
+    if_zero,
+    if_all_ones,
+    // Zero means "not reported", but also "none yet": a count of commands tells which.
+    if_zero_despite_reads,
+    if_zero_despite_writes,
+};
+
+struct Event {
+    const char* name;  // Null for a raw config.
+    Log log;
+    uint16_t offset;
+    uint8_t width;
+    Kind kind;
+    const char* description;
+    const char* unit = "";
+    uint32_t scale = 1;
+    Absent absent = Absent::never;
+    uint16_t since_version = 0;  // Of the OCP log's layout.
+
+    constexpr uint64_t config() const {
+        return uint64_t{static_cast<uint8_t>(log)} << 24 | uint64_t{width} << 16 | offset;
+    }
+
+    // 0 for the composite temperature, 1 to 8 for the sensors.
+    std::optional<unsigned> thermometer() const;
+};
+
+std::span<const Event> events();
+
+// Ignores case. Null if there is none.
+const Event* find_event(std::string_view name);
+
+// The named event with this config, or else a unitless counter. Throws std::invalid_argument.
+Event event_from_config(uint64_t config);
+
+// One page of a drive. Zero leaves the choice of namespace or endurance group to us.
+struct Source {
+    Log log = Log::smart;
+    uint32_t nsid = 0;
+    uint16_t endgid = 0;
+
+    bool operator==(const Source&) const = default;
+};
+
+// An event with its terms: all that perf_event_attr's config and config1 hold.
+struct Spec {
+    Event event;
+    uint32_t nsid = 0;
+    uint16_t endgid = 0;
+    bool lifetime = false;
+
+    // Throws std::invalid_argument.
+    static Spec decode(uint64_t config, uint64_t config1);
+    uint64_t config1() const;
+
+    Source source() const { return {event.log, nsid, endgid}; }
+    bool is_gauge() const { return lifetime || event.kind == Kind::gauge; }
+};
+
+}  // namespace perfx::nvme

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+// What `perf list` shows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "perfx/nvme/session.hpp"
+
+namespace perfx::nvme {
+
+struct Listing {
+    const Event* event;
+    std::string pmu;
+    std::string long_description;
+    std::string scale_unit;
+    std::string encoding;
+    bool deprecated;  // The drive lacks it, or cannot be asked without risking an error.
+};
+
+// These events on these drives, by drive and then by name. If a drive cannot be asked at all,
+// none of its events is deprecated.
+std::vector<Listing> list_events(Session& session, const std::vector<Controller>& drives,
+                                 std::vector<const Event*> wanted);
+
+}  // namespace perfx::nvme

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/nvme/metrics.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "perfx/nvme/text.hpp"
+
+namespace perfx::nvme {
+namespace {
+
+using enum Metric::Formula;
+
+constexpr Metric kMetrics[] = {
+    {"nvme_temperature_celsius", "C", celsius, "smart_temperature",
+     "Composite temperature of each drive", "smart_temperature - 273.15"},
+    {"nvme_read_iops", "IOPS", per_second, "smart_host_read_commands",
+     "Read commands that each drive completes per second",
+     "smart_host_read_commands / duration_time"},
+    {"nvme_write_iops", "IOPS", per_second, "smart_host_write_commands",
+     "Write commands that each drive completes per second",
+     "smart_host_write_commands / duration_time"},
+    {"nvme_read_bandwidth", "MB/s", megabytes_per_second, "smart_data_units_read",
+     "Data read from each drive per second", "smart_data_units_read / 1e6 / duration_time"},
+    {"nvme_write_bandwidth", "MB/s", megabytes_per_second, "smart_data_units_written",
+     "Data written to each drive per second", "smart_data_units_written / 1e6 / duration_time"},
+    {"nvme_write_amplification", "x", amplification, nullptr,
+     "Bytes written to the media for each byte that hosts write. From the best log that each "
+     "drive has: FDP or else OCP or else Endurance Group",
+     "fdp_mbmw / fdp_hbmw or ocp_physical_media_units_written / smart_data_units_written or "
+     "endurance_media_units_written / endurance_data_units_written"},
+};
+
+// Best first.
+constexpr struct Amplification {
+    Log log;
+    const char* host;
+    const char* media;
+} kAmplifications[] = {
+    {Log::fdp, "fdp_hbmw", "fdp_mbmw"},
+    {Log::ocp, "smart_data_units_written", "ocp_physical_media_units_written"},
+    {Log::endurance, "endurance_data_units_written", "endurance_media_units_written"},
+};
+
+// A change in a rounded count is off by up to one unit: with this many, by a tenth at most.
+constexpr uint64_t kFewestUnits = 10;
+
+using Chosen = std::map<unsigned, std::set<const Metric*>>;
+
+Chosen choose(Session& session, const std::vector<std::string>& items) {
+    Chosen chosen;
+    for (const std::string& item : items) {
+        const size_t colon = item.find(':');
+        const std::string name = item.substr(0, colon);
+        std::set<const Metric*> named;
+        std::string help = std::string("The group '") + kMetricGroup + "' has:";
+        for (const Metric& metric : kMetrics) {
+            if (same_word(name, metric.name) || same_word(name, kMetricGroup))
+                named.insert(&metric);
+            help += std::string("\n  ") + metric.name;
+        }
+        if (named.empty())
+            throw ParseError{"Cannot find metric or group `" + name + "'", help};
+        const std::string drives = colon == item.npos ? "" : item.substr(colon + 1);
+        for (const Controller& drive : select_drives(session.controllers(), drives))
+            chosen[drive.number].insert(named.begin(), named.end());
+    }
+    return chosen;
+}
+
+// For each drive, a reading for each of kAmplifications up to the first that it does not lack.
+std::map<unsigned, std::vector<Reading>> survey_amplifications(
+    Session& session, const Chosen& chosen, const std::set<unsigned>& ocp_named) {
+    std::map<unsigned, std::vector<Reading>> surveys;
+    for (const Amplification& way : kAmplifications) {
+        std::map<unsigned, std::vector<Want>> wants;
+        for (const auto& [drive, of_drive] : chosen) {
+            const auto& so_far = surveys[drive];
+            if (std::ranges::count(of_drive, amplification, &Metric::formula) == 0 ||
+                (!so_far.empty() && so_far.back().failure.fault != Fault::unsupported))
+                continue;
+            const bool named = way.log == Log::ocp && ocp_named.contains(drive);
+            wants[drive].push_back({{way.log}, named ? Purpose::count : Purpose::survey});
+        }
+        for (auto& [drive, readings] : session.survey(wants))
+            surveys[drive].push_back(std::move(readings.front()));
+    }
+    return surveys;
+}
+
+void add_row(std::vector<Row>& rows, unsigned drive, const char* event, const Metric* metric) {
+    const std::string label = "nvme" + std::to_string(drive) + "/" + event + "/";
+    if (!metric && !rows.empty() && rows.back().label == label)
+        return;
+    const auto number = static_cast<unsigned>(metric ? metric - kMetrics + 1 : 0);
+    rows.push_back({drive, Spec{*find_event(event)}, label, number});
+}
+
+// Returns why not, or nothing.
+std::string add_amplification(std::vector<Row>& rows, unsigned drive, const Metric& metric,
+                              const std::vector<Reading>& survey) {
+    for (size_t i = 0; i < survey.size(); i++) {
+        const Failure& failure = survey[i].failure;
+        if (failure.fault == Fault::none) {
+            add_row(rows, drive, kAmplifications[i].host, nullptr);
+            add_row(rows, drive, kAmplifications[i].media, &metric);
+            return {};
+        }
+        if (failure.fault != Fault::unsupported)
+            return failure.reason;
+    }
+    return "the drive advertises no FDP, OCP or Endurance Group log";
+}
+
+double scaled(const Measure& measure) {
+    return static_cast<double>(measure.count.value) * measure.event.scale;
+}
+
+bool is_fine_enough(const Measure& measure) {
+    return measure.count.value >= (measure.event.scale == 1 ? 1 : kFewestUnits);
+}
+
+}  // namespace
+
+std::span<const Metric> metrics() { return kMetrics; }
+
+bool is_nvme_metric(std::string_view item) { return same_word(item.substr(0, 4), kMetricGroup); }
+
+std::vector<Row> metric_rows(Session& session, const std::vector<std::string>& items,
+                             const std::set<unsigned>& ocp_named) {
+    const Chosen chosen = choose(session, items);
+    const auto surveys = survey_amplifications(session, chosen, ocp_named);
+    std::vector<Row> rows;
+    std::vector<std::string> omissions;
+    for (const auto& [drive, of_drive] : chosen) {
+        for (const Metric* metric : of_drive) {
+            if (metric->event) {
+                add_row(rows, drive, metric->event, metric);
+                continue;
+            }
+            const std::string why = add_amplification(rows, drive, *metric, surveys.at(drive));
+            if (!why.empty()) {
+                omissions.push_back("nvme" + std::to_string(drive) +
+                                    ": no write amplification: " + why);
+            }
+        }
+    }
+    if (rows.empty() && !omissions.empty())
+        throw ParseError{omissions.front()};
+    for (const std::string& omission : omissions)
+        session.say_once(Level::note, omission);
+    return rows;
+}
+
+std::optional<double> evaluate(const Metric& metric, const Measure& own,
+                               const std::optional<Measure>& previous) {
+    if (own.count.nanoseconds == 0)
+        return std::nullopt;
+    // Not the interval: after missed readings, a count covers several.
+    const double seconds = static_cast<double>(own.count.nanoseconds) / 1e9;
+    switch (metric.formula) {
+        case celsius:
+            return scaled(own) - 273.15;
+        case per_second:
+            return scaled(own) / seconds;
+        case megabytes_per_second:
+            return scaled(own) / 1e6 / seconds;
+        case amplification:
+            break;
+    }
+    // Both counts must span the same two snapshots. Media bytes that stand still while hosts write
+    // are stale or still cached, and no ratio of 0.
+    if (!previous || previous->count.nanoseconds != own.count.nanoseconds || !is_fine_enough(own) ||
+        !is_fine_enough(*previous))
+        return std::nullopt;
+    return scaled(own) / scaled(*previous);
+}
+
+}  // namespace perfx::nvme

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+// Reads one drive on a thread of its own. A command cannot be cancelled, and a short timeout would
+// reset the controller, so this is the only way to stop waiting for a drive.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "perfx/nvme/drive.hpp"
+
+namespace perfx::nvme {
+
+using Clock = std::chrono::steady_clock;
+
+struct Snapshot {
+    Clock::time_point asked;
+    Clock::time_point answered;
+    std::vector<Reading> readings;
+};
+
+class Poller {
+public:
+    Poller(std::shared_ptr<Host> host, Controller controller);
+    Poller(const Poller&) = delete;
+    Poller& operator=(const Poller&) = delete;
+    // Does not wait for a drive that hangs.
+    ~Poller();
+
+    // Replaces any request that has not started.
+    void request(std::vector<Want> wants);
+    bool busy() const;
+    // Returns whether every request has been answered.
+    bool wait_until(Clock::time_point deadline);
+    // The answers not yet taken, oldest first.
+    std::vector<Snapshot> take();
+
+private:
+    struct Shared;
+    std::shared_ptr<Shared> shared_;
+    std::thread thread_;
+};
+
+}  // namespace perfx::nvme

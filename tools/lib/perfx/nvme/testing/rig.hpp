@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+// Drives a Session over fake drives as perf stat does.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "perfx/nvme/session.hpp"
+#include "perfx/nvme/terms.hpp"
+#include "perfx/nvme/testing/fake_host.hpp"
+
+namespace perfx::nvme::testing {
+
+// Splits "HEAD/TERM,TERM=VALUE/" much as perf's parser does.
+std::pair<std::string, std::vector<Term>> split_event(const std::string& text);
+Request request_for(const std::string& text);
+
+// What perf would print for each event: nothing is "not counted".
+using Printed = std::vector<std::optional<uint64_t>>;
+constexpr std::nullopt_t kNotCounted = std::nullopt;
+
+// So long that no load on the machine makes a healthy fake late.
+constexpr Patience kEndless{std::chrono::minutes(1), std::chrono::minutes(1)};
+
+class Rig {
+public:
+    explicit Rig(const std::vector<std::string>& scripts, Patience patience = kEndless);
+    Rig(const Rig&) = delete;
+    Rig& operator=(const Rig&) = delete;
+    ~Rig();
+
+    // Opens events, without enabling them. Returns each row's errno.
+    std::vector<int> open(const std::vector<std::string>& events, bool alone = true);
+    // Opens and starts.
+    std::vector<int> start(const std::vector<std::string>& events, bool alone = true);
+    void enable(bool enabled);
+    Printed interval();
+    // The first row of the next intervals.
+    Printed intervals(size_t count);
+    Count summary(size_t row) { return session.summary(&rows_.at(row)); }
+    FakeDrive& drive(size_t number = 0) { return host->drives.at(number); }
+
+    std::shared_ptr<FakeHost> host;
+    Session session;
+    std::vector<std::string> warnings;
+    std::vector<std::string> notes;
+    std::vector<std::string> refusals;
+
+private:
+    std::deque<Count> rows_;  // The totals last printed.
+};
+
+}  // namespace perfx::nvme::testing
