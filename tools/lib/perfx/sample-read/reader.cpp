@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/sample-read/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace perfx::sample_read {
+
+void Reader::add_event(const Event& event, std::span<const u64> ids) {
+    const bool reads = event.sample_type & PERF_SAMPLE_READ;
+    if (reads || event.inherit_stat) {
+        check_format(event);
+    }
+    const Counter counter{.inherited = reads && (event.inherit || event.portable),
+                          .raw = reads && event.inherit,
+                          .samples = reads && event.samples};
+    for (const u64 id : ids) {
+        if (counters_.try_emplace(id, counter).second) {
+            raw_ids_ += counter.raw;
+            inherited_ids_ += counter.inherited;
+        }
+    }
+    if (counter.inherited && counter.samples) {
+        sampling_events_++;
+        lacks_stream_ids_ |= !(event.sample_type & PERF_SAMPLE_STREAM_ID);
+    }
+}
+
+void Reader::set_cpu_wide(u64 id) {
+    if (const auto found = counters_.find(id); found != counters_.end()) {
+        raw_ids_ -= std::exchange(found->second.raw, false);
+        inherited_ids_ -= std::exchange(found->second.inherited, false);
+    }
+}
+
+Block Reader::decode(const Event& event, const void* record) {
+    check_format(event);
+    const Layout layout(event);
+    const BlockLayout& format = layout.block;
+    const auto block = find_block(layout, record);
+    const auto field = [&](size_t from, size_t position) {
+        return position == kAbsent ? 0 : block[from + position];
+    };
+
+    blocks_++;
+    counts_.clear();
+    samplers_ = 0;
+    for (size_t i = 0, entries = format.entries(block.data()); i < entries; i++) {
+        const size_t at = format.value(i);
+        const u64 id = field(at, format.id);
+        counts_.push_back({id, block[at], field(at, format.lost), 0});
+        if (format.id == kAbsent) {
+            continue;
+        }
+        const auto found = counters_.find(id);
+        if (found == counters_.end()) {
+            throw BadInput(fmt::format("the read block names the unknown event id {}", id));
+        }
+        Counter& counter = found->second;
+        if (std::exchange(counter.last_block, blocks_) == blocks_) {
+            throw BadInput(fmt::format("the read block is too long: it has event id {} twice", id));
+        }
+        samplers_ += counter.samples;
+        if (i == 0) {
+            leader_ = &counter;
+        }
+    }
+    return {counts_.data(), counts_.size(), field(0, format.enabled), field(0, format.running)};
+}
+
+Block Reader::sample(const Event& event, const void* record, const Origin& origin) {
+    const Block block = decode(event, record);
+    Tally& previous = previous_values(event, origin);
+    bool fell = false;
+    for (size_t i = 0; i < counts_.size(); i++) {
+        Count& count = counts_[i];
+        u64& highest = previous.of(count.id, i, counts_.size());
+        count.period = advance(highest, count.value);
+        fell |= highest != count.value;
+    }
+    falls_ += fell;
+    enabled_since_ = advance(previous.enabled, block.time_enabled);
+    running_since_ = advance(previous.running, block.time_running);
+    return block;
+}
+
+Tally& Reader::previous_values(const Event& event, const Origin& origin) {
+    // The event that took the sample may be the only one of its group that has values in samples.
+    const auto sampler = counters_.find(origin.id);
+    if (!(sampler != counters_.end() ? sampler->second.raw : leader_->raw)) {
+        return leader_->previous;
+    }
+    const bool has_stream_id = event.sample_type & PERF_SAMPLE_STREAM_ID;
+    // Members that all take samples show the same counters under different stream ids.
+    if (!has_stream_id || samplers_ > 1) {
+        Tally& previous = lives_.previous(origin, counts_, has_stream_id);
+        if (piece_ && previous.empty() && lives_.began_earlier(origin.tid)) {
+            skip_earlier_pieces(previous, origin);
+        }
+        return previous;
+    }
+    auto& stream = streams_[origin.stream_id];
+    stream.owner = {origin.pid, origin.tid, origin.time != 0 ? origin.time : Owner::kForever};
+    return stream.state;
+}
+
+// How much of these values is in earlier files is unknown, but for the event that took the sample.
+void Reader::skip_earlier_pieces(Tally& previous, const Origin& origin) {
+    for (size_t i = 0; i < counts_.size(); i++) {
+        const Count& count = counts_[i];
+        const u64 recent = count.id == origin.id ? std::min(count.value, origin.period) : 0;
+        advance(previous.of(count.id, i, counts_.size()), count.value - recent);
+    }
+    skips_++;
+}
+
+void Reader::make_portable(const Event& event, void* copy) {
+    const Layout layout(event);
+    const BlockLayout& format = layout.block;
+    u64* block = static_cast<u64*>(copy) + layout.read;
+    Tally& sums = leader_->sums;
+    for (size_t i = 0; i < counts_.size(); i++) {
+        block[format.value(i)] = sums.of(counts_[i].id, i, counts_.size()) += counts_[i].period;
+    }
+    if (format.enabled != kAbsent) {
+        block[format.enabled] = sums.enabled += enabled_since_;
+    }
+    if (format.running != kAbsent) {
+        block[format.running] = sums.running += running_since_;
+    }
+}
+
+void Reader::task(perfx_read_task what, u32 pid, u32 tid, u64 time) {
+    if (!is_raw()) {
+        return;
+    }
+    if (what != PERFX_READ_FORK && time != 0) {
+        depart({pid, what == PERFX_READ_EXEC ? Departure::kExec : tid, time});
+    }
+    if (!lacks_stream_ids_ && sampling_events_ <= 1) {
+        return;
+    }
+    switch (what) {
+        case PERFX_READ_FORK:
+            return lives_.fork(pid, tid, time);
+        case PERFX_READ_EXIT:
+            return lives_.exit(tid, time);
+        case PERFX_READ_EXEC:
+            return lives_.exec(pid, time);
+    }
+}
+
+void Reader::depart(const Departure& departure) {
+    departures_.push_back(departure);
+    // The newest wait: their last samples may still be on the way from another CPU.
+    const size_t batch = streams_.batch_size();
+    if (departures_.size() < batch + kSweepBatch || departures_[batch - 1].time >= departure.time) {
+        return;
+    }
+    const auto settled = departures_.begin() + static_cast<ptrdiff_t>(batch);
+    streams_.sweep({departures_.begin(), settled});
+    departures_.erase(departures_.begin(), settled);
+}
+
+std::string Reader::caveat(u64 lost) const {
+    std::string causes;
+    if (lost != 0 && is_inherited()) {
+        causes += fmt::format(
+            "\n{} records were lost, and each thread's total ends at its last surviving sample.",
+            lost);
+        if (lacks_stream_ids_) {
+            causes +=
+                "\nThe samples have no stream ids, so threads that used the same id in turn may "
+                "have been taken for one.";
+        }
+    }
+    if (lives_.guesses() != 0) {
+        causes += fmt::format(
+            "\nIn {} place(s) the records do not show where a thread id passed to another thread.",
+            lives_.guesses());
+    }
+    if (skips_ != 0) {
+        causes +=
+            "\nAnother perf wrote this file with --switch-output. Threads that are older than the "
+            "file count from their first sample in it.";
+    }
+    if (falls_ != 0) {
+        causes += fmt::format(
+            "\nIn {} sample(s) a counter ran backwards or out of range; it adds nothing there.",
+            falls_);
+    }
+    return causes.empty() ? causes : "The totals of sample reads (:S) may be inexact." + causes;
+}
+
+}  // namespace perfx::sample_read

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perfx/sample-read/streams.hpp"
+
+namespace perfx::sample_read {
+namespace {
+
+// The time of the first departure with the pid and tid of `from`, at its time or later.
+u64 next_time(std::span<const Departure> sorted, const Departure& from) {
+    const auto found = std::ranges::lower_bound(sorted, from);
+    const bool same = found != sorted.end() && found->pid == from.pid && found->tid == from.tid;
+    return same ? found->time : Owner::kForever;
+}
+
+}  // namespace
+
+bool has_exited(Owner& owner, std::span<const Departure> sorted) {
+    if (owner.time == Owner::kForever) {
+        return false;
+    }
+    // Strictly later: an EXIT in the same clock tick may be that of the id's previous user.
+    const auto next_exit = [&] {
+        return next_time(sorted, {owner.pid, owner.tid, owner.time + 1});
+    };
+    if (owner.tid != owner.pid) {
+        const u64 exec = next_time(sorted, {owner.pid, Departure::kExec, owner.time});
+        if (exec != Owner::kForever && exec <= next_exit()) {
+            owner = {owner.pid, owner.pid, exec};
+        }
+    }
+    return next_exit() != Owner::kForever;
+}
+
+}  // namespace perfx::sample_read

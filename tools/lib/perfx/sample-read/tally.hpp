@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+// A number for each event of a group, and for the group's two times.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "perfx/sample-read/layout.hpp"
+
+namespace perfx::sample_read {
+
+// No counter gets this far, so such a value is a negative number or garbage.
+inline constexpr u64 kImplausible = u64{1} << 63;
+
+// Raises `previous` to `value`, and returns by how much. It never goes down, so nothing is counted
+// twice and no difference wraps.
+inline u64 advance(u64& previous, u64 value) {
+    if (value <= previous || value >= kImplausible) {
+        return 0;
+    }
+    const u64 period = value - previous;
+    previous = value;
+    return period;
+}
+
+class Tally {
+public:
+    // The number for `id`, which is entry `position` of a block of `entries`. It starts at 0.
+    u64& of(u64 id, size_t position, size_t entries) {
+        if (position < members_.size() && members_[position].id == id) [[likely]] {
+            return members_[position].number;
+        }
+        // Positions change only while a group is being put together or taken apart.
+        const auto found = std::ranges::find(members_, id, &Member::id);
+        if (found != members_.end()) {
+            return found->number;
+        }
+        members_.reserve(entries);
+        members_.push_back({id, 0});
+        return members_.back().number;
+    }
+
+    bool empty() const { return members_.empty(); }
+    void clear() { *this = {}; }
+
+    u64 enabled = 0;
+    u64 running = 0;
+
+private:
+    struct Member {
+        u64 id;
+        u64 number;
+    };
+    std::vector<Member> members_;
+};
+
+}  // namespace perfx::sample_read
