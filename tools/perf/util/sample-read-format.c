@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <byteswap.h>
+#include <errno.h>
+#include <internal/lib.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+#include <unistd.h>
+
+#include "data.h"
+#include "debug.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "header.h"
+#include "sample-read.h"
+#include "sample-read-format.h"
+#include "session.h"
+
+/*
+ * "INHERSUM", in sig_data, which means nothing without sigtrap. It goes wherever
+ * the attribute goes, and no older perf minds it, as some do a new feature or
+ * record type.
+ */
+#define PORTABLE_TAG 0x4d55535245484e49ULL
+
+bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr)
+{
+	return attr->inherit && (attr->sample_type & PERF_SAMPLE_READ);
+}
+
+static bool perf_event_attr__is_portable(const struct perf_event_attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_READ) && !attr->inherit && !attr->sigtrap &&
+	       (attr->sig_data == PORTABLE_TAG || attr->sig_data == bswap_64(PORTABLE_TAG));
+}
+
+void perf_event_attr__make_portable(struct perf_event_attr *attr)
+{
+	/* Newer versions would subtract for each thread if this were left set. */
+	attr->inherit = 0;
+	if (attr->size >= PERF_ATTR_SIZE_VER7 && !attr->sigtrap)
+		attr->sig_data = PORTABLE_TAG;
+}
+
+struct perfx_read_event evsel__read_event(const struct evsel *evsel)
+{
+	const struct perf_event_attr *attr = &evsel->core.attr;
+
+	return (struct perfx_read_event) {
+		.sample_type	= attr->sample_type,
+		.read_format	= attr->read_format,
+		.sample_id_all	= attr->sample_id_all,
+		.inherit	= attr->inherit,
+		.inherit_stat	= attr->inherit_stat,
+		.samples	= attr->sample_period != 0,
+		.portable	= perf_event_attr__is_portable(attr),
+	};
+}
+
+size_t evlist__stored_attr_size(struct evlist *evlist)
+{
+	const size_t full = sizeof(struct perf_event_attr);
+	struct evsel *evsel;
+	size_t size = full;
+
+	/* perf 6.1 refuses a larger attribute than its own, even if the rest is unused. */
+	evlist__for_each_entry(evlist, evsel) {
+		char *attr = (char *)&evsel->core.attr;
+
+		if (memchr_inv(attr + PERF_ATTR_SIZE_VER7, 0, full - PERF_ATTR_SIZE_VER7))
+			return full;
+		if (perf_event_attr__is_portable(&evsel->core.attr))
+			size = PERF_ATTR_SIZE_VER7;
+	}
+	return size;
+}
+
+size_t perf_header__capabilities_size(const struct perf_header *header)
+{
+	char list[PERFX_CAPABILITIES_MAX];
+	int size = header->version == PERF_HEADER_VERSION_3 ? perfx_capabilities__write(list) : 0;
+
+	return max(size, 0);
+}
+
+int perf_header__write_capabilities(const struct perf_header *header, int fd)
+{
+	char list[PERFX_CAPABILITIES_MAX];
+	int size = header->version == PERF_HEADER_VERSION_3 ? perfx_capabilities__write(list) : 0;
+
+	if (size <= 0)
+		return size;
+	return writen(fd, list, size) == size ? 0 : -errno;
+}
+
+int perf_header__write_marked_pipe(const struct perf_header *header, int fd)
+{
+	struct perf_pipe_file_header f_header = { .magic = PERF_MAGIC3, .size = sizeof(f_header) };
+
+	if (header->version != PERF_HEADER_VERSION_3)
+		return perf_header__write_pipe(fd);
+	if (writen(fd, &f_header, sizeof(f_header)) != sizeof(f_header))
+		return -errno;
+	return perf_header__write_capabilities(header, fd);
+}
+
+static bool read_exactly(struct perf_data *data, void *buf, size_t size)
+{
+	return !size || perf_data__read(data, buf, size) == (ssize_t)size;
+}
+
+int perf_session__read_capabilities(struct perf_session *session, u64 header_size)
+{
+	const char *cause = "the list of required capabilities is cut short";
+	u64 header_rest = header_size - sizeof(struct perf_pipe_file_header);
+	struct perf_header *header = &session->header;
+	struct perf_data *data = session->data;
+	char list[PERFX_CAPABILITIES_MAX];
+	int size;
+
+	if (header->version != PERF_HEADER_VERSION_3)
+		return 0;
+
+	/* A file that came through a pipe has been copied to its end. */
+	if (!perf_data__is_pipe(data))
+		lseek(perf_data__fd(data), sizeof(struct perf_pipe_file_header), SEEK_SET);
+
+	/* Go by the stated size alone: a capability may be what made the header grow. */
+	if (header_rest > sizeof(list) || !read_exactly(data, list, header_rest) ||
+	    !read_exactly(data, list, PERFX_CAPABILITIES_HEAD))
+		goto refuse;
+
+	size = perfx_capabilities__size(list, header->needs_swap);
+	if (size > 0 &&
+	    !read_exactly(data, list + PERFX_CAPABILITIES_HEAD, size - PERFX_CAPABILITIES_HEAD))
+		goto refuse;
+	if (size > 0 && !perfx_capabilities__check(list, size, header->needs_swap)) {
+		header->capabilities_size = size;
+		return 0;
+	}
+	cause = perfx_read_error();
+refuse:
+	pr_err("%s: offset %#" PRIx64 ": %s\n", data->path, header_size, cause);
+	return -EPROTONOSUPPORT;
+}
+
+bool perf_session__fprintf_read_form(struct perf_session *session, FILE *fp)
+{
+	bool marked = session->header.version == PERF_HEADER_VERSION_3;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(session->evlist, evsel) {
+		const char *form;
+
+		if (perf_event_attr__is_portable(&evsel->core.attr))
+			form = "portable form (running sums for each id)";
+		else if (marked && perf_event_attr__has_inherited_read(&evsel->core.attr))
+			form = "raw form (requires per-thread-read-values)";
+		/* A pipe has yet to say whether its events are CPU-wide. */
+		else if (!perf_data__is_pipe(session->data) && sample_read__is_raw(session))
+			form = "raw form, unmarked (other versions of perf may misread it)";
+		else
+			continue;
+		fprintf(fp, "# sample reads   : inherited events, %s\n", form);
+		return true;
+	}
+	return false;
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <internal/lib.h>
+#include <inttypes.h>
+#include <perf/mmap.h>
+#include <string.h>
+#include <subcmd/parse-options.h>
+
+#include "debug.h"
+#include "event.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "mmap.h"
+#include "record.h"
+#include "sample-read-format.h"
+#include "sample-read-record.h"
+#include "session.h"
+#include "target.h"
+
+static bool asks_for_read(const struct evsel *evsel)
+{
+	return evsel->sample_read;
+}
+
+static bool has_read(const struct evsel *evsel)
+{
+	return evsel->core.attr.sample_type & PERF_SAMPLE_READ;
+}
+
+static bool has_inherited_read(const struct evsel *evsel)
+{
+	return perf_event_attr__has_inherited_read(&evsel->core.attr);
+}
+
+static bool samples_inherited_read(const struct evsel *evsel)
+{
+	return has_inherited_read(evsel) && evsel->core.attr.sample_period;
+}
+
+static bool is_not_inherited(const struct evsel *evsel)
+{
+	return !evsel->core.attr.inherit;
+}
+
+static bool has_inherit_stat(const struct evsel *evsel)
+{
+	return evsel->core.attr.inherit && evsel->core.attr.inherit_stat;
+}
+
+/* How many events pass @test, in @leader's group or, if that is NULL, in all. */
+static int count_events(struct evlist *evlist, struct evsel *leader,
+			bool test(const struct evsel *evsel))
+{
+	struct evsel *evsel;
+	int count = 0;
+
+	evlist__for_each_entry(evlist, evsel)
+		count += (!leader || evsel__has_leader(evsel, leader)) && test(evsel);
+	return count;
+}
+
+/* The kernel wants all of a group inherited, or none. */
+static void set_inherit(struct evlist *evlist, struct evsel *leader, bool inherit)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!evsel__has_leader(evsel, leader))
+			continue;
+		evsel->core.attr.inherit = inherit;
+		/* It tells threads apart, whatever becomes of their ids and FORK records. */
+		if (has_inherited_read(evsel))
+			evsel__set_sample_bit(evsel, STREAM_ID);
+	}
+}
+
+static void warn_not_followed(const char *cause)
+{
+	pr_warning("WARNING: %s.\n"
+		   "Events with :S will count only the threads that exist at the start;\n"
+		   "threads and child processes created later will be missing.\n", cause);
+}
+
+void evlist__target_sample_read(struct evlist *evlist, struct record_opts *opts)
+{
+	/* An inherited event needs a buffer for each CPU. */
+	if (opts->target.pid && !opts->no_inherit && count_events(evlist, NULL, asks_for_read))
+		opts->target.default_per_cpu = true;
+}
+
+void evlist__config_sample_read(struct evlist *evlist, struct record_opts *opts)
+{
+	/* A CPU has one counter for all tasks, yet some readers would go by the flag. */
+	bool allowed = !target__has_cpu(&opts->target);
+	struct evsel *leader;
+
+	if (allowed && count_events(evlist, NULL, has_inherited_read) &&
+	    perfx_kernel__refuses_inherited_reads()) {
+		warn_not_followed("This kernel cannot inherit sample reads (Linux 6.12 can)");
+		allowed = false;
+	}
+	evlist__for_each_entry(evlist, leader) {
+		if (evsel__is_group_leader(leader) && count_events(evlist, leader, has_read))
+			set_inherit(evlist, leader,
+				    allowed && !leader->core.system_wide &&
+				    !count_events(evlist, leader, is_not_inherited));
+	}
+}
+
+int sample_read_recorder__parse_form(const struct option *opt, const char *str, int unset)
+{
+	struct sample_read_recorder *recorder = opt->value;
+
+	recorder->raw = !unset && !strcmp(str, "raw");
+	if (unset || recorder->raw || !strcmp(str, "portable"))
+		return 0;
+	pr_err("--read-values is 'portable' or 'raw', not '%s'\n", str);
+	return -1;
+}
+
+static void warn_about_inherit_stat(struct evlist *evlist)
+{
+	int nr_events = count_events(evlist, NULL, has_inherit_stat);
+
+	if (nr_events && perfx_kernel__omits_thread_counts())
+		pr_warning("WARNING: This kernel does not report the counts of threads that exit,\n"
+			   "so 'perf report -T' will have none to show.\n");
+	/* The kernel never swaps the contexts of threads that have an inherited read. */
+	else if (nr_events > 1 && !count_events(evlist, NULL, has_inherited_read) &&
+		 perfx_kernel__mixes_thread_counts())
+		pr_warning("WARNING: With -s and several events, this kernel mixes up the counts of\n"
+			   "threads, so 'perf report -T' may be wrong. Adding :S to an event avoids that.\n");
+}
+
+void sample_read_recorder__prepare(struct sample_read_recorder *recorder, struct evlist *evlist,
+				   bool split)
+{
+	struct evsel *leader;
+
+	recorder->evlist = evlist;
+	/*
+	 * If several members take samples, one thread's counters have several stream
+	 * ids. Only a reader, which has all records in time order, can pair them.
+	 */
+	evlist__for_each_entry(evlist, leader) {
+		if (count_events(evlist, leader, samples_inherited_read) <= 1)
+			continue;
+		if (split) {
+			warn_not_followed("--switch-output cannot split a group in which several events sample");
+			set_inherit(evlist, leader, false);
+		} else if (!recorder->raw) {
+			pr_warning("Several events of a group sample: values are written raw.\n"
+				   "Other versions of perf will refuse the output until\n"
+				   "'perf inject' has converted it.\n");
+			recorder->raw = true;
+		}
+	}
+	warn_about_inherit_stat(evlist);
+}
+
+static int create_writer(struct sample_read_recorder *recorder)
+{
+	struct evlist *evlist = recorder->evlist;
+	struct evsel *evsel;
+	int err;
+
+	/* A forward and a backward buffer for each CPU or thread. */
+	recorder->writer = perfx_read_writer__new(2 * evlist->core.nr_mmaps, !recorder->raw);
+	if (!recorder->writer)
+		return -ENOMEM;
+	evlist__for_each_entry(evlist, evsel) {
+		struct perfx_read_event event = evsel__read_event(evsel);
+
+		err = perfx_read_writer__add_event(recorder->writer, &event,
+						   (__u64 *)evsel->core.id, evsel->core.ids);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int sample_read_recorder__start(struct sample_read_recorder *recorder,
+				struct perf_session *session, bool split)
+{
+	struct evlist *evlist = recorder->evlist;
+	bool inherited = count_events(evlist, NULL, has_inherited_read);
+	struct evsel *evsel;
+
+	if ((inherited && !recorder->raw) || (split && count_events(evlist, NULL, has_read))) {
+		int err = create_writer(recorder);
+
+		if (err) {
+			pr_err("Cannot record sample reads: %s\n", perfx_read_error());
+			return err;
+		}
+	}
+	if (inherited && recorder->raw) {
+		session->header.version = PERF_HEADER_VERSION_3;
+		return 0;
+	}
+	/* The events are open, so from here on the attributes describe the file. */
+	evlist__for_each_entry(evlist, evsel) {
+		if (has_inherited_read(evsel))
+			perf_event_attr__make_portable(&evsel->core.attr);
+	}
+	return 0;
+}
+
+void sample_read_recorder__exit(struct sample_read_recorder *recorder)
+{
+	perfx_read_writer__delete(recorder->writer);
+	recorder->writer = NULL;
+}
+
+void sample_read_recorder__split(struct sample_read_recorder *recorder)
+{
+	if (recorder->writer)
+		perfx_read_writer__split(recorder->writer);
+}
+
+struct pusher {
+	int (*push)(struct mmap *map, void *to, void *buf, size_t size);
+	struct mmap *map;
+	void *to;
+	bool pushed;
+};
+
+static int push_records(void *context, void *records, size_t size)
+{
+	struct pusher *pusher = context;
+
+	pusher->pushed = true;
+	return pusher->push(pusher->map, pusher->to, records, size);
+}
+
+int sample_read_recorder__push(struct sample_read_recorder *recorder, struct mmap *map, void *to,
+			       int push(struct mmap *map, void *to, void *buf, size_t size))
+{
+	struct pusher pusher = { .push = push, .map = map, .to = to };
+	struct evlist *evlist = recorder->evlist;
+	struct perf_mmap *core = &map->core;
+	struct perfx_read_ring ring;
+	__u64 garbled;
+	size_t buffer;
+	int err;
+
+	if (!recorder->writer)
+		return perf_mmap__push(map, to, push);
+
+	buffer = core->overwrite ? evlist->core.nr_mmaps + (map - evlist->overwrite_mmap) :
+				   map - evlist->mmap;
+	perfx_read_writer__begin(recorder->writer, buffer);
+	err = perf_mmap__read_init(core);
+	if (err < 0)
+		return err == -EAGAIN ? 1 : -1;
+
+	ring = (struct perfx_read_ring) {
+		.data		= core->base + page_size,
+		.size		= core->mask + 1ULL,
+		.start		= core->start,
+		.end		= core->end,
+		.backward	= core->overwrite,
+	};
+	if (perfx_read_writer__drain(recorder->writer, buffer, &ring, push_records, &pusher,
+				     &garbled)) {
+		pr_err("Cannot record sample reads: %s\n", perfx_read_error());
+		return -1;
+	}
+	if (garbled)
+		pr_warning("WARNING: Skipped %" PRI_lu64 " garbled bytes of a ring buffer.\n",
+			   garbled);
+
+	core->prev = core->overwrite ? core->start : core->end;
+	perf_mmap__consume(core);
+	return pusher.pushed ? 0 : 1;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Opening and recording events that have counter values in their samples (:S). */
+#ifndef __PERF_SAMPLE_READ_RECORD_H
+#define __PERF_SAMPLE_READ_RECORD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct evlist;
+struct mmap;
+struct option;
+struct perf_session;
+struct perfx_read_writer;
+struct record_opts;
+
+struct sample_read_recorder {
+	/* Each thread's own values are written, under a mark that older readers refuse. */
+	bool raw;
+	struct evlist *evlist;
+	/* NULL if records are written as they are. */
+	struct perfx_read_writer *writer;
+};
+
+/* Before the maps are made, for a tool that would not follow the new threads of a process. */
+void evlist__target_sample_read(struct evlist *evlist, struct record_opts *opts);
+/* Decides, for each group with such an event, whether it follows new threads. */
+void evlist__config_sample_read(struct evlist *evlist, struct record_opts *opts);
+
+/* For --read-values; the option's value is the recorder. */
+int sample_read_recorder__parse_form(const struct option *opt, const char *str, int unset);
+
+/* Before and after the events are opened. @split says that there will be several files. */
+void sample_read_recorder__prepare(struct sample_read_recorder *recorder, struct evlist *evlist,
+				   bool split);
+int sample_read_recorder__start(struct sample_read_recorder *recorder,
+				struct perf_session *session, bool split);
+void sample_read_recorder__exit(struct sample_read_recorder *recorder);
+
+/* perf_mmap__push(), with the values in samples rewritten if they need to be. */
+int sample_read_recorder__push(struct sample_read_recorder *recorder, struct mmap *map, void *to,
+			       int push(struct mmap *map, void *to, void *buf, size_t size));
+/* The next records go to a new file. */
+void sample_read_recorder__split(struct sample_read_recorder *recorder);
+
+#endif /* __PERF_SAMPLE_READ_RECORD_H */

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reading the counter values in samples and READ records. The logic is in
+ * tools/lib/perfx/sample-read. All of this does nothing for a session whose
+ * events have no such values.
+ */
+#ifndef __PERF_SAMPLE_READ_H
+#define __PERF_SAMPLE_READ_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct evsel;
+struct perf_sample;
+struct perf_session;
+struct perf_tool;
+union perf_event;
+
+/* Takes in the events that the session has gained since the last call. */
+int sample_read__add_events(struct perf_session *session);
+/* The same for a session that has just read its header. */
+int sample_read__open(struct perf_session *session);
+void sample_read__close(struct perf_session *session);
+
+/* Whether the samples of some id have the values of several threads. */
+bool sample_read__is_raw(const struct perf_session *session);
+
+/* Makes the session hand @tool samples and attributes in the portable form. */
+int sample_read__convert(struct perf_session *session, struct perf_tool *tool);
+
+/* Sees every record as it is read, and refuses those with a bad read block. */
+int sample_read__check(struct perf_session *session, union perf_event *event,
+		       u64 file_offset, const char *file_path);
+/* Notes that a pipe ended within the record at @file_offset. */
+void sample_read__cut_short(struct perf_session *session, u64 file_offset);
+/* Whether records are delivered in time order: raw values need that, even if @tool does not. */
+bool sample_read__orders(const struct perf_session *session, const struct perf_tool *tool);
+
+/*
+ * Sees every kernel record as it is delivered. After it, the perf_sample_id of
+ * each value in a sample holds the previous value of the sample's own thread.
+ * When converting, it replaces *@event and @sample.
+ */
+int sample_read__account(struct perf_session *session, union perf_event **event,
+			 struct perf_sample *sample);
+/*
+ * For tools that deliver samples themselves: gives @sample the id and period of
+ * the next event that has advanced in it. *@pos starts at 0. NULL at the end.
+ */
+struct evsel *sample_read__next(struct perf_session *session, struct perf_sample *sample,
+				size_t *pos);
+/* Says what makes the totals inexact. Returns @err, or else an error put off until now. */
+int sample_read__finish(struct perf_session *session, int err);
+
+/* The final count of @evsel in a READ record that sample_read__check() has passed. */
+u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
+			     union perf_event *event, const struct perf_sample *sample);
+/* For 'perf report -D'. Returns false, having printed nothing, unless the record is a group's. */
+bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
+			    union perf_event *event, const struct perf_sample *sample);
+/* For 'perf report -D': the periods of the last sample, if the recording has inherited reads. */
+void sample_read__dump_periods(struct perf_session *session, const struct evsel *evsel);
+
+#endif /* __PERF_SAMPLE_READ_H */
