@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Inherited sample reads: perf report on many threads, and what the portable form costs to write.
+# shellcheck source=scripts/test.d/sample-read/lib.sh
+. "$(dirname "$0")/../test.d/sample-read/lib.sh"
+# shellcheck source=scripts/lib/show.sh
+. "$ROOT/scripts/lib/show.sh"
+
+need perf stock-perf peer-perf programs sample-read-selftests
+build_programs main sample-read
+build_sample_read_selftests host
+peer_perf 7.3
+enter_scratch
+TOOLS=$PROGRAMS/main/sample-read
+
+# measure NAME COMMAND...: adds a line of CPU seconds and peak MB to the file NAME.
+measure() { "$TOOLS/cost" "${@:2}" >>"$1" 2>errors || die "$(cat errors)"; }
+# least NAME COLUMN: other load only ever adds to a figure.
+least() { sort -gk "$2,$2" "$1" | awk -v column="$2" 'NR == 1 { print $column }'; }
+report() { measure "$1-$3" "$2" report --stdio -s comm -i "$3.data"; }
+
+heading "Inherited sample reads: perf report, in CPU time"
+for threads in 100000 1000000; do
+	"$TOOLS/threads" "$threads" "$threads.data"
+	expect_match "$("$PERF" report --stdio -s comm -i "$threads.data")" "Event count .*: $((10 * threads))\$"
+done
+for _ in 1 2 3 4 5; do
+	report ours "$PERF" 100000
+	report stock "$STOCK_PERF" 100000
+done
+report ours "$PERF" 1000000
+report stock "$STOCK_PERF" 1000000
+figure "100,000 threads, against unpatched 6.12" "$(least ours-100000 1)" "$(least stock-100000 1)" s at-most 1.2
+figure "1,000,000 threads, against ten times 100,000" "$(least ours-1000000 1)" \
+	"$(ratio "$(least ours-100000 1)" 0.1)" s at-most 1.2
+figure "Peak memory at 1,000,000 threads, against unpatched 6.12" "$(least ours-1000000 2)" \
+	"$(least stock-1000000 2)" MB at-most 1.02
+if [[ -n $PEER_PERF ]]; then
+	report peer "$PEER_PERF" 100000
+	figure "perf 7.3 on 100,000 threads, against ours" "$(least peer-100000 1)" "$(least ours-100000 1)" s at-least 30
+fi
+rm ./*.data
+
+heading "Inherited sample reads: perf record, in CPU time for each sample"
+if ! why=$(can_inherit_reads); then
+	echo "Skipped: $why"
+	exit
+fi
+
+# Each fault is a sample. A run with next to none takes out what it costs to start and stop.
+PAGES=30000
+record() {
+	local name=$1 perf=$2 pages
+	shift 2
+	for pages in 2 "$PAGES"; do
+		rm -f perf.data
+		measure "$name-$pages" "$perf" record -o perf.data -N --no-bpf-event -m 4M -c 1 "$@" \
+			-e '{page-faults/inherit/,minor-faults/inherit/,task-clock/inherit/}:Su' "$WORKLOAD" threads "$pages" 0
+	done
+}
+per_sample() {
+	awk -v full="$(least "$1-$PAGES" 1)" -v idle="$(least "$1-2" 1)" -v samples=$((10 * PAGES)) \
+		'BEGIN { print (full - idle) / samples * 1e9 }'
+}
+
+for _ in {1..9}; do
+	record portable "$PERF"
+	record stock "$STOCK_PERF"
+	record portable-B "$PERF" -B
+	record raw-B "$PERF" -B --read-values=raw
+	record stock-B "$STOCK_PERF" -B
+done
+figure "Portable form, against unpatched 6.12" "$(per_sample portable)" "$(per_sample stock)" ns at-most 1.1
+figure "The same with -B (no pass for build ids)" "$(per_sample portable-B)" "$(per_sample stock-B)" ns at-most 1.1
+figure "With -B, against our raw form" "$(per_sample portable-B)" "$(per_sample raw-B)" ns at-most 1.1
