@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The front door. Each target is a script; Documentation/contributing.md describes them.
 
-.PHONY: all demo test lint bench clean clean-cache help
+.PHONY: all demo test lint bench mutants real-alpha clean clean-cache help
 .NOTPARALLEL:
 
 all:
@@ -16,6 +16,12 @@ test:
 lint:
 	@scripts/test lint
 
+mutants:
+	@scripts/mutants $(ONLY)
+
+real-alpha:
+	@scripts/real-alpha "$$CONFIG"
+
 clean:
 	@scripts/clean
 
@@ -28,6 +34,8 @@ help:
 	@echo 'make test         linters, unit tests, perf test suites and kselftests'
 	@echo 'make lint         the linters alone'
 	@echo 'make bench        each speed and memory figure beside its baseline'
+	@echo 'make mutants      break the Alpha driver in many ways, and see the tests catch each'
+	@echo 'make real-alpha CONFIG=FILE  a kernel from your .config, with perf and the kselftests'
 	@echo 'make clean        remove what was built from this checkout'
 	@echo 'make clean-cache  remove downloads and third-party builds too'
 	@echo

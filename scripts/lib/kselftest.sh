@@ -11,7 +11,7 @@ alpha_selftests() {
 	# shellcheck disable=SC2016 # for the guest's shell
 	(cd "$ALPHA_SELFTESTS" && "$ROOT/scripts/lab" alpha --timeout 1800 "${options[@]}" -- sh -c '
 		for command; do sh -c "$command" 2>&1 || echo "not ok - $command: status $?"; done' sh "$@") 2>&1 |
-		sed -E "/^--- console log/,/^Run .init/d; /^(TAP version|1\.\.|# (Starting|Totals|PASSED)|# +(RUN|OK) )/d
+		sed -uE "/^--- console log/,/^Run .init/d; /^(TAP version|1\.\.|# (Starting|Totals|PASSED)|# +(RUN|OK) )/d
 			s/^(ok|not ok) ([0-9]+|-) (pmu\.|global\.)?/\1 - $title: /; t
 			s/^[^#]/# &/" || status=$?
 	((status == 0)) || echo "not ok - $title: the guest ended with status $status"

@@ -85,6 +85,11 @@ s64 alpha_period_left(struct perf_event *event)
 	if (left > 0 || (hwc->flags & ALPHA_SAMPLE_DUE))
 		return left;
 
+	/*
+	 * By sched_clock(), one period in each tick takes the whole tick, and
+	 * the core would shorten it. Leave the frequency to the tick's counts.
+	 */
+	hwc->freq_time_stamp = 0;
 	hwc->last_period = period;
 	if (hwc->config & ALPHA_CONFIG_RANDOMIZE)
 		period = randomized(period);

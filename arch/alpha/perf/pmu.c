@@ -100,6 +100,8 @@ static struct pmu alpha_pmu = {
 	.stop		= alpha_pmu_stop,
 	.read		= alpha_pmu_read,
 	.sched_task	= alpha_pmu_sched_task,
+	/* The default is 1000 / HZ, which is 0 here: events would take turns without pause. */
+	.hrtimer_interval_ms = 4,
 };
 
 /* The EV67, EV68, EV69, EV7 and EV79 all have the same ones. */

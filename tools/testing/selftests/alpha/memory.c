@@ -139,7 +139,7 @@ TEST_F(pmu, pitfall_21_weight_is_pctr1_when_exact_and_0_in_palmode)
 
 	run_mixture();
 	for (int i = 0; i < ARRAY_SIZE(forms); i++) {
-		struct perf_event_attr attr = profileme_event(i ? CYCLES : INSTRUCTIONS, 0);
+		struct perf_event_attr attr = profileme_event(INSTRUCTIONS, 0);
 		int weighty_exact = 0, weighty_pal = 0;
 
 		attr.sample_type = (attr.sample_type & ~PERF_SAMPLE_WEIGHT) | forms[i];

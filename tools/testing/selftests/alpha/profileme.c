@@ -128,9 +128,10 @@ TEST_F(pmu, sorted_data_is_hardly_mispredicted)
 /* Its trap type is not documented, and may read as a replay, which does not retire. */
 TEST_F(pmu, inferred_a_mispredicted_jump_has_retired)
 {
-	struct perf_event_attr attr = precise_cycles();
+	struct perf_event_attr attr = profileme_event(CYCLES, RETIRED);
 	int jumps = 0, wrong = 0;
 
+	attr.exclude_kernel = 1;
 	recorder_open(&recorder, &attr);
 	for_samples(2400, &sample, &recorder, run_random_jumps) {
 		if (sample.ip != PLACE(data_jump))

@@ -133,8 +133,9 @@ static bool take_turns(uint64_t config, bool multiply)
 			uint64_t pc = config & PROFILEME ? sample.raw.pmpc : sample.ip;
 			bool in_loop16 = INSIDE(pc, loop16), in_multiply = INSIDE(pc, multiply_loop);
 
-			if (KILLED_EARLY(sample) || killed_late(&sample))
-				in_loop16 = in_multiply = false;
+			/* A wrong path may lead into the other loop. */
+			if (sample.raw.version && (KILLED_EARLY(sample) || killed_late(&sample)))
+				continue;
 			if ((multiply ? in_loop16 : in_multiply) || sample.tid != getpid() ||
 			    sample.count - last >= COUNTER_RANGE / 2 ||
 			    (sample.raw_size == 28) != !!(config & PROFILEME))

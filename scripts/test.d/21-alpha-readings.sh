@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The driver is safe under each reading of the hardware, and the races really came about.
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/../lib/common.sh"
+# shellcheck source=scripts/lib/tap.sh
+. "$ROOT/scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/kselftest.sh
+. "$ROOT/scripts/lib/kselftest.sh"
+# shellcheck source=scripts/test.d/alpha/readings.sh
+. "$ROOT/scripts/test.d/alpha/readings.sh"
+
+need alpha-selftests alpha-qemu alpha-kernel alpha-root
+make_scratch
+
+for name in held entry switch exit; do
+	alpha_selftests "$name" "--repeatable $(reading $name) --model interrupts=$SCRATCH/$name.csv" \
+		./races 'EVENTS=1000 ./any_attribute' 'DURATION_MS=40 ./stress'
+done
+
+# What is stale or undefined must not reach a sample. Late interrupts only make these slow.
+for name in held entry; do
+	alpha_selftests "$name, on time" "--repeatable $(reading $name) --model hold-percent=0" \
+		'./filters -t pitfall_20_a_sample_matches_every_filter_that_is_set' \
+		'./memory -t pitfall_20_an_early_kill_has_no_dtb_result' \
+		'./profileme -t inferred_a_mispredicted_jump_has_retired -t pitfall_16_the_raw_record_is_aligned_and_all_written'
+done
+
+came_about() {
+	awk -F, -v name="$1" 'FNR == 1 { for (i = 1; i <= NF; i++) if ($i == name) column = i; next }
+		column { sum += $column } END { print sum + 0; exit sum < 20 }' "$SCRATCH"/*.csv
+}
+for race in at_entry while_disabled across_{stop,reload,mode_switch,task_switch}; do
+	check "the model counted at least 20 interrupts ${race//_/ }" came_about "$race"
+done

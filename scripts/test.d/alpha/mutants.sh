@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The ways in which scripts/mutants breaks the driver:
+#   mutant NAME FILE OLD NEW \
+#           READING PROGRAM CASE
+# make test runs each of these cases under that reading of the hardware.
+
+counters=arch/alpha/perf/counters.c event=arch/alpha/perf/event.c interrupt=arch/alpha/perf/interrupt.c
+period=arch/alpha/perf/period.c pmu=arch/alpha/perf/pmu.c profileme=arch/alpha/perf/profileme.c
+header=include/uapi/linux/alpha_profileme.h
+
+mutant single-write $counters $'park();\n\twrperfmon(PERFMON_CMD_WRITE, values' 'wrperfmon(PERFMON_CMD_WRITE, values' \
+	usual races pitfall_01
+mutant no-parking $counters $'park();\n\twrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);\n\tload(0);' \
+	'wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);' \
+	usual races pitfall_02_disabling
+mutant parked-before-read $counters 'count_fetches(event, wrperfmon(PERFMON_CMD_READ, 0));' \
+	'park(); count_fetches(event, wrperfmon(PERFMON_CMD_READ, 0));' \
+	usual counting pitfall_03
+mutant rollback-takes-both $pmu 'if (cpu->assigned.events[i] == event)' 'if (cpu->assigned.events[i])' \
+	usual counting pitfall_05
+mutant old-interrupt-trusted $counters '!has_picked(event, wrperfmon(PERFMON_CMD_READ, 0))' false \
+	held races pitfall_06_an_interrupt_pending_across_a_stop
+mutant charged-to-next-task $event 'event->attach_state |= PERF_ATTACH_SCHED_CB;' ';' \
+	exit races inferred_a_late_interrupt
+mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
+	usual counting pitfall_07
+mutant wrap-counted-again $counters $'&\n\t\t\t\t\t\t    ALPHA_PCTR_MASK' '& (2 * COUNTER_RANGE - 1)' \
+	usual counting pitfall_08
+mutant precise-3 $event 'attr->precise_ip > ALPHA_MAX_PRECISE' false \
+	usual interface pitfall_15
+mutant i-stat-unmasked $counters ' & ALPHA_I_STAT_RECORDED' '' \
+	held profileme pitfall_16
+mutant jitter-in-32-bits $period 'randomized(u64 period)' 'randomized(u32 period)' \
+	usual periods pitfall_17
+mutant jitter-too-wide $period 'span = period / 8' 'span = period / 4' \
+	usual periods pitfall_18_randomize
+mutant stale-trp-trusted $header '!alpha_profileme_killed_early(s) && (s->i_stat' '(s->i_stat' \
+	usual filters pitfall_20
+mutant weight-in-palmode $profileme $'if (!exact)\n' \
+	$'data.weight.full = ALPHA_PCTR_CTL_PCTR1(sample->pctr_ctl); data.sample_flags |= PERF_SAMPLE_WEIGHT_TYPE; if (!exact)\n' \
+	usual memory pitfall_21
+mutant prefetch-as-load $profileme '= PERF_MEM_OP_PFETCH' '= PERF_MEM_OP_LOAD' \
+	usual memory pitfall_22_a_prefetch
+mutant filters-as-or $profileme 'passes_filters(event->hw.config_base, sample, exact)' \
+	'(passes_filters(event->hw.config_base & 1, sample, exact) || passes_filters(event->hw.config_base & 6, sample, exact))' \
+	usual filters pitfall_20
+mutant drops-not-accounted $profileme 'return perf_event_account_interrupt(event);' 'return 0;' \
+	usual periods pitfall_23
+mutant kernel-ip-let-through $profileme '!attr->exclude_kernel || (user_pmpc && user_ip)' true \
+	usual filters pitfall_24
+mutant pal-pmpc-let-through $profileme '(user_pmpc && user_ip)' user_ip \
+	usual filters pitfall_24
+mutant time-not-reported $interrupt 'perf_sample_event_took(cycles' 'perf_sample_event_took(0 * cycles' \
+	usual periods pitfall_25
+mutant logging-as-documented $counters $'ALL_PROCESSES\t0' 'ALL_PROCESSES 1' \
+	usual counting pitfall_26
+mutant jump-as-replay $profileme '&& exact && alpha_insn_is_jump' '&& 0 && alpha_insn_is_jump' \
+	held profileme inferred_a_mispredicted_jump
+
+mutant bit-mis $header '(1ULL << 40)' '(1ULL << 38)' \
+	usual filters pitfall_20
+mutant bit-killed $header '(1ULL << 26)' '(1ULL << 27)' \
+	usual profileme precise_cycles_shows
+mutant bit-val $header $'VAL\t\t\t(1ULL << 1)' 'VAL (1ULL << 0)' \
+	usual filters pitfall_20
+mutant bits-trap-type $header '(reg) >> 34' '(reg) >> 33' \
+	usual memory dtb_misses_land_on_the_load
+mutant bits-pctr1 $header $'PCTR1_SHIFT\t\t\t6' 'PCTR1_SHIFT 7' \
+	usual memory pitfall_21
