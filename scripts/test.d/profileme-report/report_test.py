@@ -172,6 +172,12 @@ def test_a_recording_of_another_machine_is_refused():
         refused(recording, "not recorded on an Alpha but on x86_64", pipe=pipe)
 
 
+def test_a_recording_that_names_no_machine_is_refused():
+    recording = busy()
+    recording.features = dict
+    refused(recording, "does not say that an Alpha recorded it")
+
+
 def test_a_recording_without_profileme_is_refused():
     recording = new(Event("cycles", HARDWARE, 0, raw=False))
     recording.profiled(LOAD, 3)

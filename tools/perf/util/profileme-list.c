@@ -8,24 +8,25 @@
 #include "print-events.h"
 #include "profileme-list.h"
 
+/* No commas: perf list drops the space after one. */
 static const struct {
 	const char *name, *desc;
 } events[] = {
 	{
 		"cycles",
-		"Processor cycles. With ProfileMe, a sample's weight is its retire delay: the cycles for which the instruction held up those after it",
+		"Processor cycles. A ProfileMe sample's weight is its retire delay: the cycles for which the instruction held up those after it",
 	},
 	{
 		"instructions",
-		"Retired instructions. With ProfileMe, a sample's weight is the cycles for which the instruction was in flight",
+		"Retired instructions. A ProfileMe sample's weight is the cycles for which the instruction was in flight",
 	},
 	{
 		"bcache-misses",
-		"Misses and long probes of the second-level cache. With ProfileMe, a sample's weight is how many there were while the instruction was in flight",
+		"Misses and long probes of the second-level cache. A ProfileMe sample's weight is how many there were while the instruction was in flight",
 	},
 	{
 		"mbox-replay",
-		"Loads and stores that had to be fetched again (replay traps). With ProfileMe, a sample's weight is how many there were while the instruction was in flight",
+		"Loads and stores that had to be fetched again (replay traps). A ProfileMe sample's weight is how many there were while the instruction was in flight",
 	},
 };
 
@@ -34,15 +35,15 @@ static const struct {
 } terms[] = {
 	{
 		"event", "cpu/event=1,profileme/",
-		"event: what the counter counts. 1 is cycles, 2 instructions, 3 bcache-misses, 4 mbox-replay",
+		"event: what the counter counts. 1 is cycles; 2 instructions; 3 bcache-misses; 4 mbox-replay",
 	},
 	{
 		"profileme", "cpu/cycles,profileme/",
-		"profileme: sample one fetched instruction in each period, with its exact PC and what became of it. The :p modifier does so too, but keeps only retired instructions",
+		"profileme: sample one fetched instruction in each period with its exact PC and what became of it. The :p modifier does so too but keeps only retired instructions",
 	},
 	{
 		"randomize", "cpu/cycles,profileme,randomize/",
-		"randomize: vary each period by up to a sixteenth, so that samples do not beat with a loop",
+		"randomize: vary each period by up to a sixteenth so that samples do not beat with a loop",
 	},
 	{
 		"retired", "cpu/cycles,profileme,retired/",
@@ -54,7 +55,7 @@ static const struct {
 	},
 	{
 		"trapped", "cpu/cycles,profileme,trapped/",
-		"trapped: keep only instructions that trapped, as for a DTB miss, a replay, an unaligned address or a mispredict",
+		"trapped: keep only instructions that trapped. DTB misses and replays are traps; so are unaligned accesses and mispredicts",
 	},
 };
 

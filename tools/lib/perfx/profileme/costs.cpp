@@ -74,6 +74,38 @@ void charge_refetches(std::vector<Cost>& costs, const Profile& profile) {
     }
 }
 
+// Where a jump went is not recorded, so every instruction gives up the same part of its time.
+void charge_jumps(std::vector<Cost>& costs) {
+    const auto penalty = [](const Cost& cost) {
+        return cost.tally->trap(Trap::jump_mispredict).total * mispredict_penalty;
+    };
+    double penalties = 0, time = 0;
+    for (const Cost& cost : costs) {
+        penalties += penalty(cost);
+        time += cost.own;
+    }
+    const double moved = std::min(penalties, time / 2);
+    if (moved == 0) {
+        return;
+    }
+    for (Cost& cost : costs) {
+        cost.own -= moved * cost.own / time;
+        cost.refetch += moved * penalty(cost) / penalties;
+    }
+}
+
+// Nobody can change one instruction of PALcode, so a flow's time all goes to its first.
+void merge_pal_flows(std::vector<Cost>& costs) {
+    Cost* first = nullptr;
+    for (Cost& cost : costs) {
+        if (!first || first->site->function != cost.site->function) {
+            first = &cost;
+        } else if (cost.site->function->mode == Mode::Pal) {
+            first->own += std::exchange(cost.own, 0);
+        }
+    }
+}
+
 double least_trap_cost(const Tally& tally) {
     const double mispredicts = tally.mispredicts().total;
     return mispredicts * mispredict_penalty +
@@ -100,6 +132,8 @@ std::vector<Cost> costs_of(const Section& section, const Profile& profile) {
             [](const Tally& tally) { return tally.trap(Trap::unaligned); },
             &Cost::unaligned_handler);
         charge_refetches(costs, profile);
+        charge_jumps(costs);
+        merge_pal_flows(costs);
     }
     std::stable_sort(costs.begin(), costs.end(),
                      [](const Cost& a, const Cost& b) { return a.total() > b.total(); });

@@ -19,7 +19,7 @@ struct Cost {
     // Its part of the time in the handlers of these traps.
     double dtb_handler = 0;
     double unaligned_handler = 0;
-    // What the instructions after a mispredicted branch waited to be fetched.
+    // What the instructions after a mispredicted branch or jump waited to be fetched.
     double refetch = 0;
 
     [[nodiscard]] double total() const { return own + dtb_handler + unaligned_handler + refetch; }

@@ -120,11 +120,11 @@ void Row::add(const Site& added, const Tally& its_tally) {
     tally += its_tally;
     const auto& instruction = added.instruction;
     // Without the code, only a trap tells what kind of instruction this is.
-    if (instruction ? instruction->is_conditional_branch() || instruction->is_jump()
-                    : its_tally.mispredicts().samples > 0) {
+    if ((instruction && (instruction->is_conditional_branch() || instruction->is_jump())) ||
+        its_tally.mispredicts().samples) {
         predictions += its_tally.executed;
     }
-    if (instruction ? instruction->accesses_memory() : its_tally.dtb_misses().samples > 0) {
+    if ((instruction && instruction->accesses_memory()) || its_tally.dtb_misses().samples) {
         accesses += its_tally.executed;
     }
     lacks_code |= !instruction && !site && its_tally.executed.samples > 0;

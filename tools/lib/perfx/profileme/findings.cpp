@@ -55,7 +55,7 @@ std::vector<Suspect> trap_suspects(const Cost& cost, const Section& section) {
     suspect("mispredict", tally.trap(Trap::branch_mispredict), mispredict_penalty, cost.refetch,
             "This branch is mispredicted {}. Make its outcome regular, or compute the result "
             "without a branch.");
-    suspect("jump-mispredict", tally.trap(Trap::jump_mispredict), mispredict_penalty, 0,
+    suspect("jump-mispredict", tally.trap(Trap::jump_mispredict), mispredict_penalty, cost.refetch,
             cost.site->instruction && cost.site->instruction->is_return()
                 ? fmt::format_string<std::string>(
                       "This return is mispredicted {}: calls nest deeply, or do not pair with "
@@ -120,9 +120,10 @@ Cause cause_of_wait(const Cost& cost, double wait, const Profile& profile) {
     const Site& site = *cost.site;
     const Tally& tally = *cost.tally;
     if (site.function->mode == Mode::Pal) {
-        return {"palcode",
-                "This is PALcode, which runs for TB misses, traps, interrupts and "
-                "system calls. Cause fewer of the kind that its name says."};
+        return {
+            "palcode",
+            "This is a whole routine of PALcode, which runs for TB misses, traps, interrupts and "
+            "system calls. Cause fewer of the kind that its name says."};
     }
     if (tally.executed.total == 0) {
         return {"unknown", "No sample saw it execute."};

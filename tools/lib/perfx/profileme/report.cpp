@@ -116,11 +116,16 @@ void check(const perfx_pm_report& report, const perfx_pm_recording& recording) {
     if (report.events.empty()) {
         throw std::runtime_error(name + " holds no events.");
     }
-    if (arch != "alpha") {
-        throw std::runtime_error(fmt::format(
-            "{} was not recorded on an Alpha{}, so it has no ProfileMe samples. 'perf report' "
-            "reads it.",
-            name, arch.empty() ? "" : " but on " + printable(arch)));
+    if (arch.empty() && without_raw.empty()) {
+        throw std::runtime_error(name +
+                                 " does not say that an Alpha recorded it. Was perf record killed "
+                                 "before it could finish the file?");
+    }
+    if (arch != "alpha" && without_raw.empty()) {
+        throw std::runtime_error(
+            fmt::format("{} was not recorded on an Alpha but on {}, so it has no ProfileMe "
+                        "samples. 'perf report' reads it.",
+                        name, printable(arch)));
     }
     if (!without_raw.empty()) {
         throw std::runtime_error(fmt::format(
