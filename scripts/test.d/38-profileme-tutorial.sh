@@ -16,11 +16,11 @@ run_commands() {
 	bash -e "$SCRATCH/commands" >"$SCRATCH/output" </dev/null
 }
 check "the tutorial's commands run" run_commands
-output=$(<"$SCRATCH/output")
+printed=$(<"$SCRATCH/output")
 
 finds_the_line() {
 	local first
-	first=$(grep -m 1 -A 6 '^1\. ' <<<"$output")
+	first=$(grep -m 1 -A 6 '^1\. ' <<<"$printed")
 	expect_match "$first" '^1\. [6-9][0-9]\.[0-9]% of the time: add_up\+0x[0-9a-f]+  ldl '
 	expect_match "$first" 'totals\.c:[0-9]+: totals\[meter\] \+= readings'
 	expect_match "$first" 'misses the DTB'
@@ -28,7 +28,7 @@ finds_the_line() {
 
 # add_up's rows of the reports by function: the first is from before the fix, the last from after.
 gets_better() {
-	grep -E ' add_up +totals' <<<"$output" | tr -d '%~' | awk '
+	grep -E ' add_up +totals' <<<"$printed" | tr -d '%~' | awk '
 		{ print; cycles[NR] = $4; dtb[NR] = $9 }
 		END { exit !(NR == 2 && cycles[2] < cycles[1] / 3 && dtb[1] > 50 && dtb[2] < 1) }'
 }
@@ -37,7 +37,7 @@ gets_better() {
 same_answer() {
 	local day total=0
 	for ((day = 0; day < 365; day++)); do total=$((total + 10 * ((day ^ 1999) & 63))); done
-	expect_equal "$(grep -c "^the last meter used $total\$" <<<"$output")" 2
+	expect_equal "$(grep -c "^the last meter used $total\$" <<<"$printed")" 2
 }
 
 check "the report names the slow line and its cause" finds_the_line

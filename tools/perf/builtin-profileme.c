@@ -157,6 +157,7 @@ static struct perfx_pm_recording recording_of(struct perf_session *session)
 		.path = session->data->path,
 		.arch = session->header.env.arch,
 		.can_find_source = symbol_conf.addr2line_path,
+		.tasks_chosen = symbol_conf.comm_list_str || symbol_conf.pid_list_str,
 	};
 
 	if (session->evlist) {

@@ -112,6 +112,7 @@ def test_symbol_top_and_sort():
 
 def test_bad_options_are_named():
     refused(busy(), "No sampled function matches 'nope'", "--symbol", "nope")
+    refused(busy(), "no ProfileMe samples of the chosen commands", "--comms", "nope")
     refused(busy(), "Unknown sort key 'speed'.*time, executions", "--sort", "speed")
     refused(busy(), "--top takes a number.*'-3'", "--top=-3")
     refused(busy(), "Unexpected argument 'x.data'", "x.data")

@@ -149,6 +149,10 @@ void check_samples(const Profile& profile, const perfx_pm_recording& recording) 
             name_of(recording), perfx::text::counted(count, "sample", "samples"),
             sizeof(alpha_profileme_sample)));
     }
+    if (recording.tasks_chosen) {
+        throw std::runtime_error(name_of(recording) +
+                                 " has no ProfileMe samples of the chosen commands or processes.");
+    }
     throw std::runtime_error(name_of(recording) +
                              " has no ProfileMe samples. Record for longer, or at a higher rate.");
 }

@@ -51,6 +51,8 @@ struct perfx_pm_recording {
 	uint64_t lost;
 	uint64_t throttles;
 	bool can_find_source;
+	/* Only some tasks' samples were added. */
+	bool tasks_chosen;
 };
 
 /*
