@@ -297,6 +297,15 @@ static enum outcome branch(struct search *search, __u32 insn, enum flow flow)
 	return GO_ON;
 }
 
+/* Most instructions do not. */
+static bool may_matter(__u32 insn)
+{
+	const __u32 regs = 1u << REG_SP | 1u << REG_FP | 1u << REG_RA | 1u << REG_T9 |
+			   1u << REG_AT | 1u << REG_T8;
+
+	return ((regs >> insn_ra(insn) | regs >> insn_rc(insn)) & 1) || insn_begins_function(insn);
+}
+
 static enum outcome advance(struct search *search)
 {
 	struct alpha_path *path = &search->path;
@@ -322,7 +331,7 @@ static enum outcome advance(struct search *search)
 		outcome = call(search, insn_ra(insn));
 		break;
 	default:
-		outcome = execute(search, insn);
+		outcome = may_matter(insn) ? execute(search, insn) : GO_ON;
 	}
 	path->pc += 4;
 	return outcome;

@@ -100,14 +100,19 @@ static bool still_holds(struct alpha_unwinder *unwinder, const struct alpha_cach
 static const struct alpha_rule *rule_for(struct alpha_unwinder *unwinder,
 					 const struct alpha_frame *frame, __u64 pc, __u32 insn)
 {
-	unsigned int slot = (pc >> 2 ^ pc >> 10 ^ unwinder->space->id) % ALPHA_UNWIND_CACHE_SIZE;
-	struct alpha_cached_rule *cached = &unwinder->cache[frame->in_call][slot];
-	struct alpha_rule *rule = &cached->rule;
+	unsigned int index = (pc >> 2 ^ pc >> 8 ^ unwinder->space->id) % ALPHA_UNWIND_NR_SETS;
+	struct alpha_cached_rule *cached, *set = unwinder->cache[frame->in_call][index];
+	struct alpha_rule *rule;
 	bool lasting = true;
 
-	if (still_holds(unwinder, cached, pc, insn))
-		return rule;
+	for (cached = set; cached < set + ALPHA_UNWIND_NR_WAYS; cached++) {
+		if (still_holds(unwinder, cached, pc, insn))
+			return &cached->rule;
+	}
 
+	/* The victim is as good as random, so two calls of one chain do not take turns for long. */
+	cached = &set[++unwinder->misses * 0x9e3779b1u / 65536 % ALPHA_UNWIND_NR_WAYS];
+	rule = &cached->rule;
 	if (!find_rule(unwinder, frame, pc, rule)) {
 		rule->kind = ALPHA_RULE_NONE;
 		rule->witness = pc - 4;

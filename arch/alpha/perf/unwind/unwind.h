@@ -97,7 +97,8 @@ struct alpha_path {
 	unsigned int flags;
 };
 
-#define ALPHA_UNWIND_CACHE_SIZE	256
+#define ALPHA_UNWIND_NR_SETS	64
+#define ALPHA_UNWIND_NR_WAYS	4
 #define ALPHA_UNWIND_NR_PATHS	32
 #define ALPHA_UNWIND_SEEN_WORDS	64
 
@@ -109,7 +110,8 @@ struct alpha_unwinder {
 	__u64 seen[ALPHA_UNWIND_SEEN_WORDS];
 	struct alpha_path paths[ALPHA_UNWIND_NR_PATHS];
 	/* By in_call: the many interrupted instructions must not evict the few calls. */
-	struct alpha_cached_rule cache[2][ALPHA_UNWIND_CACHE_SIZE];
+	struct alpha_cached_rule cache[2][ALPHA_UNWIND_NR_SETS][ALPHA_UNWIND_NR_WAYS];
+	unsigned int misses;
 };
 
 /* Starts a chain in @space. */

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Call chains against the compiler's tables, and with registers under perf itself.
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/../lib/common.sh"
+# shellcheck source=scripts/lib/tap.sh
+. "$ROOT/scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/call-tree.sh
+. "$ROOT/scripts/lib/call-tree.sh"
+
+need programs
+build_programs main alpha-unwind
+make_scratch
+cd "$SCRATCH" || exit
+copy_call_tree
+
+# The few that differ are in hand-written code, such as _mcount and setcontext.
+agrees_with_tables() {
+	local library=$ALPHA_ROOT/lib/$1 right refused wrong
+	read -r right _ refused _ wrong _ < <("${ALPHA_CROSS}readelf" -wF "$library" |
+		"$PROGRAMS/main/alpha-unwind/tables" "$library")
+	((right > 100000 && refused * 1000 < right && wrong * 5000 < right)) ||
+		fail "$right right, $refused refused, $wrong wrong"
+}
+for library in libc.so.6.1 libstdc++.so.6; do
+	check "the unwinder agrees with the unwind tables of $library" agrees_with_tables "$library"
+done
+
+check "an EV6 records" in_guest ev6 '
+	perf record -g -o user.data ./call-tree user 4000
+	perf record -g -o system.data ./call-tree system 30000
+	perf record --call-graph dwarf,512 -o dwarf.data ./call-tree user 500
+	perf record --user-regs=sp,r9,PV -I -o registers.data ./call-tree system 2000
+	perf record -g -e context-switches:k -c 1 -o callers.data sleep 0.01
+	perf evlist -i user.data >events.txt
+	perf report -i user.data --stdio --no-children -g folded,0,caller -S below_alloca >report.txt
+	perf report -i dwarf.data --stdio >/dev/null 2>dwarf.txt
+	perf script -i registers.data -F uregs,iregs >registers.txt
+	perf record -I? true 2>names.txt || true'
+check "an EV67 records" in_guest ev67 '
+	perf record -g -e cycles:p -c 50021 -o precise-user.data ./call-tree user 1500
+	perf record -g -e cycles:p -c 50021 -o precise-system.data ./call-tree system 10000'
+# From here on, this machine has only what the recordings brought along.
+rm call-tree libcall-tree.so
+
+# has_grades FILE COMPLETE: at least that percentage is complete, and at most 1% wrong.
+has_grades() {
+	local grades
+	grades=$(grade_chains "$1")
+	awk -v least="$2" 'NR == 1 { exit !($1 >= 100 && $3 + 0 >= least && $7 + 0 <= 1) }' <<<"$grades" ||
+		fail "$grades"
+}
+check "plain perf record takes cpu-clock on an EV6" expect_match "$(cat events.txt)" '^cpu-clock'
+check "cpu-clock: 95% of user chains are complete" has_grades user.data 95
+check "cpu-clock: 95% of chains through system calls are complete" has_grades system.data 95
+check "cycles:p: at most 1% of user chains are wrong" has_grades precise-user.data 70
+check "cycles:p: at most 1% of chains through system calls are wrong" has_grades precise-system.data 70
+check "--call-graph dwarf gives the same chains" has_grades dwarf.data 95
+check "and asks for no library" expect_no_match "$(cat dwarf.txt)" libunwind
+
+chain='main;never_returns;user_work;outer_alloca;inner_alloca;below_alloca$'
+check "perf report shows callers on the Alpha" expect_match "$(cat report.txt)" "$chain"
+check "and on this machine" expect_match \
+	"$(host_perf report user.data --stdio --no-children -g folded,0,caller -S below_alloca)" "$chain"
+
+check "a library that only calls is kept for this machine" expect_match \
+	"$(host_perf buildid-list callers.data)" libc.so.6.1
+
+check "perf record -I? lists both kinds of name" expect_match "$(cat names.txt)" 'v0 t0 .* pc ps r0 r1 '
+check "registers have their names on the Alpha" expect_match "$(cat registers.txt)" \
+	'ABI:2 +v0:0x.* fp:0x.* ra:0x.* pc:0x.* ps:0x[0-9a-f]+ +ABI:2 +s0:0x[0-9a-f]+ +t12:0x[0-9a-f]+ +sp:0x11'
+check "and on this machine" cmp registers.txt <(host_perf script registers.data -F uregs,iregs)

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# perf top on a terminal of the Alpha, while sha256sum is busy.
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/../lib/common.sh"
+# shellcheck source=scripts/lib/tap.sh
+. "$ROOT/scripts/lib/tap.sh"
+
+need alpha-qemu alpha-kernel alpha-root
+
+# shows_busy_first CPU EVENT [OPTION...]
+shows_busy_first() {
+	local cpu=$1 event=$2
+	shift 2
+	# With two processors, perf has one to itself.
+	"$PYTHON" "$ROOT/scripts/test.d/top/drive.py" \
+		"PerfTop.*$event"'.*\n-+\n+ +[0-9.]+% +busybox +\[\.\] sha256_process_block' \
+		"$ROOT/scripts/lab" alpha --cpu-type "$cpu" --timeout 300 -- \
+		sh -c "sha256sum /dev/zero & exec perf top -d 1 $*"
+}
+make_scratch
+cd "$SCRATCH" || exit
+check "perf top shows the busy function first on an EV6" shows_busy_first ev6 cpu-clock
+check "and with cycles:p on an EV67" shows_busy_first ev67 cycles:p -e cycles:p
