@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+"""cpu_time.py ROUNDS COMMAND [::: COMMAND]...: the median CPU time of each command, in
+microseconds, on one line. The commands take turns, so that a change of load meets them all."""
+
+import itertools
+import os
+import statistics
+import sys
+
+
+def cpu_time(command: list[str]) -> float:
+    """User and system time of one run, with its threads and children."""
+    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    _, status, usage = os.wait4(
+        os.posix_spawnp(command[0], command, os.environ, file_actions=silence), 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return (usage.ru_utime + usage.ru_stime) * 1e6
+
+
+def main() -> None:
+    commands = [list(words) for is_gap, words in itertools.groupby(sys.argv[2:], ":::".__eq__)
+                if not is_gap]
+    rounds = [[cpu_time(command) for command in commands] for _ in range(1 + int(sys.argv[1]))]
+    # The first round warms the caches.
+    print(*(round(statistics.median(times)) for times in zip(*rounds[1:])))
+
+
+if __name__ == "__main__":
+    main()

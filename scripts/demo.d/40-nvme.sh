@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# NVMe events beside CPU events, on emulated drives under load.
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/../lib/common.sh"
+# shellcheck source=scripts/lib/show.sh
+. "$ROOT/scripts/lib/show.sh"
+# shellcheck source=scripts/lib/nvme.sh
+. "$ROOT/scripts/lib/nvme.sh"
+
+heading "NVMe as a PMU (Linux's own driver, on QEMU's emulated drives)"
+if ! nvme_lab_runs_here; then
+	echo "Skipped: the guest needs $NVME_LAB_NEEDS."
+	exit
+fi
+
+tour() {
+	exec 2>&1
+	show 'perf stat -e smart_temperature -- sleep 1'
+	show 'while dd if=/dev/zero of=/dev/nvme1n1 bs=64k count=1k oflag=direct status=none; do :; done &'
+	show 'perf stat -a -I 1000 --interval-count 3 -e context-switches -M nvme:nvme1'
+	show 'perf stat -x, -e nvme_FULL/ocp_physical_media_units_written,lifetime/ true'
+	show 'perf stat -I 500 --interval-count 4 -e smart_temperature -- \
+    sh -c "sleep 0.7; echo 1 >/sys/class/nvme/nvme0/device/remove; sleep 1.5"'
+}
+
+make_scratch
+cd "$SCRATCH" || exit
+"$ROOT/scripts/lab" nvme -- bash -ec "$(declare -f show tour); tour"

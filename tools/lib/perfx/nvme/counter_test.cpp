@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+// Arithmetic: what is printed for each sequence of values that a drive gives.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "perfx/nvme/testing/rig.hpp"
+
+namespace perfx::nvme::testing {
+namespace {
+
+using ::testing::ElementsAre;
+
+constexpr auto kNone = kNotCounted;
+
+// What is printed for the media errors after the first of these values.
+Printed changes(const std::vector<uint64_t>& values) {
+    std::string script;
+    for (size_t i = 0; i < values.size(); i++)
+        script += " @" + std::to_string(i + 1) + ":2.160.8=" + std::to_string(values[i]);
+    Rig rig({script});
+    rig.start({"smart_media_errors"});
+    return rig.intervals(values.size() - 1);
+}
+
+TEST(Counter, PrintsTheChangeNeverTheLifetime) {
+    EXPECT_EQ(changes({9000, 9000, 9003, 9010}), (Printed{0, 3, 7}));
+}
+
+TEST(Counter, PassesSixtyFourBits) {
+    Rig rig({"2.160.16=0xfffffffffffffff0 2.160.16+=6"});
+    rig.start({"smart_media_errors", "smart_media_errors/lifetime/"});
+    EXPECT_EQ(rig.interval(), (Printed{6, 0xfffffffffffffffc}));
+    EXPECT_EQ(rig.interval(), (Printed{6, kNone}));
+    EXPECT_EQ(rig.interval(), (Printed{6, kNone}));
+}
+
+TEST(Counter, CarriesOnAfterARestart) {
+    EXPECT_EQ(changes({100, 110, 0, 40, 80, 120, 160}), (Printed{10, kNone, 40, 40, 40, 40}));
+}
+
+TEST(Counter, AWrongReadingIsNoChange) {
+    EXPECT_EQ(changes({9000, 0, 9005}), (Printed{kNone, 5}));
+    EXPECT_EQ(changes({9000, 5, 7, 9005}), (Printed{kNone, 2, 5}));
+    EXPECT_EQ(changes({9000, 8999, 9001}), (Printed{kNone, 1}));
+    EXPECT_EQ(changes({9000, 1ULL << 60, 9005}), (Printed{kNone, 5}));
+    EXPECT_EQ(changes({9000, 50, 20, 9005}), (Printed{kNone, kNone, 5}));
+}
+
+TEST(Counter, NoValuesGiveAHugeNumber) {
+    EXPECT_TRUE(rc::check([](const std::vector<uint64_t>& values) {
+        Odometer odometer({0, {}}, 512'000);
+        for (const uint64_t value : values)
+            RC_ASSERT(odometer.advance({value, {}}).value_or(Count()).value < 2'000'000'000U);
+    }));
+}
+
+TEST(Counter, MissedReadingsLoseNothing) {
+    EXPECT_TRUE(rc::check([](uint64_t value, const std::vector<std::pair<uint32_t, bool>>& steps) {
+        Counter counter(false, 1);
+        counter.observe({value, {}});
+        uint64_t sum = 0;
+        for (const auto& [step, missed] : steps) {
+            const Count before = counter.total();
+            sum += step;
+            counter.expect();
+            if (!missed)
+                counter.observe({value + sum, {}});
+            RC_ASSERT((missed ? counter.total() == before : counter.total().value == sum));
+        }
+    }));
+}
+
+TEST(Counter, ASaturatedCounterShowsNoChange) {
+    Rig rig({"2.216.4=0xfffffffc 2.216.4+=1"});
+    rig.start({"smart_thm_temp1_trans_count", "smart_thm_temp1_trans_count/lifetime/"});
+    EXPECT_EQ(rig.interval(), (Printed{1, 0xfffffffe}));
+    EXPECT_EQ(rig.interval(), (Printed{kNone, 0xffffffff}));
+}
+
+TEST(Counter, ZeroDataUnitsMeanNotReportedOnceThereAreCommands) {
+    Rig fresh({"@3:2.48.16=8 @3:2.80.16=4"});
+    fresh.start({"smart_data_units_written"});
+    EXPECT_EQ(fresh.intervals(2), (Printed{0, 8}));
+
+    Rig silent({"endurance 2.80.16=4 9.112.16=4"});
+    silent.start({"smart_data_units_written", "endurance_media_units_written"});
+    EXPECT_EQ(silent.interval(), (Printed{kNone, kNone}));
+}
+
+TEST(Gauge, IsNeverAddedUp) {
+    Rig rig({"@2:2.1.2=300 @3:2.1.2=250 @4:2.1.2=260 @5:errno=4"});
+    rig.start({"smart_temperature"});
+    EXPECT_EQ(rig.intervals(4), (Printed{300, 250, 260, kNone}));
+    EXPECT_EQ(rig.summary(0).value, 260U);
+}
+
+TEST(Gauge, LifetimeMakesOneOfACounter) {
+    Rig rig({"2.128.16=5000 2.128.16+=1"});
+    rig.start({"smart_power_on_hours/lifetime/", "smart_power_on_hours"});
+    EXPECT_EQ(rig.interval(), (Printed{5002, 1}));
+    EXPECT_EQ(rig.interval(), (Printed{5003, 1}));
+    EXPECT_EQ(rig.summary(0).value, 5003U);
+    EXPECT_EQ(rig.summary(1).value, 2U);
+}
+
+TEST(Gauge, MarkersAreNoReadings) {
+    Rig rig({"zns ocp bf.0.2=0xffff c0.128.2=0xffff c0.40.8=0xffffffffffffffff"});
+    rig.start({"zns_nrzid", "ocp_capacitor_health", "ocp_bad_system_nand_normalized",
+               "ocp_bad_system_nand_blocks/lifetime/"});
+    EXPECT_THAT(rig.interval(), ElementsAre(kNone, kNone, kNone, kNone));
+}
+
+// Offsets and widths are the specifications'. Each field gets a value that fills its width.
+TEST(Fields, AreWhereTheSpecificationsPutThem) {
+    const struct {
+        const char* event;
+        const char* log;
+        unsigned offset;
+        unsigned width;
+    } fields[] = {
+        {"smart_critical_warning", "2", 0, 1},
+        {"smart_avail_spare", "2", 3, 1},
+        {"smart_spare_thresh", "2", 4, 1},
+        {"smart_percent_used", "2", 5, 1},
+        {"smart_endu_grp_crit_warn_sumry", "2", 6, 1},
+        {"smart_temp_sensor1", "2", 200, 2},
+        {"smart_temp_sensor2", "2", 202, 2},
+        {"smart_temp_sensor3", "2", 204, 2},
+        {"smart_temp_sensor4", "2", 206, 2},
+        {"smart_temp_sensor5", "2", 208, 2},
+        {"smart_temp_sensor6", "2", 210, 2},
+        {"smart_temp_sensor7", "2", 212, 2},
+        {"smart_temp_sensor8", "2", 214, 2},
+        {"smart_thm_temp1_trans_count", "2", 216, 4},
+        {"smart_thm_temp2_trans_count", "2", 220, 4},
+        {"smart_thm_temp1_total_time", "2", 224, 4},
+        {"smart_thm_temp2_total_time", "2", 228, 4},
+        {"ocp_physical_media_units_written", "c0", 0, 8},
+        {"ocp_physical_media_units_read", "c0", 16, 8},
+        {"ocp_bad_user_nand_blocks", "c0", 32, 6},
+        {"ocp_bad_user_nand_normalized", "c0", 38, 2},
+        {"ocp_bad_system_nand_blocks", "c0", 40, 6},
+        {"ocp_bad_system_nand_normalized", "c0", 46, 2},
+        {"ocp_xor_recovery_count", "c0", 48, 8},
+        {"ocp_uncorrectable_read_errors", "c0", 56, 8},
+        {"ocp_soft_ecc_errors", "c0", 64, 8},
+        {"ocp_end_to_end_detected_errors", "c0", 72, 4},
+        {"ocp_end_to_end_corrected_errors", "c0", 76, 4},
+        {"ocp_system_data_percent_used", "c0", 80, 1},
+        {"ocp_refresh_count", "c0", 81, 7},
+        {"ocp_max_user_data_erase_count", "c0", 88, 4},
+        {"ocp_min_user_data_erase_count", "c0", 92, 4},
+        {"ocp_thermal_throttling_events", "c0", 96, 1},
+        {"ocp_thermal_throttling_status", "c0", 97, 1},
+        {"ocp_pcie_correctable_errors", "c0", 104, 8},
+        {"ocp_incomplete_shutdowns", "c0", 112, 4},
+        {"ocp_percent_free_blocks", "c0", 120, 1},
+        {"ocp_capacitor_health", "c0", 128, 2},
+        {"ocp_unaligned_io", "c0", 136, 8},
+        {"ocp_total_nuse", "c0", 152, 8},
+        {"ocp_plp_start_count", "c0", 160, 8},
+        {"ocp_endurance_estimate", "c0", 176, 8},
+        {"ocp_pcie_link_retraining_count", "c0", 192, 8},
+        {"ocp_power_state_change_count", "c0", 200, 8},
+        {"ocp_max_temperature", "c0", 222, 1},
+        {"ocp_avg_user_data_erase_count", "c0", 224, 8},
+        {"ocp_max_avg_power", "c0", 262, 2},
+        {"ocp_energy_consumed", "c0", 264, 6},
+    };
+    std::string script = "ocp";
+    std::vector<std::string> events;
+    Printed expected;
+    for (const auto& [event, log, offset, width] : fields) {
+        const uint64_t value =
+            (0x8877665544332211 + events.size()) << (64 - 8 * width) >> (64 - 8 * width);
+        script += std::string(" ") + log + "." + std::to_string(offset) + "." +
+                  std::to_string(width) + "=" + std::to_string(value);
+        events.push_back(std::string(event) + "/lifetime/");
+        expected.emplace_back(value);
+    }
+    Rig rig({script});
+    rig.start(events);
+    EXPECT_EQ(rig.interval(), expected);
+}
+
+}  // namespace
+}  // namespace perfx::nvme::testing
