@@ -1,0 +1,90 @@
+// Any bytes as a recording, through every output. Besides ending without a fault, the decoder must
+// deliver in time order, and no more entries than the bytes could hold.
+#include <fuzzer/FuzzedDataProvider.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "perfx/vpa-dtl/testing/reader.hpp"
+
+namespace {
+
+using namespace perfx::dtl::testing;
+
+// Chance alone would seldom reach a wrap, so most inputs describe damage to a sound recording.
+Image damaged_recording(FuzzedDataProvider& input) {
+    Layout layout;
+    layout.pipe = input.ConsumeBool();
+    layout.big_endian = input.ConsumeBool();
+    layout.poll_records = input.ConsumeBool();
+    layout.ring_size = 4096 << input.ConsumeIntegralInRange(0, 1);
+    Image image = make_image(layout, [&](Encoder& encoder) {
+        std::uint64_t now = layout.boot_tb;
+        for (int polls = input.ConsumeIntegralInRange(0, 5); polls > 0; polls--) {
+            const auto cpu = input.ConsumeIntegralInRange<std::uint32_t>(0, 2);
+            const auto step = input.ConsumeIntegral<std::uint32_t>();
+            std::vector<Fields> entries(input.ConsumeIntegralInRange(0, 90));
+            for (Fields& fields : entries) {
+                fields = {.enqueue_to_dispatch = step / 4, .timebase = now += step};
+            }
+            encoder.poll(cpu, encoder.time_of(now), entries);
+            encoder.drain(cpu, 8 * input.ConsumeIntegral<std::uint8_t>());
+        }
+    });
+    for (int edits = input.ConsumeIntegralInRange(0, 8); edits > 0; edits--) {
+        const auto offset = input.ConsumeIntegralInRange<std::size_t>(0, image.bytes.size());
+        const std::string patch = input.ConsumeRandomLengthString(64);
+        image.bytes.replace(
+            offset, input.ConsumeBool() ? patch.size() : input.ConsumeIntegral<std::uint16_t>(),
+            patch);
+    }
+    return image;
+}
+
+Image any_bytes(FuzzedDataProvider& input) {
+    Image image = make_image({.pipe = true}, [](Encoder&) {});
+    image.bytes += input.ConsumeRandomLengthString();
+    return image;
+}
+
+void tell_other_records(Reader& reader, FuzzedDataProvider& input) {
+    for (int records = 0; records < 8 && input.remaining_bytes() != 0; records++) {
+        const vpa_dtl_poll poll{
+            input.ConsumeIntegral<std::uint64_t>() >> input.ConsumeIntegralInRange(0, 63),
+            48ULL * input.ConsumeIntegral<std::uint8_t>(),
+            48ULL * input.ConsumeIntegral<std::uint8_t>(),
+            {1, input.ConsumeIntegralInRange(-1, 2)},
+            input.ConsumeIntegralInRange<std::uint32_t>(0, 3)};
+        vpa_dtl_trace__poll(reader.trace(), &poll);
+        vpa_dtl_trace__dump(reader.trace(), poll.cpu, poll.offset, poll.size);
+        if (input.ConsumeBool()) {
+            vpa_dtl_trace__advance(reader.trace(), poll.time);
+            vpa_dtl_trace__saw_task(reader.trace(), poll.cpu, poll.time, poll.task);
+        }
+    }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    FuzzedDataProvider input(data, size);
+    const auto second_output = static_cast<vpa_dtl_output>(
+        input.ConsumeIntegralInRange<int>(VPA_DTL_OUTPUT_DUMP, VPA_DTL_OUTPUT_TIMELINE_JSON));
+    const Image image =
+        input.ConsumeIntegralInRange(0, 3) == 0 ? any_bytes(input) : damaged_recording(input);
+    Reader reader(image);
+    for (const vpa_dtl_output output : {second_output, VPA_DTL_OUTPUT_SAMPLES}) {
+        if (reader.start(output) == 0) {
+            tell_other_records(reader, input);
+            reader.finish();
+            reader.warning();
+        }
+    }
+    const std::vector<Delivered>& entries = reader.delivered;
+    const auto by_time = [](const Delivered& a, const Delivered& b) { return a.time < b.time; };
+    if (entries.size() * VPA_DTL_ENTRY_SIZE > image.bytes.size() ||
+        !std::is_sorted(entries.begin(), entries.end(), by_time)) {
+        std::abort();
+    }
+    return 0;
+}
