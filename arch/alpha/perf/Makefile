@@ -2,4 +2,4 @@
 
 obj-y += callchain.o regs.o site.o
 obj-y += unwind/prologue.o unwind/reach.o unwind/search.o unwind/step.o
-obj-$(CONFIG_ALPHA_PROFILEME) += counters.o event.o interrupt.o period.o pmu.o profileme.o sysfs.o
+obj-$(CONFIG_ALPHA_PROFILEME) += event.o handler.o pmu.o sysfs.o

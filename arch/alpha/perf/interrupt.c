@@ -23,17 +23,18 @@ static bool take_due_sample(struct perf_event *event)
 	return true;
 }
 
-static void throttle(struct perf_event *event)
+static noinline void throttle(struct perf_event *event)
 {
 	event->pmu->stop(event, 0);
 	alpha_period_throttled(event);
 }
 
-static void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
+static noinline void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 {
 	struct perf_sample_data data;
 	int i;
 
+	alpha_counters_pause(cpu);
 	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
 		struct perf_event *event = cpu->assigned.events[i];
 
@@ -49,19 +50,21 @@ static void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 {
 	struct perf_event *event = cpu->assigned.events[0];
-	struct alpha_profileme_sample sample;
+	struct {
+		u32 size;	/* as in the ring buffer, this aligns the sample's registers */
+		struct alpha_profileme_sample sample;
+	} __aligned(8) raw __uninitialized;
 
-	if (alpha_counters_pause_at_window(cpu, &sample)) {
-		if (take_due_sample(event) && alpha_profileme_overflow(event, &sample, regs))
+	if (alpha_counters_pause_at_window(cpu, &raw.sample)) {
+		if (take_due_sample(event) && alpha_profileme_overflow(event, &raw.sample, regs))
 			throttle(event);
 	} else {
-		alpha_counters_pause(cpu);
 		sample_aggregate(cpu, regs);
 	}
 	alpha_counters_resume(cpu);
 }
 
-static void alpha_pmu_interrupt(unsigned long counter, struct pt_regs *regs)
+static __flatten void alpha_pmu_interrupt(unsigned long counter, struct pt_regs *regs)
 {
 	/* sched_clock() may only count ticks. */
 	u32 start = __builtin_alpha_rpcc(), cycles;

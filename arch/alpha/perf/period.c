@@ -22,7 +22,7 @@ void __init alpha_period_init(void)
 }
 
 /* Uniform within a sixteenth of @period either way, so that samples do not beat with a loop. */
-static s64 randomized(u64 period)
+static noinline s64 randomized(u64 period)
 {
 	u64 span = period / 8, offset;
 

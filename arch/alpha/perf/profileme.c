@@ -31,7 +31,7 @@ static bool is_exact(const struct alpha_profileme_sample *sample, struct pt_regs
 	return is_user_task(current) && alpha_entering_kernel(regs->pc);
 }
 
-static u32 read_insn(const struct alpha_profileme_sample *sample)
+static noinline u32 read_insn(const struct alpha_profileme_sample *sample)
 {
 	unsigned long pc = sample->pmpc & ALPHA_PMPC_PC;
 	u32 insn;
