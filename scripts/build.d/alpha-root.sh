@@ -12,6 +12,7 @@ make_root() {
 		cp -L "$("${ALPHA_CROSS}gcc" -print-file-name="$library")" root/lib
 	done
 	"${ALPHA_CROSS}strip" --strip-debug -o root/usr/bin/perf "$ALPHA_PERF"
+	cp -a "${ALPHA_PERF%/*}/files/share" root/usr
 	cp "$ROOT/scripts/lab.d/alpha/init" root
 	cp "$ROOT/scripts/lab.d/shared/job.sh" root/lib
 	echo 'root:x:0:0::/tmp:/bin/sh' >root/etc/passwd

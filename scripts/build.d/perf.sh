@@ -11,4 +11,8 @@ mapfile -t perf_switches < <(env | grep -E '^(NO_[A-Z0-9_]+|DEBUG)=1$' | grep -v
 PERF_OBJECTS=$WORK/perf${perf_switches[*]:+-$(digest <<<"${perf_switches[*]}")}
 step "$PERF_OBJECTS" "Building perf" "$(perf_sources_key)" make_perf "$LINUX_TREE" "${perf_switches[@]}"
 publish "$PERF_OBJECTS/perf" perf
+for perf_files in libexec share; do
+	[[ $ROOT/build/$perf_files -ef $PERF_OBJECTS/files/$perf_files ]] ||
+		ln -sfn "$PERF_OBJECTS/files/$perf_files" "$ROOT/build/$perf_files"
+done
 PERF=$ROOT/build/perf

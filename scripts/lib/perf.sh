@@ -6,7 +6,7 @@
 # happens to be installed.
 PERF_OPTIONS=(WERROR=0 NO_LIBBPF=1 BUILD_BPF_SKEL=0 NO_LIBLLVM=1 NO_JVMTI=1 NO_LIBPERL=1
 	NO_LIBUNWIND=1 NO_LIBCRYPTO=1 NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_SDT=1
-	NO_LIBDEBUGINFOD=1 NO_SHELLCHECK=1)
+	NO_LIBDEBUGINFOD=1 NO_SHELLCHECK=1 prefix=/usr)
 # The distribution's Python, not a private one that comes first on PATH.
 [[ ! -x /usr/bin/python3-config ]] || PERF_OPTIONS+=(PYTHON=/usr/bin/python3)
 
@@ -15,7 +15,8 @@ perf_sources_key() {
 	echo "$LINUX_UPSTREAM_KEY $(fingerprint include tools/perf tools/lib scripts/patches/linux scripts/lib/perf.sh)"
 }
 
-# make_perf TREE [OPTION...]: builds ./perf from TREE. For use in a step.
+# make_perf TREE [OPTION...]: builds ./perf from TREE, and ./files, which belong beside it.
+# For use in a step.
 make_perf() {
 	local tree=$1
 	shift
@@ -25,4 +26,27 @@ make_perf() {
 	unset $(compgen -e NO_ | grep -vx NO_PROXY) DEBUG
 	PYTHONDONTWRITEBYTECODE=1 make -C "$tree/tools/perf" -f Makefile.perf -j"$JOBS" O="$PWD" \
 		"${PERF_OPTIONS[@]}" "$@" "$PWD/perf"
+	gather_perf_files "$tree/tools/perf"
+}
+
+gather_perf_files() {
+	local helpers=files/libexec/perf-core
+	rm -rf files
+	install -D "$1/perf-archive.sh" $helpers/perf-archive
+	install "$1/perf-iostat.sh" $helpers/perf-iostat
+	install -D -m 644 -t $helpers/scripts/python "$1"/scripts/python/*.py
+	install -D -t $helpers/scripts/python/bin "$1"/scripts/python/bin/*
+	install -D -m 644 -t $helpers/scripts/python/Perf-Trace-Util/lib/Perf/Trace \
+		"$1"/scripts/python/Perf-Trace-Util/lib/Perf/Trace/*.py
+	install -D -m 644 -t files/share/doc/perf-tip "$1/Documentation/tips.txt"
+	install -D -m 644 -t files/share/perf-core/strace/groups "$1"/trace/strace/groups/*
+	install -D -m 644 -t files/include/perf "$1/include/perf/perf_dlfilter.h"
+}
+
+# copy_perf OBJECTS FOLDER: makes FOLDER hold that perf with its files.
+copy_perf() {
+	mkdir -p "$2"
+	cp -a "$1/perf" "$1"/files/* "$2"
+	# The helpers call "perf", with their own folder first on PATH.
+	ln -sf ../../perf "$2/libexec/perf-core"
 }
