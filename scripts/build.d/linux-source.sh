@@ -15,6 +15,7 @@ download_linux() {
 }
 
 install_packages perf
+require_tools make gcc g++ flex bison pkg-config patch xz flock
 linux_src=$(chosen_source LINUX_SRC)
 if [[ -n $linux_src ]]; then
 	[[ -f $linux_src/Makefile && -f $linux_src/tools/perf/Makefile.perf ]] ||

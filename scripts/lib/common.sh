@@ -10,6 +10,13 @@ die() {
 	exit 1
 }
 
+# require_tools PROGRAM...: for where no package list of ours applies, or a tool has gone.
+require_tools() {
+	local tool missing=()
+	for tool; do command -v "$tool" >/dev/null || missing+=("$tool"); done
+	((${#missing[@]} == 0)) || die "install these programs first: ${missing[*]}"
+}
+
 # A short digest of standard input.
 digest() { sha256sum | cut -c1-12; }
 

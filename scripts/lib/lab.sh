@@ -3,11 +3,12 @@
 # What all guests of scripts/lab share. A guest's script sets GUEST_HELP, defines guest_option, and
 # calls lab_parse and lab_run. Inside the guest, its init uses scripts/lab.d/shared/job.sh.
 
+LAB_NAME=${LAB_NAME:-scripts/lab}
 LAB_CPUS=2 LAB_TIMEOUT='' LAB_USER='' LAB_CONSOLE='' LAB_COMMAND=()
 
 lab_help() {
 	cat <<-EOF
-		usage: scripts/lab $LAB_GUEST [options] [-- COMMAND...]
+		usage: $LAB_NAME $LAB_GUEST [options] [-- COMMAND...]
 		Runs COMMAND, or a shell, in the current folder, which the guest shares.
 
 		  --cpus N              1 to 4 processors (2)
@@ -45,7 +46,7 @@ lab_parse() {
 		--user) LAB_USER=1 ;;
 		--console) lab_value && LAB_CONSOLE=$VALUE ;;
 		-h | --help) lab_help && exit ;;
-		*) guest_option "$lab_option" || die "unknown option $lab_option; see scripts/lab $LAB_GUEST --help" ;;
+		*) guest_option "$lab_option" || die "unknown option $lab_option; see $LAB_NAME $LAB_GUEST --help" ;;
 		esac
 	done
 	LAB_COMMAND=("${lab_words[@]}")

@@ -37,6 +37,10 @@ apply_patches() {
 	done
 }
 
+# copy_overlay DIR PATH...: copies these paths of the checkout to their places in a tree.
+# Linux has a top-level Kconfig of its own, so ours goes beside the driver.
+copy_overlay() { tar -C "$ROOT" --transform='s,^Kconfig$,arch/alpha/perf/Kconfig,' -cf - "${@:2}" | tar -C "$1" -xf -; }
+
 # assemble UPSTREAM PROJECT PATH...: makes ./tree out of UPSTREAM, scripts/patches/PROJECT and these
 # paths of the checkout. Untouched files are hard links. A file is replaced, never written to, and
 # only if its content changes, so builds stay incremental and UPSTREAM stays as it is.
@@ -51,8 +55,7 @@ assemble() {
 	fi
 	rm -rf ours
 	apply_patches "$upstream" "$PWD/ours" "$ROOT/scripts/patches/$project"/*.patch
-	# Linux has a top-level Kconfig of its own, so ours goes beside the driver.
-	tar -C "$ROOT" --transform='s,^Kconfig$,arch/alpha/perf/Kconfig,' -cf - "$@" | tar -C ours -xf -
+	copy_overlay ours "$@"
 	find ours -type f -printf '%P\n' | sort >wanted
 	sort -u -o laid laid wanted
 	while read -r file; do

@@ -61,11 +61,14 @@ step() {
 }
 
 step_failed() {
-	local dir=$1 title=$2
+	local dir=$1 title=$2 cause
 	echo failed >&2
 	if (($(df --output=avail -k "$dir" | tail -n 1) < 20480)) || grep -q 'No space left on device' "$dir.log"; then
 		die "$title: the disk that holds $CACHE is full; free some space or set PERFX_CACHE"
 	fi
+	# The step may have named the cause itself.
+	cause=$(sed -n 's/^perf-extras: \(error: \)\?//p' "$dir.log" | tail -n 1)
+	[[ -z $cause ]] || die "$title: $cause; the log is $dir.log"
 	{ grep -E -m 12 -A 4 '(error|Error)[: ]|undefined reference' "$dir.log" || tail -n 25 "$dir.log"; } >&2
 	die "$title failed; the whole log is $dir.log"
 }
