@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What a sample costs, beside the stock driver's. Documentation/measurements/ev67-model.md has the method.
+# What a sample costs, beside the stock driver's. Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/show.sh

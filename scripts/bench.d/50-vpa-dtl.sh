@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Reading invented dispatch traces, beside perf 7.3. Documentation/measurements/vpa-dtl.md has the method.
+# Reading invented dispatch traces, beside perf 7.3. Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/show.sh

@@ -16,7 +16,7 @@ download_linux() {
 
 install_packages perf
 require_tools make gcc g++ flex bison pkg-config patch xz flock
-linux_src=$(chosen_source LINUX_SRC)
+linux_src=$(chosen_source LINUX_SRC) || exit
 if [[ -n $linux_src ]]; then
 	[[ -f $linux_src/Makefile && -f $linux_src/tools/perf/Makefile.perf ]] ||
 		die "LINUX_SRC=$linux_src is not a Linux source tree with tools/perf"

@@ -9,7 +9,7 @@ download_qemu() {
 }
 
 need alpha-tools
-qemu_src=$(chosen_source QEMU_SRC)
+qemu_src=$(chosen_source QEMU_SRC) || exit
 if [[ -n $qemu_src ]]; then
 	[[ -f $qemu_src/VERSION && -f $qemu_src/roms/qemu-palcode/pal.S ]] ||
 		die "QEMU_SRC=$qemu_src is not a QEMU source tree with roms/qemu-palcode"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # perf profileme's estimates against the EV67 model's exact totals, for two programs of busybox.
-# Documentation/measurements/profileme-report.md has the method.
+# Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh

@@ -7,7 +7,7 @@
 
 counters=arch/alpha/perf/counters.c event=arch/alpha/perf/event.c interrupt=arch/alpha/perf/interrupt.c
 period=arch/alpha/perf/period.c pmu=arch/alpha/perf/pmu.c profileme=arch/alpha/perf/profileme.c
-header=include/uapi/linux/alpha_profileme.h
+regs=arch/alpha/perf/regs.c site=arch/alpha/perf/site.c header=include/uapi/linux/alpha_profileme.h
 
 mutant single-write $counters $'park();\n\twrperfmon(PERFMON_CMD_WRITE, values' 'wrperfmon(PERFMON_CMD_WRITE, values' \
 	usual races pitfall_01
@@ -27,6 +27,12 @@ mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
 	usual counting pitfall_07
 mutant wrap-counted-again $counters $'&\n\t\t\t\t\t\t    ALPHA_PCTR_MASK' '& (2 * COUNTER_RANGE - 1)' \
 	usual counting pitfall_08
+mutant kernel-regs-as-users $site $'if (user)\n' $'if (0)\n' \
+	usual registers pitfall_09
+mutant sp-inside-the-frame $regs '(unsigned long)(regs + 1)' '(unsigned long)regs' \
+	usual registers pitfall_10
+mutant half-saved-regs-trusted $regs 'alpha_saved_user_regs()' '(alpha_saved_user_regs() ?: task_pt_regs(current))' \
+	usual registers pitfall_12
 mutant precise-3 $event 'attr->precise_ip > ALPHA_MAX_PRECISE' false \
 	usual interface pitfall_15
 mutant i-stat-unmasked $counters ' & ALPHA_I_STAT_RECORDED' '' \

@@ -7,6 +7,7 @@
 #include <api/fs/fs.h>
 #include <internal/threadmap.h>
 #include <linux/kernel.h>
+#include <linux/stringify.h>
 #include <perf/cpumap.h>
 #include "counts.h"
 #include "debug.h"
