@@ -8,18 +8,18 @@
 need alpha-qemu alpha-kernel alpha-root
 make_scratch
 cd "$SCRATCH" || exit
-seq 30000 | shuf --random-source=<(yes) >words
+bzip2 <"$LINUX_TREE/MAINTAINERS" >text.bz2
 
-heading "ProfileMe on an emulated Alpha: busybox's sort. All figures are the model's"
+heading "ProfileMe on an emulated Alpha: busybox's bunzip2. All figures are the model's"
 # shellcheck disable=SC2016 # for the guest's shell
 "$ROOT/scripts/lab" alpha --repeatable -- sh -ec 'while read -r line; do
 	printf "\n\$ %s\n" "$line"
 	sh -c "$line" </dev/null >output 2>&1
 	grep -Ev "^#? *$|^# (To display|Total Lost|\()" output | sed "s/ *$//" | head -n 17
 done' <<'EOF'
-perf record -e cycles:p sort words -o sorted
+perf record -e cycles:p bunzip2 -kf text.bz2
 perf report --sort mem
 perf report --sort mem,sym
-perf record -e cpu/cycles,trapped/p -c 2003 sort words -o sorted
+perf record -e cpu/cycles,trapped/p -c 10007 bunzip2 -kf text.bz2
 perf report --sort tlb,op,sym
 EOF

@@ -20,5 +20,5 @@ done' <<'EOF'
 perf record -g sort words -o sorted
 perf report --no-children -g caller,5 --sort sym
 perf record -g --user-regs=a0,a2,sp dd if=/dev/zero of=/dev/null bs=64k count=2000
-perf script -F ip,sym,uregs -S __clear_user | sed /ABI/q
+perf script -F ip,sym,uregs | sed -n '/ read_zero/,$p' | sed /ABI/q
 EOF

@@ -14,5 +14,5 @@ input="-i tools/testing/vpa-dtl/sched.data --kallsyms tools/testing/vpa-dtl/kall
 heading "POWER's dispatch trace: who stole the time"
 echo "A real kernel and perf recorded this file in an emulated POWER guest; its waits are invented."
 show "perf dtl summary --top 3 $input"
-show "perf script -F comm,cpu,time,event,synth,trace --cpu 1 $input | grep -B 1 vpa-dtl | sed -n 1,2p"
+show "perf script --cpu 1 $input | grep -B 1 vpa-dtl | sed -n 1,2p"
 show "perf dtl timeline -o build/dtl.svg $input"

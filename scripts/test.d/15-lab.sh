@@ -31,6 +31,13 @@ streams_pass_through() {
 	cmp in copy
 }
 
+# perf writes to a pipe, and reads from one, unless it is told of a file.
+perf_uses_its_file() {
+	expect_equal "$(alpha -- perf record -q -e cycles:p true | wc -c)" 0
+	expect_match "$(echo | alpha -- perf report --sort mem)" '^# Samples: .*cycles:p'
+	expect_match "$(alpha -- perf record -q -o - -e cycles:p true | alpha -- perf report -i -)" '^# Samples: .*cycles:p'
+}
+
 runs_repeat() {
 	local command=(--repeatable -- sh -c 'perf stat -x, -e instructions seq 20000 2>&1 >/dev/null | cut -d, -f1')
 	local first second
@@ -39,6 +46,7 @@ runs_repeat() {
 }
 
 check "streams, arguments, files and status pass through" streams_pass_through
+check "perf uses perf.data, and the streams only when told to" perf_uses_its_file
 check "--cpus" ends_with 0 '^4$' --cpus 4 -- nproc
 check "--cpu-type" ends_with 0 'cpu model.*EV6$' --cpu-type=ev6 -- cat /proc/cpuinfo
 check "--user can write to the folder" ends_with 0 '^user$' --user -- sh -c 'touch mine && whoami'

@@ -16,15 +16,16 @@ port() {
 	done
 }
 
-# receive_port NAME: copies what the host sends. Until the host is seen to be connected, a read
+# open_input NAME: opens a port as descriptor 3. Until the host is seen to be connected, a read
 # would end at once, whereas a write waits.
-receive_port() {
-	{ echo >&3 && cat <&3; } 3<>"$(port "$1")"
+open_input() {
+	exec 3<>"$(port "$1")"
+	echo >&3
 }
 
 # Sets JOB_FOLDER, JOB_COMMAND (quoted, for eval), JOB_UID and JOB_GID (empty for root), and TERM.
 receive_job() {
-	eval "$(receive_port job)"
+	eval "$(open_input job && cat <&3)"
 	ln -s /proc/self/fd /dev/fd
 	ln -s fd/0 /dev/stdin
 	ln -s fd/1 /dev/stdout
@@ -43,13 +44,13 @@ run_job() {
 		stty rows "${JOB_TERMINAL%x*}" cols "${JOB_TERMINAL#*x}" <&4
 		setsid -c "$@" <&4 >&4 2>&4 4>&- 5>&-
 	else
-		# Pipes, as a port can be opened only once and programs open /dev/stdout.
-		mkfifo -m 666 /dev/lab-in /dev/lab-out /dev/lab-err
-		receive_port stdin >/dev/lab-in &
-		cat /dev/lab-out >"$(port stdout)" &
+		# Input and output must not be pipes, which perf would use in place of perf.data.
+		# Errors are one, as a port can be opened only once and scripts open /dev/stderr.
+		mkfifo -m 666 /dev/lab-err
 		cat /dev/lab-err >"$(port stderr)" &
-		exec 4>/dev/lab-out 5>/dev/lab-err
-		setsid "$@" </dev/lab-in >&4 2>&5 4>&- 5>&-
+		open_input stdin
+		exec 4>"$(port stdout)" 5>/dev/lab-err
+		setsid "$@" <&3 >&4 2>&5 3>&- 4>&- 5>&-
 	fi
 	job_status=$?
 	# The end of a session hangs its terminal up.
