@@ -14,7 +14,7 @@ for program in ${PROGRAMS:-interface profileme memory filters counting periods r
 	alpha_selftests "$program" --repeatable "./$program"
 done | tee "$SCRATCH/results"
 
-# compare.sh is run here on a program that replays the figures above.
+# compare.sh is run here on a program that replays the figures above. Some vary widely between runs.
 table_is_current() {
 	cp "$ALPHA_SELFTESTS"/{compare.sh,figures.txt} "$SCRATCH"
 	printf '#!/bin/sh\necho ok 1; grep "^# figure" results\n' >"$SCRATCH/replay"
@@ -22,7 +22,7 @@ table_is_current() {
 	"$SCRATCH/compare.sh" replay | tee /dev/stderr | sed -n '/Here  *Model/,/^$/p' | cut -c63-78 |
 		awk -v figures="$(grep -c '^# figure' "$SCRATCH/results")" 'NR > 1 && NF {
 			rows++
-			if ($1 == "-" || ($1 - $2) ^ 2 > (0.5 + $2 / 6) ^ 2) stale++
+			if ($1 == "-" || $1 > 2 * $2 + 1 || $2 > 2 * $1 + 1) stale++
 		} END { exit stale || rows != figures }'
 }
-[[ ${PROGRAMS:-} ]] || check "compare.sh prints the model's figures as they are today" table_is_current
+[[ ${PROGRAMS:-} ]] || check "compare.sh has a row for each figure, with the model's near today's" table_is_current

@@ -82,6 +82,28 @@ several_samplers() {
 }
 live "a group in which several events sample is written raw" several_samplers
 
+# The member's counter is in the leader's samples and in its own.
+sampling_member() {
+	local events=(-c 250000 -e '{cpu-clock/inherit/S,page-faults/inherit,period=100/}:u')
+	record "${events[@]}" "$WORKLOAD" threads
+	periods "$PERF" perf.data | expect_workers
+	"$PERF" inject -i perf.data -o converted
+	periods "$STOCK_PERF" converted | expect_workers
+	"$STOCK_PERF" record -N -o perf.data "${events[@]}" "$WORKLOAD" threads
+	periods "$PERF" perf.data | expect_workers
+	"$STOCK_PERF" record -N -o perf.data --per-thread -c 250000 -e '{cpu-clock:Su,page-faults/period=10/u}' ls /
+	diff <(periods "$STOCK_PERF" perf.data) <(periods "$PERF" perf.data)
+}
+live "a member that samples is counted once" sampling_member
+
+converts_compressed_threads() {
+	record "${CLOCKED[@]}" --threads -z "$WORKLOAD" threads
+	"$PERF" inject -i perf.data -o converted
+	periods "$STOCK_PERF" converted 2>errors | expect_workers
+	expect_equal "$(<errors)" ""
+}
+live "inject makes one file of a compressed folder" converts_compressed_threads
+
 other_events_beside() {
 	record "${CLOCKED[@]}" -e major-faults:u -e minor-faults:u "$WORKLOAD" exec
 	periods "$STOCK_PERF" perf.data | expect_workers

@@ -183,6 +183,13 @@ static int check_range(const char *option, unsigned int value, unsigned int min,
 	return -EINVAL;
 }
 
+static bool names_json(const char *file)
+{
+	const char *extension = file ? strrchr(file, '.') : NULL;
+
+	return extension && !strcasecmp(extension, ".json");
+}
+
 static int prepare_summary(struct perf_dtl *dtl)
 {
 	dtl->request.output = dtl->json ? VPA_DTL_OUTPUT_SUMMARY_JSON : VPA_DTL_OUTPUT_SUMMARY;
@@ -191,9 +198,6 @@ static int prepare_summary(struct perf_dtl *dtl)
 
 static int prepare_timeline(struct perf_dtl *dtl)
 {
-	const char *extension = dtl->output ? strrchr(dtl->output, '.') : NULL;
-
-	dtl->json |= extension && !strcasecmp(extension, ".json");
 	dtl->request.output = dtl->json ? VPA_DTL_OUTPUT_TIMELINE_JSON :
 					  VPA_DTL_OUTPUT_TIMELINE_SVG;
 	if (!dtl->output && isatty(STDOUT_FILENO))
@@ -276,6 +280,7 @@ int cmd_dtl(int argc, const char **argv)
 		usage_with_options_msg(own_usage, own_options,
 				       "Unexpected '%s': -i names the recording", argv[0]);
 
+	dtl.json |= names_json(dtl.output);
 	err = (timeline ? prepare_timeline(&dtl) : prepare_summary(&dtl)) ?: prepare_input(&dtl);
 	if (err)
 		return err;

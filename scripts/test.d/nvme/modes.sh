@@ -49,6 +49,36 @@ repeats() {
 }
 check "-r gives the mean of the runs that had a reading" repeats
 
+# One unit of 512,000 bytes in four runs.
+fraction_of_a_unit() {
+	local out
+	plug_in '2.48.16=9 @2:2.48.16+=1'
+	out=$(csv -r 4 -M nvme_write_bandwidth true)
+	expect_equal "$(counts "$out" nvme0/smart_data_units_written/)" 128000
+	expect_between "$(metric "$out" nvme_write_bandwidth)" 0.1 1e9
+}
+check "-r keeps a mean of less than a unit" fraction_of_a_unit
+
+# 100 commands between two answers that are at least 300 ms apart.
+rate_of_repeats() {
+	plug_in '2.80.16+=100 @1-9:hang=300'
+	expect_between "$(metric "$(csv -r 2 -M nvme_write_iops true)" nvme_write_iops)" 1 334
+}
+check "-r gives rates over the time between the readings" rate_of_repeats
+
+last_interval() {
+	plug_in '2.64.16+=7 @2:hang=400'
+	expect_equal "$(counts "$(csv -I 60000 --summary -e $READS sleep 0.2)" $READS)" '7 7'
+}
+check "the last interval waits for a slow drive" last_interval
+
+metric_columns() {
+	plug_in ''
+	expect_equal "$(csv -a -A --metric-only -M nvme_temperature_celsius true | awk -F, '/^CPU[0-9]/ { print NF }' |
+		uniq -c | awk '{ print $1 }')" "$(getconf _NPROCESSORS_ONLN)"
+}
+check "--metric-only has the same columns in each CPU's row" metric_columns
+
 delay() {
 	local out
 	plug_in "fdp traffic=$SCRATCH/delay"
@@ -60,6 +90,13 @@ delay() {
 	expect_equal "$(counts "$(<delay.csv)" $WRITTEN)" 20
 }
 check "--delay leaves out what came before" delay
+
+# The drive never answers after the delay, and the workload has ended within 2 s.
+stuck_at_the_delay() {
+	plug_in '@2:hang=36000000'
+	expect_between "$(counts "$(csv -D 100 -e $READS,task-clock timeout 1.5 sh -c 'while :; do :; done')" task-clock)" 1 2000
+}
+check_mixed "a stuck drive costs other events nothing with --delay" stuck_at_the_delay
 
 control() {
 	local out

@@ -56,6 +56,8 @@ mistakes() {
 	expect_refusal 'missing nvme event or config term' perf stat -e nvme0// true
 	expect_refusal 'has no namespace 9' perf stat -e nvme0/smart_temperature,nsid=9/ true
 	expect_refusal 'nvme_write_iops' perf stat -M nvme_iops true
+	expect_refusal 'Use -M nvme_write_iops' perf stat -e nvme_write_iops true
+	expect_refusal "Did you mean 'smart_temperature'" perf stat -e S0/smart_temprature/ true
 	expect_refusal 'counted but not sampled' perf record -o /dev/null -e $HEAT true
 	expect_refusal 'counted but not sampled' perf top --stdio -e $HEAT
 	expect_equal "$(grep -c opcode "$SENT")" 0

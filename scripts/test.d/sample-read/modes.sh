@@ -3,7 +3,7 @@
 # A recording of the workload in each mode of perf record, and what any perf makes of it.
 
 MODES=("" "-o -" -s -z "-z -o -" --aio "--aio -z" --threads --overwrite --switch-output -p -a
-	"-a --switch-output" --tail-synthesize --no-timestamp -g
+	"-z --switch-output" "-a --switch-output" --tail-synthesize --no-timestamp -g
 	--read-values=raw "--read-values=raw -o -" "--read-values=raw -z" "--read-values=raw --threads"
 	"--read-values=raw --overwrite" "--read-values=raw --switch-output")
 

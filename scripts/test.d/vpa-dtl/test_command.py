@@ -75,6 +75,16 @@ class Summary(unittest.TestCase):
         halves = [summary(load("pipe"), "--time", half, piped=True)["total"]["dispatches"] for half in ("50%/1", "50%/2")]
         self.assertTrue(min(halves) > 100 and sum(halves) == 293, halves)
 
+    def test_time_between_ranges_is_no_part_of_a_share(self):
+        ranges = ("146,146.5", "147,147.5")
+        shares = [summary(load("sched"), "--time", each)["total"]["steal_share"] for each in (*ranges, " ".join(ranges))]
+        self.assertAlmostEqual(shares[2], (shares[0] + shares[1]) / 2, delta=0.004)
+
+    def test_a_name_that_ends_in_json_gets_json(self):
+        perf("dtl", "summary", "-o", "out.JSON", data=load("basic"))
+        with open("out.JSON") as written:
+            self.assertEqual(json.load(written)["total"]["dispatches"], 436)
+
     def test_2048_cpus(self):
         data, rows = generate("cpus=2048", "per-poll=5", "entries=20480")
         result = summary(data)

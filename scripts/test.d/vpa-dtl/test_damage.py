@@ -70,6 +70,17 @@ class Damage(unittest.TestCase):
                     data[offset:offset + len(header)] = header
                     self.expect(data, truth(name), "is damaged; beyond it", piped=name == "pipe")
 
+    def test_a_wrong_size_invents_nothing_and_is_reported(self):
+        for name, offset, byte in (("sched", 54369, 0x21), ("sched", 112572, 0xff), ("basic", 42638, 0xff),
+                                   ("basic", 25807, 0x3f), ("basic", 35294, 0xde)):
+            with self.subTest(name=name, offset=offset):
+                data = load(name)
+                data[offset] = byte
+                result = script(data)
+                self.assertLessEqual({row["timebase"] for row in result.rows}, {row["timebase"] for row in truth(name)})
+                self.assertGreater(len(result.rows), 0.7 * len(truth(name)))
+                self.assertIn("damaged", result.err)
+
     def test_a_cpu_that_the_machine_lacks(self):
         data = load("basic")
         struct.pack_into("<I", data, records(data, AUXTRACE)[0].offset + 40, 8000)

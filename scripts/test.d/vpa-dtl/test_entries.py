@@ -108,13 +108,36 @@ class Entries(unittest.TestCase):
 
     def test_inject_writes_samples(self):
         for name, output, piped in (("basic", "out.data", False), ("sched", "out.data", False), ("wrap", "-", False),
-                                    ("pipe", "-", False), ("pipe", "out.data", False), ("pipe", "-", True)):
+                                    ("pipe", "-", False), ("pipe", "out.data", False), ("pipe", "-", True),
+                                    ("pipe", "out.data", True)):
             with self.subTest(name=name, output=output, piped=piped):
                 stream = perf("inject", "--itrace", "-o", output, data=load(name), piped=piped).stdout
                 data = stream or pathlib.Path(output).read_bytes()
                 self.assertEqual(records(data, AUXTRACE), [])
                 rows = script(data).rows
                 assert_same(sorted(rows, key=lambda row: (row["timebase"], row["cpu"])), truth(name))
+
+    def test_an_injected_file_spans_all_its_entries(self):
+        perf("inject", "--itrace", "-o", "out.data", data=load("basic"))
+        self.assertEqual(len(script(pathlib.Path("out.data").read_bytes(), "--time", "0%-100%").rows), 436)
+
+    def test_plain_inject_keeps_a_pipes_tracepoints(self):
+        for output in ("out.data", "-"):
+            stream = perf("inject", "-o", output, data=load("pipe"), piped=True).stdout
+            self.assertEqual(script(stream or pathlib.Path(output).read_bytes()).out.count(" sched:"), 185)
+
+    def test_each_way_to_give_a_pipe(self):
+        for name in ("pipe", "sched"):
+            for command in ('cat "$1" | "$PERF" script', '"$PERF" script -i <(cat "$1")',
+                            'cat "$1" | "$PERF" script -i /dev/stdin'):
+                with self.subTest(name=name, command=command):
+                    out = subprocess.run(["bash", "-c", command, "bash", save(load(name))], capture_output=True, check=True)
+                    self.assertEqual(out.stdout.count(b" vpa-dtl: "), len(truth(name)))
+        assert_same(script(load("pipe"), "--cpu", "1", piped=True).rows, [row for row in truth("pipe") if row["cpu"] == 1])
+        self.assertEqual(perf("buildid-list", data=load("pipe"), piped=True).err, "")
+
+    def test_a_hierarchy_has_the_entries(self):
+        self.assertRegex(report(load("sched"), "--hierarchy"), r"(?s)364 +of event 'vpa-dtl'.*% +awk")
 
     def test_python_scripts_get_the_raw_entry(self):
         if "libpython: [ on" not in perf("version", "--build-options").out:

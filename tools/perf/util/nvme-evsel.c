@@ -11,6 +11,7 @@
 #include "debug.h"
 #include "evlist.h"
 #include "nvme-pmu.h"
+#include "stat.h"
 
 #define NO_SAMPLES "NVMe events can be counted but not sampled. Try 'perf stat -I'."
 
@@ -58,6 +59,17 @@ int evsel__nvme_add(struct evsel *evsel, struct perfx_nvme *nvme)
 	return perfx_nvme_add(nvme, evsel, &attr);
 }
 
+/* duration_time runs from its own opening, but the wait for a first reading is no part of it. */
+static void restart_clocks(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME)
+			evsel->start_time = rdclock();
+	}
+}
+
 /* Opens the list's other NVMe events too, so that all share one first reading. */
 static int open_together(struct perfx_nvme *nvme, struct evsel *evsel)
 {
@@ -74,6 +86,8 @@ static int open_together(struct perfx_nvme *nvme, struct evsel *evsel)
 	if (!err)
 		err = perfx_nvme_open(nvme, !evlist ||
 				      evlist__nr_nvme(evlist) == evlist->core.nr_entries);
+	if (evlist)
+		restart_clocks(evlist);
 	return err ?: perfx_nvme_take_verdict(nvme, evsel);
 }
 

@@ -72,11 +72,12 @@ int evlist__nr_nvme(struct evlist *evlist);
 int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *config,
 		       const struct target *target);
 void nvme_stat__start(void);
-void nvme_stat__sample(void);
+void nvme_stat__sample(bool last);
 unsigned int nvme_stat__waited_ms(void);
 void nvme_stat__finish(void);
 void nvme_stat__summarize(struct evlist *evlist);
 void nvme_stat__cover_runs(struct evlist *evlist, const struct perf_stat_config *config);
+double nvme_stat__value(const struct perf_stat_config *config, struct evsel *evsel, u64 value);
 bool nvme_stat__skip_row(struct perf_stat_config *config, struct evsel *evsel,
 			 const struct aggr_cpu_id *id);
 void nvme_stat__print_csv_name(struct perf_stat_config *config, struct evsel *evsel);

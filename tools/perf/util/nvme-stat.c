@@ -77,11 +77,11 @@ void nvme_stat__start(void)
 		perfx_nvme_start(nvme);
 }
 
-void nvme_stat__sample(void)
+void nvme_stat__sample(bool last)
 {
 	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
 
-	if (nvme && perfx_nvme_sample(nvme, &waited_ms))
+	if (nvme && perfx_nvme_sample(nvme, last, &waited_ms))
 		pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
 }
 
@@ -113,30 +113,44 @@ void nvme_stat__summarize(struct evlist *evlist)
 	}
 }
 
-/* With -r the value is the mean of the runs that had a reading, so the time must be a mean too. */
+/* With -r a row shows the mean of the runs that had a reading. Returns their number, or 0. */
+static unsigned int averaged_runs(const struct perf_stat_config *config, struct evsel *evsel)
+{
+	if (config->run_count < 2 || config->aggr_mode != AGGR_GLOBAL || config->interval)
+		return 0;
+	return evsel->stats->res_stats.n;
+}
+
+/* The time must be a mean too. */
 void nvme_stat__cover_runs(struct evlist *evlist, const struct perf_stat_config *config)
 {
 	struct evsel *evsel;
 
-	if (config->run_count < 2 || config->aggr_mode != AGGR_GLOBAL)
-		return;
 	evlist__for_each_entry(evlist, evsel) {
-		struct perf_counts_values *counts = &evsel->stats->aggr[0].counts;
+		struct perf_stat_evsel *stats = evsel->stats;
 
-		if (evsel__is_nvme(evsel) && evsel->stats->res_stats.n) {
-			counts->run = avg_stats(config->walltime_nsecs_stats);
-			counts->ena = counts->run;
+		if (evsel__is_nvme(evsel) && averaged_runs(config, evsel)) {
+			stats->aggr[0].counts.run = stats->res_time / stats->res_stats.n;
+			stats->aggr[0].counts.ena = stats->aggr[0].counts.run;
 		}
 	}
 }
 
-/* An event has one row: that of its CPU, or of the first thread. */
+/* perf rounds a mean down to a whole @value, and a drive's units are too large for that. */
+double nvme_stat__value(const struct perf_stat_config *config, struct evsel *evsel, u64 value)
+{
+	if (evsel__is_nvme(evsel) && averaged_runs(config, evsel))
+		return avg_stats(&evsel->stats->res_stats);
+	return value;
+}
+
+/* An event has one row: that of its CPU, or of the first thread. A column is in every row. */
 bool nvme_stat__skip_row(struct perf_stat_config *config, struct evsel *evsel,
 			 const struct aggr_cpu_id *id)
 {
 	struct aggr_cpu_id own;
 
-	if (config->aggr_mode == AGGR_GLOBAL)
+	if (config->aggr_mode == AGGR_GLOBAL || config->metric_only)
 		return false;
 	if (config->aggr_mode == AGGR_THREAD)
 		return id->thread_idx != 0;
@@ -162,23 +176,27 @@ void nvme_stat__print_csv_name(struct perf_stat_config *config, struct evsel *ev
 	fputc('"', config->output);
 }
 
-static void measure(struct evsel *evsel, int aggr_idx, struct perfx_nvme_measure *result)
+static void measure(const struct perf_stat_config *config, struct evsel *evsel, int aggr_idx,
+		    struct perfx_nvme_measure *result)
 {
 	const struct perf_counts_values *counts = &evsel->stats->aggr[aggr_idx].counts;
 
 	evsel__nvme_attr(evsel, &result->attr);
-	result->count.value = counts->val;
-	result->count.nanoseconds = counts->run;
+	result->runs = averaged_runs(config, evsel) ?: 1;
+	result->count.value = result->runs == 1 ? counts->val :
+			      nvme_stat__value(config, evsel, counts->val) * result->runs + 0.5;
+	result->count.nanoseconds = counts->run * result->runs;
 }
 
-static bool evaluate(struct evsel *evsel, int aggr_idx, struct perfx_nvme_metric *metric)
+static bool evaluate(const struct perf_stat_config *config, struct evsel *evsel, int aggr_idx,
+		     struct perfx_nvme_metric *metric)
 {
 	bool paired = evsel != evlist__first(evsel->evlist) && evsel__is_nvme(evsel__prev(evsel));
 	struct perfx_nvme_measure own, previous;
 
-	measure(evsel, aggr_idx, &own);
+	measure(config, evsel, aggr_idx, &own);
 	if (paired)
-		measure(evsel__prev(evsel), aggr_idx, &previous);
+		measure(config, evsel__prev(evsel), aggr_idx, &previous);
 	return perfx_nvme_evaluate(&own, paired ? &previous : NULL, metric);
 }
 
@@ -189,7 +207,7 @@ void nvme_stat__print_metric(struct perf_stat_config *config, struct evsel *evse
 	const char *format;
 	char title[96];
 
-	if (!evaluate(evsel, aggr_idx, &metric)) {
+	if (!evaluate(config, evsel, aggr_idx, &metric)) {
 		out->print_metric(config, out->ctx, NULL, NULL, config->metric_only ? NULL : "", 0);
 		return;
 	}

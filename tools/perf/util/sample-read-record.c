@@ -68,9 +68,13 @@ static void set_inherit(struct evlist *evlist, struct evsel *leader, bool inheri
 		if (!evsel__has_leader(evsel, leader))
 			continue;
 		evsel->core.attr.inherit = inherit;
-		/* It tells threads apart, whatever becomes of their ids and FORK records. */
-		if (has_inherited_read(evsel))
-			evsel__set_sample_bit(evsel, STREAM_ID);
+		if (!has_inherited_read(evsel))
+			continue;
+		/* These tell threads apart, whatever becomes of their ids, and when one has gone. */
+		evsel__set_sample_bit(evsel, STREAM_ID);
+		evsel__set_sample_bit(evsel, TIME);
+		/* A member that samples must show its counter as the leader does. */
+		evsel->core.attr.read_format |= leader->core.attr.read_format & PERF_FORMAT_GROUP;
 	}
 }
 

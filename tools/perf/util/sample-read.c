@@ -117,6 +117,9 @@ int sample_read__convert(struct perf_session *session, struct perf_tool *tool)
 	if (session->header.version == PERF_HEADER_VERSION_3)
 		session->header.version = PERF_HEADER_VERSION_2;
 	convert_events(session);
+	/* The threads of perf record compress apart, and their streams cannot share a file. */
+	if (perf_data__is_dir(session->data) && !perf_data__is_single_file(session->data))
+		decompress_for_converter(session);
 	return 0;
 }
 

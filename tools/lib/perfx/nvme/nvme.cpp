@@ -84,7 +84,9 @@ std::vector<Controller> listable_drives(Session& session) {
 }
 
 Measure measure(const perfx_nvme_measure& from) {
-    return {event_from_config(from.attr.config), {from.count.value, from.count.nanoseconds}};
+    const Event event = event_from_config(from.attr.config);
+    const uint64_t runs = event.kind == Kind::gauge ? std::max(from.runs, 1U) : 1;
+    return {event, {(from.count.value + runs / 2) / runs, from.count.nanoseconds}};
 }
 
 perfx_nvme_count c_count(Count count) { return {count.value, count.nanoseconds}; }
@@ -120,6 +122,11 @@ int perfx_nvme_parse(perfx_nvme* nvme, const char* head, const perfx_nvme_term* 
         if (!is_nvme_event(head, terms))
             return -ENOENT;
         require_libnvme();
+        for (const Metric& metric : metrics()) {
+            if (same_word(head, metric.name))
+                throw ParseError{std::string(metric.name) + " is a metric",
+                                 std::string("Use -M ") + metric.name};
+        }
         const Request request = parse_request(head, terms);
         const auto rows = rows_for(request, nvme->session.controllers(), nvme->session.host());
         for (const Row& row : rows) {
@@ -232,9 +239,9 @@ int perfx_nvme_settle(perfx_nvme* nvme) {
 
 void perfx_nvme_finish(perfx_nvme* nvme) { nvme->session.finish(); }
 
-int perfx_nvme_sample(perfx_nvme* nvme, unsigned int* waited_milliseconds) {
+int perfx_nvme_sample(perfx_nvme* nvme, bool last, unsigned int* waited_milliseconds) {
     return guarded(nvme, [&] {
-        *waited_milliseconds = nvme->session.sample() / std::chrono::milliseconds(1);
+        *waited_milliseconds = nvme->session.sample(last) / std::chrono::milliseconds(1);
         return 0;
     });
 }

@@ -110,7 +110,7 @@ void perfx_nvme_start(struct perfx_nvme *nvme);
 void perfx_nvme_set_enabled(struct perfx_nvme *nvme, const void *key, bool enabled);
 int perfx_nvme_settle(struct perfx_nvme *nvme);
 void perfx_nvme_finish(struct perfx_nvme *nvme);
-int perfx_nvme_sample(struct perfx_nvme *nvme, unsigned int *waited_milliseconds);
+int perfx_nvme_sample(struct perfx_nvme *nvme, bool last, unsigned int *waited_milliseconds);
 struct perfx_nvme_count perfx_nvme_total(struct perfx_nvme *nvme, const void *key);
 struct perfx_nvme_count perfx_nvme_summary(struct perfx_nvme *nvme, const void *key);
 
@@ -118,7 +118,9 @@ struct perfx_nvme_count perfx_nvme_summary(struct perfx_nvme *nvme, const void *
 
 struct perfx_nvme_measure {
 	struct perfx_nvme_attr attr;
+	/* The sum over this many runs. */
 	struct perfx_nvme_count count;
+	unsigned int runs;
 };
 
 struct perfx_nvme_metric {

@@ -218,14 +218,18 @@ void Session::settle() {
             member->counter.expect();
         }
     }
-    const auto limit = interval_.count() != 0 ? patience_.in_intervals : patience_.at_edges;
+    // Other events are counting by now, and a baseline that comes late still serves.
+    const bool ending = std::ranges::any_of(
+        events_, [](const auto& event) { return event.second->enabled && !event.second->wanted; });
+    const auto limit =
+        ending && interval_.count() == 0 ? patience_.at_edges : patience_.in_intervals;
     for (Station* each : request(at_boundary, false))
         collect(*each, at_boundary, each->poller.wait_until(now + limit), limit);
     for (const auto& [key, member] : events_)
         member->enabled = member->wanted;
 }
 
-Clock::duration Session::sample() {
+Clock::duration Session::sample(bool last) {
     const bool printing = interval_.count() != 0;
     if (finished_ && printing)
         return {};
@@ -235,10 +239,11 @@ Clock::duration Session::sample() {
             member->counter.expect();
     }
     const auto began = Clock::now();
-    const auto limit =
-        printing ? std::min(interval_ / 2, patience_.in_intervals) : patience_.at_edges;
-    for (Station* each : request(enabled, printing)) {
-        const bool wait = !printing || (!each->still_busy && each->late_in_a_row < kLateOften);
+    // No later interval can make up for the last.
+    const bool hurry = printing && !last;
+    const auto limit = hurry ? std::min(interval_ / 2, patience_.in_intervals) : patience_.at_edges;
+    for (Station* each : request(enabled, hurry)) {
+        const bool wait = !hurry || (!each->still_busy && each->late_in_a_row < kLateOften);
         const bool on_time = wait && each->poller.wait_until(began + limit);
         collect(*each, enabled, on_time, limit);
     }

@@ -33,7 +33,7 @@ struct Verdict {
 struct Patience {
     // At the start and the end of a run, where a missed reading loses the whole count.
     Clock::duration at_edges = std::chrono::seconds(2);
-    // While intervals are printed; never more than half of one.
+    // While intervals are printed, never more than half of one; and when events are enabled.
     Clock::duration in_intervals = std::chrono::milliseconds(250);
 };
 
@@ -73,8 +73,9 @@ public:
     // The run is over. Only sample() reads drives now, and only if no interval was being printed.
     void finish() { finished_ = true; }
 
-    // Reads the logs of all enabled events. Returns how long it waited.
-    Clock::duration sample();
+    // Reads the logs of all enabled events, for an interval that may be the last. Returns how long
+    // it waited.
+    Clock::duration sample(bool last = false);
     Count total(Key key);
     Count summary(Key key);
 

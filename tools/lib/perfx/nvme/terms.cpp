@@ -176,7 +176,7 @@ std::string Request::canonical_terms() const {
 bool is_nvme_event(std::string_view head, std::span<const Term> terms) {
     return same_word(head.substr(0, 4), "nvme") || nearest_event(head) ||
            std::ranges::any_of(terms, [](const Term& term) {
-               return find_event(term.name == "event" ? term.text.value_or("") : term.name);
+               return nearest_event(term.name == "event" ? term.text.value_or("") : term.name);
            });
 }
 

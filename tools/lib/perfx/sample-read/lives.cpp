@@ -8,6 +8,10 @@ namespace {
 constexpr size_t kRecentExits = 256;
 
 bool any_fell(Tally& previous, std::span<const Count> counts) {
+    // Looking a number up adds it, and callers tell a new life by its empty tally.
+    if (previous.empty()) {
+        return false;
+    }
     for (size_t i = 0; i < counts.size(); i++) {
         if (counts[i].value < previous.of(counts[i].id, i, counts.size())) {
             return true;
@@ -18,17 +22,30 @@ bool any_fell(Tally& previous, std::span<const Count> counts) {
 
 }  // namespace
 
-Tally& Lives::previous(const Origin& origin, std::span<const Count> counts, bool has_stream_id) {
-    const u64 leader = counts.front().id;
+// A member that showed its value alone, before its group was known, has been filed by itself.
+Lives::Group& Lives::group_of(Life& life, u64 leader, std::span<const Count> counts) {
+    Group& group = life.groups[leader];
+    for (size_t i = 0; i < counts.size() && life.groups.size() > 1; i++) {
+        const u64 id = counts[i].id;
+        if (const auto alone = life.groups.find(id); id != leader && alone != life.groups.end()) {
+            advance(group.values.of(id, i, counts.size()), alone->second.values.of(id, 0, 1));
+            life.groups.erase(alone);
+        }
+    }
+    return group;
+}
+
+Tally& Lives::previous(const Origin& origin, u64 leader, std::span<const Count> counts,
+                       bool has_stream_id) {
     Life* life = &life_of(origin);
-    Group* group = &life->groups[leader];
+    Group* group = &group_of(*life, leader, counts);
     const u64 stream_id = has_stream_id ? group->stream_ids.of(origin.id, 0, 1) : 0;
     const bool restarted =
         stream_id != 0 ? stream_id != origin.stream_id : any_fell(group->values, counts);
 
     if (restarted && life->exited) {
         life = &succeed(origin.pid, origin.tid, origin.time);
-        group = &life->groups[leader];
+        group = &group_of(*life, leader, counts);
     } else if (restarted) {
         // No record says when the new life began, but it was after this group's last sample.
         guesses_++;
@@ -61,7 +78,11 @@ void Lives::fork(u32 pid, u32 tid, u64 time) {
     begin(pid, tid, time).announced = true;
 }
 
-void Lives::exit(u32 tid, u64 time) {
+void Lives::exit(u32 pid, u32 tid, u64 time) {
+    // Even a leader that we never saw passes its id on, if another thread calls exec.
+    if (tid == pid && !lives_.contains(tid)) {
+        begin(pid, tid, time);
+    }
     const auto found = lives_.find(tid);
     if (found == lives_.end() || found->second.exited) {
         return;

@@ -19,10 +19,11 @@ namespace perfx::sample_read {
 class Lives {
 public:
     // What the sample's thread had counted, on this CPU, at its last sample of this group.
-    Tally& previous(const Origin& origin, std::span<const Count> counts, bool has_stream_id);
+    Tally& previous(const Origin& origin, u64 leader, std::span<const Count> counts,
+                    bool has_stream_id);
 
     void fork(u32 pid, u32 tid, u64 time);
-    void exit(u32 tid, u64 time);
+    void exit(u32 pid, u32 tid, u64 time);
     void exec(u32 pid, u64 time);
 
     // Whether the thread of the last sample was there before the first record, for all we know.
@@ -52,6 +53,7 @@ private:
         std::map<u64, Group> groups;
     };
 
+    static Group& group_of(Life& life, u64 leader, std::span<const Count> counts);
     Life& begin(u32 pid, u32 tid, u64 time);
     Life& succeed(u32 pid, u32 tid, u64 time);
     Life& life_of(const Origin& origin);

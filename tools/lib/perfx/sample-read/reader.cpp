@@ -45,6 +45,7 @@ Block Reader::decode(const Event& event, const void* record) {
 
     blocks_++;
     counts_.clear();
+    members_.clear();
     samplers_ = 0;
     for (size_t i = 0, entries = format.entries(block.data()); i < entries; i++) {
         const size_t at = format.value(i);
@@ -62,8 +63,11 @@ Block Reader::decode(const Event& event, const void* record) {
             throw BadInput(fmt::format("the read block is too long: it has event id {} twice", id));
         }
         samplers_ += counter.samples;
+        members_.push_back(&counter);
         if (i == 0) {
             leader_ = &counter;
+        } else {
+            counter.group = counts_.front().id;
         }
     }
     return {counts_.data(), counts_.size(), field(0, format.enabled), field(0, format.running)};
@@ -75,7 +79,8 @@ Block Reader::sample(const Event& event, const void* record, const Origin& origi
     bool fell = false;
     for (size_t i = 0; i < counts_.size(); i++) {
         Count& count = counts_[i];
-        u64& highest = previous.of(count.id, i, counts_.size());
+        u64& highest = &previous == &leader_->previous ? members_[i]->highest
+                                                       : previous.of(count.id, i, counts_.size());
         count.period = advance(highest, count.value);
         fell |= highest != count.value;
     }
@@ -94,7 +99,9 @@ Tally& Reader::previous_values(const Event& event, const Origin& origin) {
     const bool has_stream_id = event.sample_type & PERF_SAMPLE_STREAM_ID;
     // Members that all take samples show the same counters under different stream ids.
     if (!has_stream_id || samplers_ > 1) {
-        Tally& previous = lives_.previous(origin, counts_, has_stream_id);
+        Tally& previous =
+            lives_.previous(origin, leader_->group != 0 ? leader_->group : counts_.front().id,
+                            counts_, has_stream_id);
         if (piece_ && previous.empty() && lives_.began_earlier(origin.tid)) {
             skip_earlier_pieces(previous, origin);
         }
@@ -121,7 +128,7 @@ void Reader::make_portable(const Event& event, void* copy) {
     u64* block = static_cast<u64*>(copy) + layout.read;
     Tally& sums = leader_->sums;
     for (size_t i = 0; i < counts_.size(); i++) {
-        block[format.value(i)] = sums.of(counts_[i].id, i, counts_.size()) += counts_[i].period;
+        block[format.value(i)] = members_[i]->sum += counts_[i].period;
     }
     if (format.enabled != kAbsent) {
         block[format.enabled] = sums.enabled += enabled_since_;
@@ -145,7 +152,7 @@ void Reader::task(perfx_read_task what, u32 pid, u32 tid, u64 time) {
         case PERFX_READ_FORK:
             return lives_.fork(pid, tid, time);
         case PERFX_READ_EXIT:
-            return lives_.exit(tid, time);
+            return lives_.exit(pid, tid, time);
         case PERFX_READ_EXEC:
             return lives_.exec(pid, time);
     }

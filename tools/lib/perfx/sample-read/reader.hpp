@@ -37,6 +37,12 @@ private:
         bool raw;
         bool samples;
         u64 last_block = 0;
+        // The first id of the blocks that show it with others, once one has.
+        u64 group = 0;
+        // Its own numbers: a member that samples may show its value alone, as well as in the group.
+        u64 highest = 0;
+        u64 sum = 0;
+        // Only the times, of the blocks that it comes first in.
         Tally previous = {};
         Tally sums = {};
     };
@@ -62,6 +68,7 @@ private:
     // The last block, and what became of it.
     u64 blocks_ = 0;
     std::vector<Count> counts_;
+    std::vector<Counter*> members_;
     Counter* leader_ = nullptr;
     size_t samplers_ = 0;
     u64 enabled_since_ = 0;

@@ -10,6 +10,7 @@ namespace perfx::dtl {
 namespace {
 
 // From perf's file format.
+constexpr std::uint32_t record_sample = 9;
 constexpr std::uint32_t record_aux = 11;
 constexpr std::uint32_t record_first_of_tool = 64;
 constexpr std::uint32_t record_tracing_data = 66;
@@ -65,7 +66,7 @@ public:
     std::optional<Record> record(std::uint64_t offset) {
         Record found{number<std::uint32_t>(offset), number<std::uint16_t>(offset + 6), 0};
         if (!is_record_type(found.type) || found.size < header_size ||
-            (found.type == record_auxtrace && found.size < auxtrace_size)) {
+            (found.type == record_auxtrace && found.size != auxtrace_size)) {
             return std::nullopt;
         }
         if (found.type == record_auxtrace) {
@@ -76,9 +77,9 @@ public:
         return found;
     }
 
-    // The next offset that looks like a PERF_RECORD_AUXTRACE, or the end.
-    std::uint64_t find_chunk(std::uint64_t offset) {
-        for (; holds(offset, auxtrace_size); offset++) {
+    // The next offset below `limit` that looks like a PERF_RECORD_AUXTRACE, or the end.
+    std::uint64_t find_chunk(std::uint64_t offset, std::uint64_t limit = UINT64_MAX) {
+        for (; offset < limit && holds(offset, auxtrace_size); offset++) {
             if (number<std::uint32_t>(offset) == record_auxtrace &&
                 number<std::uint16_t>(offset + 4) == 0 &&
                 number<std::uint16_t>(offset + 6) == auxtrace_size &&
@@ -125,6 +126,8 @@ public:
     }
 
 private:
+    enum class Size { sound, guessed };
+
     struct Found {
         StreamFacts facts;
         std::vector<Chunk> chunks;
@@ -143,7 +146,7 @@ private:
         if (!reader_.holds(payload, record->payload)) {
             const std::uint64_t next = reader_.find_chunk(offset + 1);
             if (record->type == record_auxtrace && payload < next) {
-                add_chunk(offset, payload, next - payload);
+                add_chunk(offset, payload, next - payload, Size::guessed);
             }
             return overrun(offset, next);
         }
@@ -152,10 +155,13 @@ private:
             // A size that has grown would claim other CPUs' entries for this one.
             const bool followed = !reader_.holds(next, header_size) || reader_.record(next);
             const std::uint64_t other = followed ? next : reader_.find_chunk(payload);
-            add_chunk(offset, payload, std::min(other, next) - payload);
+            add_chunk(offset, payload, std::min(other, next) - payload,
+                      followed ? Size::sound : Size::guessed);
             if (other < next) {
                 return damaged(offset, other);
             }
+        } else if (const auto hidden = chunk_within(*record, offset); hidden < next) {
+            return damaged(offset, hidden);
         } else if (record->type == record_aux) {
             add_poll(offset, record->size);
         }
@@ -163,6 +169,15 @@ private:
             framing_.sound_end = next;
         }
         return next;
+    }
+
+    // A size that has grown would skip chunks unnoticed. Samples are not searched, since a dump of
+    // perf's own stack may hold a chunk's header.
+    std::uint64_t chunk_within(const Record& record, std::uint64_t offset) {
+        constexpr std::size_t usual_size = 96;
+        return record.size > usual_size && record.type != record_sample
+                   ? reader_.find_chunk(offset + header_size, offset + record.size)
+                   : reader_.end();
     }
 
     std::uint64_t damaged(std::uint64_t offset, std::uint64_t resume) {
@@ -179,7 +194,7 @@ private:
         return resume;
     }
 
-    void add_chunk(std::uint64_t record, std::uint64_t payload, std::uint64_t size) {
+    void add_chunk(std::uint64_t record, std::uint64_t payload, std::uint64_t size, Size trust) {
         const auto offset = reader_.number<std::uint64_t>(record + 16);
         const auto cpu = reader_.number<std::uint32_t>(record + 40);
         if (cpu >= VPA_DTL_MAX_CPUS || offset >= stream_offset_limit) {
@@ -187,6 +202,10 @@ private:
             return;
         }
         Found& found = cpus_[cpu];
+        // Beyond what the kernel says it wrote lie other records, which are no entries.
+        if (trust == Size::guessed && found.facts.polled_size > offset) {
+            size = std::min(size, found.facts.polled_size - offset);
+        }
         found.chunks.push_back({offset, size, payload});
         if (framing_.damaged_at) {
             found.facts.unaccompanied_from = std::min(found.facts.unaccompanied_from, offset);

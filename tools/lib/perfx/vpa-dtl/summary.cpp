@@ -346,6 +346,11 @@ private:
         total.processors = processors.size();
         const std::uint64_t boot = summary_.clock.boot_tb;
         summary_.span = last != 0 ? Interval{first_theft_, last} : Interval{boot, boot};
+        for (std::size_t i = 1; i < intervals_.size(); i++) {
+            const std::uint64_t from = std::max(intervals_[i - 1].last, summary_.span.first);
+            const std::uint64_t to = std::min(intervals_[i].first, summary_.span.last);
+            summary_.unselected += to > from ? to - from : 0;
+        }
         lanes_ = std::vector<Lane>();
     }
 

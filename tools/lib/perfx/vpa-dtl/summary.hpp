@@ -80,11 +80,13 @@ struct Summary {
         std::uint64_t confers = 0;
     };
 
-    std::uint64_t span_ticks() const { return span.last - span.first; }
+    std::uint64_t span_ticks() const { return span.last - span.first - unselected; }
 
     Clock clock;
     // From the start of the first stolen time to the last dispatch.
     Interval span{0, 0};
+    // The ticks of the span that lie between the ranges of --time.
+    std::uint64_t unselected = 0;
     std::uint64_t logged = log_all;
     std::vector<Figures> cpus;
     Figures total;

@@ -213,11 +213,6 @@ static bool evsel_is_auxtrace(struct perf_session *session, struct evsel *evsel)
 	return evsel == session_dtl(session)->pmu_evsel;
 }
 
-bool vpa_dtl__is_open(struct perf_session *session)
-{
-	return session_dtl(session);
-}
-
 int vpa_dtl__open(struct perf_session *session)
 {
 	struct vpa_dtl *dtl;
@@ -293,6 +288,8 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 			cpus[cpu] = true;
 		request.cpus = cpus;
 	}
+	if (opts->inject)
+		vpa_dtl__widen_time_range(session);
 	if (!dump_trace)
 		err = vpa_dtl__synth_attr(session_dtl(session));
 	return err ?: vpa_dtl__start(session, &request);

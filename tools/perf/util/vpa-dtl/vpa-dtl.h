@@ -38,7 +38,6 @@ int vpa_dtl__read_header(struct perf_session *session);
 
 /* Called at PERF_RECORD_AUXTRACE_INFO: opens the trace, unless its header has. */
 int vpa_dtl__open(struct perf_session *session);
-bool vpa_dtl__is_open(struct perf_session *session);
 
 /* Sends the entries of an open trace to a summary or a timeline, and not to the tool. */
 int vpa_dtl__start(struct perf_session *session, struct vpa_dtl_request *request);

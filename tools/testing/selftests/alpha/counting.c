@@ -33,14 +33,14 @@ TEST_F(pmu, pitfall_26_instructions_are_within_1_percent_of_a_known_loop)
 	int fd = must_open(&attr, -1);
 	double least = LENGTH, before = 0;
 
-	/* Each is longer than the counter's range. The least disturbed one is the measure. */
-	for (int i = 0; i < 10; i++) {
-		double count = count_loop16(fd, ROUNDS / 10);
+	/* Each takes an overflow. Timer ticks count too, so the least disturbed is the measure. */
+	for (int i = 0; i < 25; i++) {
+		double count = count_loop16(fd, ROUNDS / 25);
 
 		least = count - before < least ? count - before : least;
 		before = count;
 	}
-	EXPECT_BETWEEN(100, figure("loop16_count", percent(least, LENGTH / 10)), 101);
+	EXPECT_BETWEEN(100, figure("loop16_count", percent(least, LENGTH / 25)), 101);
 }
 
 /* Cycles are PCTR0's beside mbox-replay, and PCTR1's beside instructions. */
