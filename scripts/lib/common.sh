@@ -23,6 +23,8 @@ digest() { sha256sum | cut -c1-12; }
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 # Downloads and unmodified third-party builds, shared by all checkouts.
 CACHE=$(realpath -m "${PERFX_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-extras}")
+# For scripts that a suite starts with another HOME.
+export PERFX_CACHE=$CACHE
 # All that depends on this checkout's files.
 WORK=$CACHE/work/$(digest <<<"$ROOT")
 JOBS=${JOBS:-$(nproc)}

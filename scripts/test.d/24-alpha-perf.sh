@@ -11,6 +11,8 @@ make_scratch
 cd "$SCRATCH" || exit
 chmod 777 .
 seq 8000 | shuf --random-source=<(yes) >words
+# Its decompressor walks a table of 4 bytes for each of these at random, and the DTB covers 1 MB.
+head -c 600000 "$LINUX_TREE/MAINTAINERS" | bzip2 >text.bz2
 
 # in_guest OPTION...: for each line "NAME COMMAND" of input, keeps COMMAND's output and status in NAME.out.
 in_guest() {
@@ -32,8 +34,8 @@ mem perf report --sort mem
 tlb perf report --sort tlb,sym
 op perf report --sort op
 weight perf report --sort weight
-dump perf report -D | grep ProfileMe | head -n 300
-trapped perf record -o trapped.data -e cpu/cycles,trapped/p -c 1009 dd if=/dev/zero of=/dev/null bs=8M count=2 && perf report -i trapped.data --sort mem,sym
+dump perf report -D | grep ProfileMe | head -n 6000
+trapped perf record -o trapped.data -e cpu/cycles,trapped/p -c 5003 bunzip2 -t text.bz2 && perf report -i trapped.data --sort mem,sym
 pipe perf record -o - -e cycles:p -c 20011 sort words -o /dev/null >pipe.data && perf report -i - --sort mem <pipe.data
 default perf record -o time.data sort words -o /dev/null && perf evlist -v -i time.data && perf report -i time.data --sort sym
 no-source perf report -i time.data --sort mem
@@ -58,11 +60,11 @@ check "--sort mem says what Overhead is weighted by" said mem 'weighted by retir
 check "--sort mem names the event for DTB misses" said mem 'cannot hold DTB misses.*cpu/cycles,trapped/p'
 check "cycles:p holds no DTB miss" did_not_say mem 'L1 miss'
 check "--sort tlb,sym names busybox's functions" said tlb 'L1 hit +\[\.\] compare_keys'
-check "--sort op" said op '% +[0-9]+ +LOAD' '% +[0-9]+ +STORE'
+check "--sort op" said op '% +LOAD' '% +STORE'
 check "--sort weight" said weight 'Overhead +Weight' '^status 0'
 check "-D decodes the raw record" said dump $'PMPC:\t0000000120[0-9a-f]{6} user trap none$' \
 	$'I_STAT:\t[0-9a-f]{16} TRP 1 MIS 1 ' $'PCTR_CTL:\t[0-9a-f]{16} VAL 1 .* SL0 1 SL1 1 .*retire delay'
-check "cpu/cycles,trapped/p shows DTB misses" said trapped '(STORE|LOAD|PFETCH) +L1 miss +\[k\] '
+check "cpu/cycles,trapped/p shows DTB misses" said trapped 'LOAD +L1 miss +\[\.\] read_bunzip'
 check "--sort mem works through a pipe" said pipe 'N/A +LOAD +L1 hit' 'weighted by retire delay'
 check "plain record is a profile of time" said default '^cycles: type: 0 ' 'compare_keys'
 check "plain record is not ProfileMe" did_not_say default precise_ip
@@ -93,7 +95,7 @@ reads_the_same() {
 }
 check "this machine's --sort mem is the guest's" reads_the_same mem report --stdio --sort mem
 check "this machine's --sort mem of a pipe is the guest's" reads_the_same pipe report -i - --sort mem <pipe.data
-same_dump() { expect_equal "$("$PERF" report -D | grep ProfileMe | sed -n 1,300p)" "$(grep ProfileMe dump.out)"; }
+same_dump() { expect_equal "$("$PERF" report -D | grep ProfileMe | sed -n 1,6000p)" "$(grep ProfileMe dump.out)"; }
 check "this machine's -D is the guest's" same_dump
 
 in_guest --user <<'EOF'

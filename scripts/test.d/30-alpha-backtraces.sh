@@ -29,7 +29,7 @@ done
 check "an EV6 records" in_guest ev6 '
 	perf record -g -o user.data ./call-tree user 4000
 	perf record -g -o system.data ./call-tree system 30000
-	perf record --call-graph dwarf,512 -o dwarf.data ./call-tree user 500
+	perf record --call-graph dwarf,512 -o dwarf.data ./call-tree user 1500
 	perf record --user-regs=sp,r9,PV -I -o registers.data ./call-tree system 2000
 	perf record -g -e context-switches:k -c 1 -o callers.data sleep 0.01
 	perf evlist -i user.data >events.txt

@@ -9,7 +9,7 @@
 need installed-files
 make_scratch
 cd "$SCRATCH" || exit
-export DESTDIR="$SCRATCH/a stage" PREFIX=/opt/local PERF_PAGER=cat HOME=$SCRATCH PERFX_CACHE=$CACHE
+export DESTDIR="$SCRATCH/a stage" PREFIX=/opt/local PERF_PAGER=cat HOME=$SCRATCH
 prefix=$DESTDIR$PREFIX
 PATH=$prefix/bin:$PATH
 recording=$ROOT/tools/testing/vpa-dtl/sched.data

@@ -46,6 +46,17 @@ static noinline void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs 
 	}
 }
 
+/*
+ * An old interrupt may be so timed that the period ends while it is handled.
+ * That raises one more, which is old in its turn, and only throttling ends it.
+ */
+static noinline void restart_profileme(struct alpha_pmu_cpu *cpu, struct perf_event *event)
+{
+	alpha_counters_pause(cpu);
+	if (local64_read(&event->hw.period_left) <= 0 && perf_event_account_interrupt(event))
+		throttle(event);
+}
+
 /* Whatever the interrupt was for, if for anything, the counters leave here loaded afresh. */
 static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 {
@@ -58,6 +69,8 @@ static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 	if (alpha_counters_pause_at_window(cpu, &raw.sample)) {
 		if (take_due_sample(event) && alpha_profileme_overflow(event, &raw.sample, regs))
 			throttle(event);
+	} else if (cpu->enabled && event && alpha_is_profileme(event)) {
+		restart_profileme(cpu, event);
 	} else {
 		sample_aggregate(cpu, regs);
 	}

@@ -11,7 +11,7 @@
 #include "debug.h"
 #include "evlist.h"
 #include "nvme-pmu.h"
-#include "stat.h"
+#include "time-utils.h"
 
 #define NO_SAMPLES "NVMe events can be counted but not sampled. Try 'perf stat -I'."
 

@@ -2,6 +2,7 @@
 #include <linux/compiler.h>
 
 #include "debug.h"
+#include "evlist.h"
 #include "evsel.h"
 #include "open-advice.h"
 #include "stat.h"
@@ -17,12 +18,24 @@ const char * __weak arch_evsel__refusal(struct evsel *evsel __maybe_unused, int 
 	return NULL;
 }
 
+/* Parsing marks the last event of each -e. The default events come after all of those. */
+static bool was_named(struct evsel *evsel)
+{
+	struct evlist *evlist = evsel->evlist;
+
+	evlist__for_each_entry_from(evlist, evsel) {
+		if (evsel->cmdline_group_boundary)
+			return true;
+	}
+	return false;
+}
+
 void evsel__warn_refusal(struct evsel *evsel, int err, const struct perf_stat_config *config)
 {
 	static struct strlist *given;
 	const char *reason = arch_evsel__refusal(evsel, err);
-	/* Only a parsed event has is_pmu_core. Of the default ones, most are never expected. */
-	bool missed = evsel->core.is_pmu_core || evsel__match(evsel, HARDWARE, HW_CPU_CYCLES);
+	/* Of the default events, most are never expected. */
+	bool missed = was_named(evsel) || evsel__match(evsel, HARDWARE, HW_CPU_CYCLES);
 
 	/* Output for programs shares standard error. */
 	if (!reason || !missed || config->csv_output || config->json_output)

@@ -10,6 +10,7 @@
 #include "perfx/nvme/libnvme_port.hpp"
 #include "perfx/nvme/listing.hpp"
 #include "perfx/nvme/metrics.hpp"
+#include "perfx/nvme/text.hpp"
 
 using namespace perfx::nvme;
 

@@ -201,4 +201,28 @@ TEST_F(pmu, inferred_a_late_interrupt_charges_no_sample_to_the_next_task)
 	EXPECT_TRUE(seen[0] && seen[1]);
 }
 
+/*
+ * Reading leaves an interrupt pending now and then. At some period its handler
+ * just misses the next pick and discards it, for the next handler to do the same.
+ */
+TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
+{
+	write_sysctl("perf_event_max_sample_rate", 4096);
+	write_sysctl("perf_cpu_time_max_percent", 0);
+	for (int period = 200; period < 700; period += 10) {
+		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, period);
+		int fd = must_open(&attr, -1);
+
+		for (int i = 0; i < 30; i++) {
+			enable_event(fd);
+			loop16(i + 1);
+			read_count(fd);
+			disable_event(fd);
+			usleep(500);
+		}
+		EXPECT_GT(read_count(fd), period);
+		close(fd);
+	}
+}
+
 TEST_HARNESS_MAIN
