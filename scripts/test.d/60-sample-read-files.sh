@@ -82,7 +82,7 @@ filters_come_after_the_subtraction() {
 		"$(awk -v from="$from:" -v to="$to:" '$2 >= from && $2 <= to' <<<"$all")"
 	expect_equal "$(timeline "$PERF" exec-nonleader.data --comms after2 | awk '/page-faults/ { sum += $3 } END { print sum }')" \
 		"$(periods "$PERF" exec-nonleader.data | awk '$1 == "after2" && /page-faults/ { sum += $3 } END { print sum }')"
-	expect_equal "$("$PERF" report --stdio --no-group -s pid --tid 12 -i exec-nonleader.data |
+	expect_equal "$("$PERF" report --stdio --no-group -s pid --percentage relative --tid 12 -i exec-nonleader.data |
 		sed -n 's/^# Event count (approx.): //p' | xargs)" "$(expected exec-nonleader 12)"
 }
 check "filters apply after the subtraction" filters_come_after_the_subtraction

@@ -9,6 +9,8 @@
 need perf stock-perf sample-read-selftests
 build_sample_read_selftests host
 enter_scratch
+# A kernel that reclaims or moves a page makes the workload fault on it once more.
+STRAY_FAULTS=3
 
 if ! why=$(can_inherit_reads); then
 	skip "live recordings" "$why"
@@ -127,22 +129,25 @@ annotate_adds_up() {
 }
 live "annotate has the periods that script has" annotate_adds_up
 
-# With -z each screen starts from nothing, so the screens add up. The last threads' samples are on
-# the second screen after their end, at the latest.
+# With -z each screen starts from nothing, so the screens add up. perf top takes in a batch of
+# samples only when another follows, so the shell stays busy after the workload.
 top_follows_threads() {
 	local workload top
 	screens() { grep -c PerfTop screens || true; }
 	await_screen() { while (($(screens) < $1)) && kill -0 "$top"; do sleep 0.1; done; }
-	mkfifo go keys
-	exec 7<>keys 8<>go
-	WAIT_FOR=go "$WORKLOAD" migrate &
+	mkfifo go keys ended
+	exec 7<>keys 8<>go 9<>ended
+	# shellcheck disable=SC2016
+	sh -c 'read -r _ <go; "$0" migrate; echo >ended; while :; do :; done' "$WORKLOAD" &
 	workload=$!
+	# shellcheck disable=SC2064 # the variable is gone by then
+	trap "kill $workload" EXIT
 	timeout 100 stdbuf -oL "$PERF" top --stdio "${CLOCKED[@]}" -p "$workload" -z -d 1 -s comm \
 		--fields comm,period <keys >screens &
 	top=$!
 	await_screen 1
 	echo >&8
-	wait "$workload"
+	read -r -t 60 -u 9 _
 	await_screen $(($(screens) + 4))
 	echo q >&7
 	wait "$top"

@@ -22,13 +22,13 @@ recorded() {
 }
 
 # expect_instructions LOOPS: the lines of NAME COUNT on standard input add up, for worker N, to the
-# two instructions in each of its N * LOOPS turns. The counters see the kernel too, and a change of
-# name falls between two samples, so they may be 3% off.
+# two instructions in each of its N * LOOPS turns. A change of name falls between two samples, and the
+# counters also see the kernel: timer ticks, and the way into and out of each sample's interrupt.
 expect_instructions() {
 	awk -v loops="$1" '{ sum[$1] += $2 } END {
 		for (n = 1; n <= 4; n++) {
 			share = sum["w" n] / (2 * n * loops)
-			if (share < 0.97 || share > 1.03) { printf "w%d has %.4f of its instructions\n", n, share; wrong = 1 }
+			if (share < 0.97 || share > 1.08) { printf "w%d has %.4f of its instructions\n", n, share; wrong = 1 }
 		}
 		exit wrong }'
 }

@@ -23,6 +23,8 @@ mutant old-interrupt-trusted $counters '!has_picked(event, wrperfmon(PERFMON_CMD
 	held races pitfall_06_an_interrupt_pending_across_a_stop
 mutant charged-to-next-task $event 'event->attach_state |= PERF_ATTACH_SCHED_CB;' ';' \
 	exit races inferred_a_late_interrupt
+mutant storm-not-throttled $interrupt 'period_left) <= 0 &&' 'period_left) <= 0 && 0 &&' \
+	usual races inferred_old_interrupts
 mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
 	usual counting pitfall_07
 mutant wrap-counted-again $counters $'&\n\t\t\t\t\t\t    ALPHA_PCTR_MASK' '& (2 * COUNTER_RANGE - 1)' \

@@ -4,6 +4,8 @@
 # Each leaves NAME.data, NAME.periods, NAME.threads and NAME.errors for the suite to check.
 
 loops=$1
+# A throttled leader would leave long stretches without a sample.
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 
 # record NAME OPTION...
 record() {
@@ -22,10 +24,10 @@ record() {
 
 for scenario in threads forks migrate reuse exec; do
 	record "faults-$scenario" -e '{page-faults,task-clock}:Su' -c 1 -m 1M ./workload "$scenario" 100 0
-	record "counters-$scenario" -e '{cycles,instructions}:S' -c 20000 ./workload "$scenario" 2 0 "$loops"
+	record "counters-$scenario" -e '{cycles,instructions}:S' -c 20000 ./workload "$scenario" 0 0 "$loops"
 done
-record counters-raw -e '{cycles,instructions}:S' -c 20000 --read-values=raw ./workload exec 2 0 "$loops"
+record counters-raw -e '{cycles,instructions}:S' -c 20000 --read-values=raw ./workload exec 0 0 "$loops"
 record multiplexed -e '{cycles/name=c1/,instructions/name=i1/}:S' -e '{cycles/name=c2/,instructions/name=i2/}:S' \
-	-c 20000 -s ./workload migrate 2 0 "$((4 * loops))"
+	-c 20000 -s ./workload migrate 0 0 "$((4 * loops))"
 record stat-group -s -e '{page-faults,task-clock,cpu-clock}:Su' -c 50 ./workload threads 100 0
-record stat-separate -s -e page-faults:u,task-clock:u,cpu-clock:u -c 1000000 ./workload threads 100 0
+record stat-separate -s -e page-faults/period=50/u,task-clock:u,cpu-clock:u -c 1000000 ./workload threads 100 0

@@ -12,6 +12,7 @@ FIELDS=comm,tid,period,event
 # A clock takes the samples, and the page faults are only read.
 GROUP='{cpu-clock,task-clock,page-faults}:Su'
 CLOCKED=(-e "$GROUP" -c 250000)
+STRAY_FAULTS=0
 export PERF_CONFIG=/dev/null PERF_PAGER=cat
 
 # Moves to an empty folder, which also takes perf's cache of build ids.
@@ -28,17 +29,21 @@ periods() { "$1" script -f -F "$FIELDS" -i "${@:2}"; }
 faults_by_worker() {
 	awk 'length($(NF - 1)) > 18 { wrapped++ }
 		$NF ~ /^page-faults/ { sum[$1 ~ /^w[1-4]$/ ? $1 : "rest"] += $(NF - 1) }
-		END { if (wrapped) print "wrapped"
+		END { if (wrapped) print "-1 wrapped"
 			else printf "%.0f %.0f %.0f %.0f %.0f\n", sum["w1"], sum["w2"], sum["w3"], sum["w4"], sum["rest"] }'
 }
 
 # expect_workers [PAGES [MOST_OTHERS]]: the periods on standard input are those of one workload. Its
 # workers take 800 more faults under another name, and a program takes a few hundred to start.
 expect_workers() {
-	local pages=${1:-1000} most=${2:-1700} totals
-	totals=$(faults_by_worker)
-	expect_equal "${totals% *}" "$pages $((2 * pages)) $((3 * pages)) $((4 * pages))" || return
-	((${totals##* } >= 800 && ${totals##* } <= most)) || fail "${totals##* } faults outside the workers"
+	local pages=${1:-1000} most=${2:-1700} totals worker extra
+	read -ra totals < <(faults_by_worker)
+	for worker in 1 2 3 4; do
+		extra=$((${totals[worker - 1]:-0} - worker * pages))
+		((extra >= 0 && extra <= STRAY_FAULTS)) ||
+			fail "expected 1 to 4 times $pages faults, got: ${totals[*]}" || return
+	done
+	((totals[4] >= 800 && totals[4] <= most)) || fail "${totals[4]} faults outside the workers"
 }
 
 # thread_totals: the table at the end of 'perf report -T', as lines of TID EVENT COUNT.

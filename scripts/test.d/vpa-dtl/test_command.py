@@ -76,9 +76,10 @@ class Summary(unittest.TestCase):
         self.assertTrue(min(halves) > 100 and sum(halves) == 293, halves)
 
     def test_time_between_ranges_is_no_part_of_a_share(self):
-        ranges = ("146,146.5", "147,147.5")
-        shares = [summary(load("sched"), "--time", each)["total"]["steal_share"] for each in (*ranges, " ".join(ranges))]
-        self.assertAlmostEqual(shares[2], (shares[0] + shares[1]) / 2, delta=0.004)
+        stolen = sum(steal(row) for row in truth("sched") if 146 <= row["time_ns"] / 1e9 <= 146.5 or 147 <= row["time_ns"] / 1e9 <= 147.5)
+        share = summary(load("sched"), "--time", "146,146.5 147,147.5")["total"]["steal_share"]
+        # Of one second on four CPUs, give or take the gaps at its two ends.
+        self.assertAlmostEqual(share, stolen / 512e6 / 4, delta=0.005)
 
     def test_a_name_that_ends_in_json_gets_json(self):
         perf("dtl", "summary", "-o", "out.JSON", data=load("basic"))

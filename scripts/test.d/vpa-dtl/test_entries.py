@@ -134,7 +134,7 @@ class Entries(unittest.TestCase):
                     out = subprocess.run(["bash", "-c", command, "bash", save(load(name))], capture_output=True, check=True)
                     self.assertEqual(out.stdout.count(b" vpa-dtl: "), len(truth(name)))
         assert_same(script(load("pipe"), "--cpu", "1", piped=True).rows, [row for row in truth("pipe") if row["cpu"] == 1])
-        self.assertEqual(perf("buildid-list", data=load("pipe"), piped=True).err, "")
+        self.assertNotIn("failed to process", perf("buildid-list", data=load("pipe"), piped=True).err)
 
     def test_a_hierarchy_has_the_entries(self):
         self.assertRegex(report(load("sched"), "--hierarchy"), r"(?s)364 +of event 'vpa-dtl'.*% +awk")

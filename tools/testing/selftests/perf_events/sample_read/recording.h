@@ -105,14 +105,15 @@ static inline void move_to(int cpu)
 static inline void touch_pages(long pages, long turn)
 {
 	long page_size = getpagesize();
-	volatile char *memory = mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE,
+	/* An older Alpha would read before it stores a byte, and fault twice. */
+	volatile long *memory = mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE,
 				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (memory == MAP_FAILED)
 		abort();
 	madvise((void *)memory, pages * page_size, MADV_NOHUGEPAGE);
 	for (long i = 0; i < pages; i++) {
-		memory[i * page_size] = 1;
+		memory[i * page_size / sizeof(long)] = 1;
 		if ((i + 1) % turn == 0)
 			sched_yield();
 	}

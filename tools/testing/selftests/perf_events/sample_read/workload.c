@@ -65,7 +65,8 @@ static void spin(void)
 static void do_as(const char *name, long nr_pages, long turns)
 {
 	prctl(PR_SET_NAME, name);
-	touch_pages(nr_pages, 100);
+	if (nr_pages)
+		touch_pages(nr_pages, 100);
 	loop(turns);
 	spin();
 }
