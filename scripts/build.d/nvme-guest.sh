@@ -5,7 +5,7 @@
 
 NVME_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay nvme loop nvme-loop)
 
-# Debian 12's own QEMU, 7.2, has neither FDP nor the OCP log.
+# Debian 12's own QEMU, 7.2, has neither FDP nor the OCP log. Later releases' will do.
 download_nvme_qemu() {
 	start_afresh
 	unpack_debs bookworm-backports . qemu-system-{x86,data} seabios
@@ -46,9 +46,15 @@ pack_nvme_root() {
 . "$ROOT/scripts/lib/nvme.sh"
 nvme_lab_runs_here || die "the NVMe guest needs $NVME_LAB_NEEDS"
 install_packages nvme
-step "$CACHE/nvme-qemu" "Downloading QEMU 10.0 for x86-64" debian download_nvme_qemu
-NVME_QEMU=("$CACHE/nvme-qemu/usr/bin/qemu-system-x86_64" -L "$CACHE/nvme-qemu/usr/share/qemu"
-	-L "$CACHE/nvme-qemu/usr/share/seabios")
+if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+	install_packages nvme-qemu-libraries
+	step "$CACHE/nvme-qemu" "Downloading QEMU 10.0 for x86-64" debian download_nvme_qemu
+	NVME_QEMU=("$CACHE/nvme-qemu/usr/bin/qemu-system-x86_64" -L "$CACHE/nvme-qemu/usr/share/qemu"
+		-L "$CACHE/nvme-qemu/usr/share/seabios")
+else
+	install_packages nvme-qemu
+	NVME_QEMU=(qemu-system-x86_64)
+fi
 
 nvme_kernel=$CACHE/nvme-kernel-$(digest <<<"${NVME_MODULES[*]}")
 step "$nvme_kernel" "Downloading Debian's Linux 6.12 for x86-64" debian download_nvme_kernel

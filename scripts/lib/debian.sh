@@ -47,7 +47,9 @@ open_suite() {
 		-o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
 	[[ ! -f $state/ready ]] || return 0
 	mirror=$(debian_mirror "$label")
-	[[ -n $mirror ]] || die "apt knows no mirror labelled $label: add one and run apt-get update"
+	# A minimal system may list no mirror for security updates. It usually lies beside the main one.
+	mirror=${mirror:-$(debian_mirror Debian | sed 's,/*$,-security,')}
+	[[ -n $mirror ]] || die "apt knows no mirror of Debian: add one and run apt-get update"
 	mkdir -p "$state/lists/partial" "$state/archives/partial"
 	echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
 		>"$state/sources.list"

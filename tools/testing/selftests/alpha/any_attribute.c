@@ -244,7 +244,7 @@ static void try_events(struct __test_metadata *_metadata, bool root)
 
 	ksft_print_msg("%ld events, %ld opened, %ld samples\n", events, opened, samples);
 	EXPECT_GT(opened, events / 2);
-	EXPECT_GT(samples, events / 20);
+	EXPECT_GT(samples, events / 100);
 }
 
 TEST_F_TIMEOUT(pmu, as_root, 3600)

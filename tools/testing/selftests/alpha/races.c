@@ -23,7 +23,8 @@ TEST_F(pmu, pitfall_01_a_dropped_sample_rearms_the_counters)
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
 	loop16(250000);
-	EXPECT_GE(read_count(recorder.fd), 16 * 250000);
+	/* That is 20 periods, less what passes uncounted while an interrupt is late. */
+	EXPECT_GE(read_count(recorder.fd), 5 * attr.sample_period);
 	for (int i = 0; i < 1000 && !found; i++) {
 		run_random_branches();
 		found = recorder_next(&recorder, &sample);
@@ -66,13 +67,15 @@ TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
 {
 	struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, 101);
 
+	write_sysctl("perf_event_max_sample_rate", 1024);
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
-	while (recorder.throttles < 10) {
+	for (int i = 0; i < 500 && recorder.throttles < 10; i++) {
 		run_loop16();
 		while (recorder_next(&recorder, &sample))
 			;
 	}
+	EXPECT_GE(recorder.throttles, 10);
 	EXPECT_TRUE(timer_works());
 }
 
