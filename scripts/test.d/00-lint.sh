@@ -35,7 +35,8 @@ tidy() {
 checkpatch() {
 	# Without the tree's typedefs, and with user space's conventions, these are false alarms.
 	local ignore=FILE_PATH_CHANGES
-	[[ $1 != tools/* ]] || ignore+=,PREFER_KERNEL_TYPES,VOLATILE,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,BIT_MACRO
+	[[ $1 != tools/* ]] || ignore+=$(printf ',%s' PREFER_KERNEL_TYPES VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO \
+		CAMELCASE BIT_MACRO MACRO_ARG_REUSE USE_NEGATIVE_ERRNO)
 	PATH=$LINUX_TREE/scripts:$PATH once "$(sha256sum <"$1")" \
 		checkpatch.pl --no-tree --strict --quiet --show-types --ignore "$ignore" --file "$1"
 }

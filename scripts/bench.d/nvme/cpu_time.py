@@ -15,7 +15,7 @@ def cpu_time(command: list[str]) -> float:
         os.posix_spawnp(command[0], command, os.environ, file_actions=silence), 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
-    return (usage.ru_utime + usage.ru_stime) * 1e6
+    return float(usage.ru_utime + usage.ru_stime) * 1e6
 
 
 def main() -> None:

@@ -70,7 +70,7 @@ static void set_inherit(struct evlist *evlist, struct evsel *leader, bool inheri
 		evsel->core.attr.inherit = inherit;
 		if (!has_inherited_read(evsel))
 			continue;
-		/* These tell threads apart, whatever becomes of their ids, and when one has gone. */
+		/* These tell threads apart, whatever becomes of their ids, and when one ends. */
 		evsel__set_sample_bit(evsel, STREAM_ID);
 		evsel__set_sample_bit(evsel, TIME);
 		/* A member that samples must show its counter as the leader does. */
@@ -150,7 +150,7 @@ void sample_read_recorder__prepare(struct sample_read_recorder *recorder, struct
 		if (count_events(evlist, leader, samples_inherited_read) <= 1)
 			continue;
 		if (split) {
-			warn_not_followed("--switch-output cannot split a group in which several events sample");
+			warn_not_followed("--switch-output cannot split a group of two samplers");
 			set_inherit(evlist, leader, false);
 		} else if (!recorder->raw) {
 			pr_warning("Several events of a group sample: values are written raw.\n"

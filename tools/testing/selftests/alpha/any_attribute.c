@@ -54,9 +54,9 @@ static void choose_fields(struct perf_event_attr *attr)
 	static const uint64_t fields[] = {
 		PERF_SAMPLE_TIME, PERF_SAMPLE_ADDR, PERF_SAMPLE_READ, PERF_SAMPLE_CALLCHAIN,
 		PERF_SAMPLE_ID, PERF_SAMPLE_CPU, PERF_SAMPLE_PERIOD, PERF_SAMPLE_STREAM_ID,
-		PERF_SAMPLE_RAW, PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER, PERF_SAMPLE_DATA_SRC,
+		PERF_SAMPLE_RAW, PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER,
 		PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_TRANSACTION, PERF_SAMPLE_REGS_INTR,
-		PERF_SAMPLE_CODE_PAGE_SIZE,
+		PERF_SAMPLE_DATA_SRC, PERF_SAMPLE_CODE_PAGE_SIZE,
 	};
 
 	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
@@ -111,10 +111,10 @@ static int documented_errno(const struct perf_event_attr *attr, bool root)
 {
 	bool raw = attr->type == PERF_TYPE_RAW;
 	bool profileme = attr->precise_ip || (raw && attr->config & PROFILEME);
+	bool callers = attr->sample_type & PERF_SAMPLE_CALLCHAIN;
 	uint64_t code = attr->config & 0xff;
 
-	if (!root && (!attr->exclude_kernel ||
-		      (attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_kernel)))
+	if (!root && (!attr->exclude_kernel || (callers && !attr->exclude_callchain_kernel)))
 		return EACCES;
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK || attr->type == PERF_TYPE_HW_CACHE)
 		return EOPNOTSUPP;

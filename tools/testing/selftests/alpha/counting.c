@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counts are right, whatever stops, reads or shares the counters. They include the kernel's work. */
+/* Counts are right, whatever stops, reads or shares the counters. The kernel's work counts. */
 #include "lib/harness.h"
 
 #define ROUNDS		1000000
@@ -197,8 +197,8 @@ TEST_F(pmu, multiplexed_counts_scale_to_within_2_percent)
 
 	ASSERT_EQ(sizeof(result), read(fd, &result, sizeof(result)));
 	EXPECT_BETWEEN(35, percent(result.running, result.enabled), 65);
-	EXPECT_BETWEEN(98, figure("multiplexed_count", percent((double)result.count * result.enabled /
-							       result.running, alone)), 102);
+	alone *= (double)result.running / result.enabled;
+	EXPECT_BETWEEN(98, figure("multiplexed_count", percent(result.count, alone)), 102);
 	EXPECT_GT(samples_in_ring(), 40);
 }
 

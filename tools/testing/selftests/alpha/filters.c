@@ -50,7 +50,9 @@ TEST_F(pmu, pitfall_20_a_sample_matches_every_filter_that_is_set)
 		/* And it loses none of the kinds that match. */
 		while (recorder_next(&recorder, &sample))
 			;
-		for (int i = 0; i < 3000 && (!mispredicts || (filters == TRAPPED && !misses)); i++) {
+		for (int i = 0; i < 3000; i++) {
+			if (mispredicts && (misses || filters != TRAPPED))
+				break;
 			recorder_await(&recorder, run_mixture, &sample);
 			clean += !trapped(&sample);
 			mispredicts += mispredicted(&sample);

@@ -129,7 +129,8 @@ TEST_F(pmu, three_pairs_can_count_together)
 				    pair == (1 << INSTRUCTIONS | 1 << BCACHE_MISSES) ||
 				    pair == (1 << CYCLES | 1 << MBOX_REPLAY);
 
-			EXPECT_EQ(fits ? 0 : EINVAL, error_of_pair(raw_event(a, 0), raw_event(b, 0)))
+			EXPECT_EQ(fits ? 0 : EINVAL,
+				  error_of_pair(raw_event(a, 0), raw_event(b, 0)))
 				TH_LOG("events %d and %d", a, b);
 		}
 	}

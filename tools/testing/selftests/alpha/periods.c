@@ -76,7 +76,8 @@ TEST_F(pmu, pitfall_17_jitter_does_not_shorten_a_huge_period)
 					    INT64_MAX };
 
 	for (int i = 0; i < 8 * ARRAY_SIZE(periods); i++) {
-		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME | RANDOMIZE, periods[i / 8]);
+		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME | RANDOMIZE,
+							periods[i / 8]);
 
 		recorder_open(&recorder, &attr);
 		enable_event(recorder.fd);

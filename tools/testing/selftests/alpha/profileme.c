@@ -112,7 +112,8 @@ TEST_F(pmu, precise_cycles_shows_only_what_was_executed)
 {
 	struct fates fates = fates_of(precise_cycles(), run_random_branches);
 
-	EXPECT_BETWEEN(0, figure("killed_precise", percent(fates.early + fates.late, fates.all)), 0);
+	EXPECT_BETWEEN(0, figure("killed_precise", percent(fates.early + fates.late, fates.all)),
+		       0);
 	/* Nothing predicts a coin. */
 	EXPECT_BETWEEN(40, percent(fates.mispredicts, fates.branches), 60);
 }

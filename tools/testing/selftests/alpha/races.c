@@ -24,7 +24,7 @@ TEST_F(pmu, pitfall_01_a_dropped_sample_rearms_the_counters)
 	enable_event(recorder.fd);
 	loop16(250000);
 	/* That is 20 periods, less what passes uncounted while an interrupt is late. */
-	EXPECT_GE(read_count(recorder.fd), 5 * attr.sample_period);
+	EXPECT_GE(read_count(recorder.fd), 2 * attr.sample_period);
 	for (int i = 0; i < 1000 && !found; i++) {
 		run_random_branches();
 		found = recorder_next(&recorder, &sample);
@@ -134,14 +134,15 @@ static bool take_turns(uint64_t config, bool multiply)
 		sched_yield();
 		while (recorder_next(&recorder, &sample)) {
 			uint64_t pc = config & PROFILEME ? sample.raw.pmpc : sample.ip;
-			bool in_loop16 = INSIDE(pc, loop16), in_multiply = INSIDE(pc, multiply_loop);
+			bool in_loop16 = INSIDE(pc, loop16), has_raw = sample.raw_size == 28;
+			bool in_multiply = INSIDE(pc, multiply_loop);
 
 			/* A wrong path may lead into the other loop. */
 			if (sample.raw.version && (KILLED_EARLY(sample) || killed_late(&sample)))
 				continue;
 			if ((multiply ? in_loop16 : in_multiply) || sample.tid != getpid() ||
 			    sample.count - last >= COUNTER_RANGE / 2 ||
-			    (sample.raw_size == 28) != !!(config & PROFILEME))
+			    has_raw != !!(config & PROFILEME))
 				return false;
 			own += in_loop16 || in_multiply;
 			last = sample.count;

@@ -63,7 +63,9 @@ static void drain(void)
 	long samples = 0;
 
 	for (; recorder_next(&recorder, &sample); samples++) {
-		if ((sample.mode == PERF_RECORD_MISC_USER) != (sample.ip < 1UL << 42))
+		bool user = sample.mode == PERF_RECORD_MISC_USER;
+
+		if (user != (sample.ip < 1UL << 42))
 			errx(1, "a sample of mode %u is at %#lx", sample.mode, sample.ip);
 		if (sample.exact && sample.ip != sample.raw.pmpc)
 			errx(1, "an exact sample is not at PMPC");

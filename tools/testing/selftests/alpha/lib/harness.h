@@ -50,7 +50,7 @@ static inline double percent(double part, double whole)
 /* A measurement for compare.sh. figures.txt says what each name means. */
 static inline double figure(const char *name, double value)
 {
-	ksft_print_msg("figure %s %.1f\n", name, value);
+	ksft_print_msg("%s %s %.1f\n", __func__, name, value);
 	return value;
 }
 

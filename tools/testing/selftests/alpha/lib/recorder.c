@@ -69,8 +69,9 @@ static const uint64_t *take_words(struct cursor *cursor, uint64_t count)
 static struct register_set take_registers(struct cursor *cursor, uint64_t field, uint64_t mask)
 {
 	uint64_t abi = take(cursor, field);
+	int count = abi ? __builtin_popcountl(mask) : 0;
 
-	return (struct register_set){ abi, take_words(cursor, abi ? __builtin_popcountl(mask) : 0) };
+	return (struct register_set){ abi, take_words(cursor, count) };
 }
 
 static void take_raw(struct cursor *cursor, struct sample *sample)

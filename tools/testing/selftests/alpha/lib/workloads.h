@@ -24,7 +24,7 @@ void ldah_loop(void *start, long stride, long count);
 
 /* Places in the code. */
 #define PLACE(name)	({ extern void name(void); (uint64_t)name; })
-#define INSIDE(pc, loop) ({ uint64_t pc_ = (pc); pc_ >= (uint64_t)loop && pc_ < PLACE(loop##_end); })
+#define INSIDE(pc, loop) ((uint64_t)(pc) - (uint64_t)(loop) < PLACE(loop##_end) - (uint64_t)(loop))
 
 /* These each run for some hundred thousand instructions. */
 void run_loop16(void);
