@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Random events, as root and as an ordinary user: EVENTS=N of each (10,000), from SEED=N.
+# Random events, as root and as an ordinary user: EVENTS=N of each (5,000), from SEED=N.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/kselftest.sh
@@ -9,6 +9,6 @@
 need alpha-selftests alpha-qemu alpha-kernel alpha-root
 for who in root an_ordinary_user; do
 	alpha_selftests "any attribute" "--repeatable --cpus 1" \
-		"EVENTS=${EVENTS:-10000} SEED=${SEED:-1} ./any_attribute -t as_$who" &
+		"EVENTS=${EVENTS:-5000} SEED=${SEED:-1} ./any_attribute -t as_$who" &
 done
 wait

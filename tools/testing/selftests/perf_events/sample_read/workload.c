@@ -76,6 +76,10 @@ static void switch_output(void)
 {
 	glob_t found;
 
+	/* Faults after the switch would go to whatever name perf finds a moment later. */
+	if (!glob("perf.data*", 0, NULL, &found))
+		globfree(&found);
+	usleep(1);
 	kill(to_notify, SIGUSR2);
 	for (int tries = 0; tries < 3000 && glob("perf.data.*", 0, NULL, &found); tries++)
 		usleep(10000);
