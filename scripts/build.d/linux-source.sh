@@ -2,13 +2,10 @@
 # shellcheck shell=bash
 # LINUX_UPSTREAM: unmodified Linux 6.12, from Debian or from LINUX_SRC.
 
+# Every release of Debian gets the same tree if it can: not each 6.12.y builds for Alpha.
 download_linux() {
 	start_afresh
-	if apt-cache show linux-source-6.12 >/dev/null 2>&1 && apt-get download linux-source-6.12; then
-		dpkg-deb -x ./*.deb package
-	else
-		unpack_debs bookworm-security package linux-source-6.12
-	fi
+	(unpack_debs bookworm-security package linux-source-6.12) || unpack_debs trixie package linux-source-6.12
 	mkdir tree
 	xz -dT0 <package/usr/src/linux-source-6.12.tar.xz | tar -C tree --strip-components=1 -xf -
 	rm -rf package ./*.deb .apt

@@ -6,7 +6,7 @@
 
 topic 0001 'perf tools: Add libperfx, with tables, units and escaping for reports' \
 	'Decoding, state and report text can then be written in C++ and tested without perf.' \
-	tools/lib/perfx/{Makefile,sources.mk,text} tools/perf/Makefile.perfx
+	tools/lib/perfx/{Makefile,sources.mk,text} tools/perf/{Makefile.perfx,util/older-perf.h}
 topic 0003 'perf tools: Add the version and the prefix of perf-extras' \
 	'The prefix is the folder of the program if its helpers lie beside it.' \
 	'tools/perf/util/perf-extras.*'

@@ -15,6 +15,7 @@
 #include "evsel.h"
 #include "sample.h"
 #include "sample-read.h"
+#include "older-perf.h"
 #include "sample-read-format.h"
 #include "session.h"
 #include "tool.h"
