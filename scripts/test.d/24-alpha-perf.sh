@@ -51,6 +51,11 @@ group perf record -o x -e '{cycles:p,instructions}' true
 pair perf record -o x -e '{cycles,cache-misses}' true
 references perf record -o x -e cache-references true
 stack perf record -o x -b true
+one-mode perf record -o x --all-user true && perf evlist -i x
+no-ids perf record -o no-ids.data -B -e cycles:p -c 20011 true
+read perf record -o x -e cycles:pS -c 50000 sort words -o /dev/null && perf profileme report -i x | grep About
+plain perf record -o x -e cycles:p -c 50000 sort words -o /dev/null && perf profileme report -i x | grep About
+no-period perf profileme record -o x --no-period true && perf profileme report -i x
 highest perf record -o x -e cycles:P true && perf evlist -v -i x
 EOF
 
@@ -69,6 +74,13 @@ check "--sort mem works through a pipe" said pipe 'N/A +LOAD +L1 hit' 'weighted 
 check "plain record is a profile of time" said default '^cycles: type: 0 ' 'compare_keys'
 check "plain record is not ProfileMe" did_not_say default precise_ip
 check "a file without data sources says how to record them" said no-source "perf record -e cycles:p" '^status [1-9]'
+check "--all-user takes the timer" said one-mode '^cpu-clock' '^status 0'
+check "a recording without periods is refused" said no-period 'no periods' '^status [1-9]'
+same_executions() {
+	cat plain.out read.out
+	awk '/About/ { n[++i] = $3 + 0 } END { exit !(i == 2 && n[2] > 0.8 * n[1] && n[2] < 1.2 * n[1]) }' plain.out read.out
+}
+check ":S does not change the estimated executions" same_executions
 check "cycles:P is ProfileMe" said highest 'RAW.*precise_ip: 2'
 check "stat counts a group" said stat '[0-9] +cycles' '[0-9] +instructions .*insn per cycle'
 check "plain stat does not complain of its own events" did_not_say stat-default 'An Alpha'
@@ -95,6 +107,13 @@ reads_the_same() {
 }
 check "this machine's --sort mem is the guest's" reads_the_same mem report --stdio --sort mem
 check "this machine's --sort mem of a pipe is the guest's" reads_the_same pipe report -i - --sort mem <pipe.data
+no_host_symbols() {
+	local report
+	report=$("$PERF" report -i no-ids.data --stdio --sort sym)
+	expect_match "$report" '\[k\] 0x'
+	expect_no_match "$report" '\[k\] [a-z_]'
+}
+check "this machine's kernel lends no symbols to an Alpha's" no_host_symbols
 same_dump() { expect_equal "$("$PERF" report -D | grep ProfileMe | sed -n 1,6000p)" "$(grep ProfileMe dump.out)"; }
 check "this machine's -D is the guest's" same_dump
 
@@ -103,6 +122,7 @@ user-default perf record -o u.data sort words -o /dev/null && perf evlist -i u.d
 user-precise perf record -o u.data -e cycles:p -c 20011 sort words -o /dev/null && perf report -i u.data --sort mem,sym
 user-callers perf record -g -o u.data -e cycles:p -c 20011 sort words -o /dev/null && perf script -i u.data
 user-aggregate perf record -o u.data -e cycles true
+user-filter perf record -o u.data -e cpu/cycles,trapped/ true
 user-stat perf stat true
 EOF
 check "an ordinary user's plain record uses cpu-clock" said user-default '^cpu-clock:u'
@@ -110,6 +130,7 @@ check "an ordinary user can record cycles:p" said user-precise 'LOAD +L1 hit +\[
 check "an ordinary user can record callers" said user-callers ' sort_main'
 check "an ordinary user sees no kernel sample" did_not_say user-precise '\[k\]'
 check "an ordinary user is told what to use for cycles" said user-aggregate 'cycles:up' '^status [1-9]'
+check "an ordinary user is told of a missing p" said user-filter 'Add the p'
 check "an ordinary user is told why stat counts nothing" said user-stat 'perf_event_paranoid <= 1'
 
 in_guest --cpu-type ev6 <<<'ev6 perf record -o x -e instructions true'

@@ -23,6 +23,7 @@
 #include "util/header.h"
 #include "util/machine.h"
 #include "util/map.h"
+#include "util/older-perf.h"
 #include "util/pmu.h"
 #include "util/pmus.h"
 #include "util/profileme.h"
@@ -119,7 +120,27 @@ static void release_file_pages(struct perf_session *session)
 			session->header.data_offset + session->header.data_size, MADV_DONTNEED);
 }
 
-static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
+/* With :S, perf has replaced the period by the counter's advance, which spans dropped samples. */
+static u64 period_of(struct evsel *evsel, union perf_event *event, const struct perf_sample *sample)
+{
+	u64 period = sample->period;
+	struct perf_sample own;
+
+	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ) {
+		perf_sample__init(&own, /*all=*/false);
+		if (!evsel__parse_sample(evsel, event, &own))
+			period = own.period;
+		perf_sample__exit(&own);
+	}
+	return period;
+}
+
+static bool lacks_periods(const struct perf_event_attr *attr)
+{
+	return attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD);
+}
+
+static int process_sample(const struct perf_tool *tool, union perf_event *event,
 			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	struct profileme_report *pm = container_of(tool, struct profileme_report, tool);
@@ -128,6 +149,10 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 
 	if (evsel->core.idx >= pm->nr_events && add_new_events(pm))
 		return -1;
+	if (sample->raw_size && lacks_periods(&evsel->core.attr)) {
+		pr_err("The samples have no periods: record without --no-period, or with -c.\n");
+		return -1;
+	}
 	if (++pm->nr_samples % SAMPLES_BETWEEN_RELEASES == 0)
 		release_file_pages(pm->session);
 
@@ -137,7 +162,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	addr_location__init(&site.al);
 	if (!thread__is_filtered(site.thread) &&
 	    perfx_pm_report_sample(pm->report, evsel->core.idx, sample->raw_data, sample->raw_size,
-				   sample->period, &site))
+				   period_of(evsel, event, sample), &site))
 		err = report_failed();
 	addr_location__exit(&site.al);
 	thread__put(site.thread);

@@ -176,11 +176,15 @@ void alpha_counters_resume(struct alpha_pmu_cpu *cpu)
 	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
 		struct perf_event *event = cpu->assigned.events[i];
 		u64 value;
+		s64 left;
 
 		if (!is_counting(event))
 			continue;
-		value = COUNTER_RANGE -
-			clamp_t(s64, alpha_period_left(event), counters[i].min_distance, MAX_DISTANCE);
+		left = alpha_period_left(event, counters[i].min_distance);
+		/* A long period's last part must not be so short that it ends in the handler. */
+		if (left > MAX_DISTANCE)
+			left -= MAX_DISTANCE / 2;
+		value = COUNTER_RANGE - clamp_t(s64, left, counters[i].min_distance, MAX_DISTANCE);
 		local64_set(&event->hw.prev_count, value);
 		values |= value << counters[i].shift;
 		wanted |= BIT(i);

@@ -7,6 +7,7 @@
 #include <linux/irq.h>
 #include <linux/sched.h>
 #include <linux/time64.h>
+#include <linux/timex.h>
 
 #include "pmu.h"
 
@@ -80,7 +81,7 @@ static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 static __flatten void alpha_pmu_interrupt(unsigned long counter, struct pt_regs *regs)
 {
 	/* sched_clock() may only count ticks. */
-	u32 start = __builtin_alpha_rpcc(), cycles;
+	u32 start = get_cycles(), cycles;
 	bool idle = is_idle_task(current);
 
 	/*
@@ -96,7 +97,7 @@ static __flatten void alpha_pmu_interrupt(unsigned long counter, struct pt_regs 
 	service_counters(this_cpu_ptr(&alpha_pmu_cpu), regs);
 
 	/* This lets perf lower the sample rate before short periods starve the machine. */
-	cycles = (u32)__builtin_alpha_rpcc() - start;
+	cycles = get_cycles() - start;
 	perf_sample_event_took(cycles * cycle_ns >> CYCLE_NS_SHIFT);
 
 	__irq_exit_raw();

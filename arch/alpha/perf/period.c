@@ -75,7 +75,7 @@ void alpha_period_advance(struct perf_event *event, u64 progress)
  * Starts a new period if the last is over and its sample taken, or if the core
  * has cut it short. While a sample is due, nothing is left.
  */
-s64 alpha_period_left(struct perf_event *event)
+s64 alpha_period_left(struct perf_event *event, s64 shortest)
 {
 	struct hw_perf_event *hwc = &event->hw;
 	s64 left = local64_read(&hwc->period_left), period = hwc->sample_period;
@@ -90,6 +90,7 @@ s64 alpha_period_left(struct perf_event *event)
 	 * the core would shorten it. Leave the frequency to the tick's counts.
 	 */
 	hwc->freq_time_stamp = 0;
+	period = max(period, shortest);
 	hwc->last_period = period;
 	if (hwc->config & ALPHA_CONFIG_RANDOMIZE)
 		period = randomized(period);

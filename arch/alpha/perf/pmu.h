@@ -80,7 +80,7 @@ void alpha_period_init(void);
 void alpha_period_first(struct perf_event *event);
 void alpha_period_throttled(struct perf_event *event);
 void alpha_period_advance(struct perf_event *event, u64 progress);
-s64 alpha_period_left(struct perf_event *event);
+s64 alpha_period_left(struct perf_event *event, s64 shortest);
 
 /* interrupt.c */
 void alpha_interrupt_init(void);

@@ -27,6 +27,8 @@ mutant storm-not-throttled $interrupt 'period_left) <= 0 &&' 'period_left) <= 0 
 	usual races inferred_old_interrupts
 mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
 	usual counting pitfall_07
+mutant short-last-part $counters 'left -= MAX_DISTANCE / 2;' 'left = MAX_DISTANCE;' \
+	usual periods a_long_period
 mutant wrap-counted-again $counters $'&\n\t\t\t\t\t\t    ALPHA_PCTR_MASK' '& (2 * COUNTER_RANGE - 1)' \
 	usual counting pitfall_08
 mutant kernel-regs-as-users $site $'if (user)\n' $'if (0)\n' \

@@ -8,7 +8,8 @@
 #include "stat.h"
 #include "strlist.h"
 
-const char * __weak arch_evlist__default_event(bool can_profile_kernel)
+const char * __weak arch_evlist__default_event(bool can_profile_kernel,
+					       bool one_mode __maybe_unused)
 {
 	return can_profile_kernel ? "cycles:P" : "cycles:Pu";
 }

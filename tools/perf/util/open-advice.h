@@ -8,8 +8,8 @@
 struct evsel;
 struct perf_stat_config;
 
-/* What record and top sample if the user names no event. */
-const char *arch_evlist__default_event(bool can_profile_kernel);
+/* What record and top sample if the user names no event. @one_mode: as with --all-user. */
+const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode);
 
 /* Why the kernel refused @evsel with @err, and what to use instead; or NULL. */
 const char *arch_evsel__refusal(struct evsel *evsel, int err);

@@ -81,7 +81,7 @@ std::vector<std::string> memory_notes(const perf_event_attr& attr) {
 
 std::string_view how_to_record_data_sources(bool alpha) {
     return alpha ? "No data sources were recorded. Use 'perf record -e cycles:p' or 'perf mem "
-                   "record'."
+                   "record',\non an EV67 or later."
                  : "No data sources were recorded. Use 'perf mem record', or 'perf record -d' "
                    "with a precise event.";
 }

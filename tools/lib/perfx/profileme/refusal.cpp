@@ -79,13 +79,13 @@ std::string_view explain_refusal(std::span<const perf_event_attr> group, int err
          "to sample, use 'perf record'."},
         {event.profileme && (attr.config1 & ~(kRetired | kMispredict | kTrapped)), EINVAL,
          "The only filters in config1 are retired, mispredict and trapped (bits 0 to 2)."},
+        {!event.profileme && (attr.config1 || event.randomize), EINVAL,
+         "retired, mispredict, trapped and randomize are for ProfileMe events. Add the p\n"
+         "modifier, as in 'cpu/cycles,trapped/p', or the profileme term."},
         {!event.profileme && (attr.exclude_user || attr.exclude_kernel || attr.exclude_hv), EINVAL,
          "An Alpha's counters cannot tell user code from the kernel, so an event cannot have :u\n"
          "or :k, and needs root or kernel.perf_event_paranoid <= 1. ProfileMe's samples and the\n"
          "timer's can be told apart: use 'perf record -e cycles:up' or '-e cpu-clock:u'."},
-        {!event.profileme && (attr.config1 || event.randomize), EINVAL,
-         "retired, mispredict, trapped and randomize are for ProfileMe events. Add the p\n"
-         "modifier, as in 'cpu/cycles,trapped/p', or the profileme term."},
         {codes.size() > 1 && std::ranges::any_of(group, is_profileme), EINVAL,
          "A ProfileMe event takes both counters, so its group can hold no other hardware event.\n"
          "Name them without braces, and they take turns."},

@@ -64,7 +64,25 @@ TEST_F(pmu, pitfall_18_the_shortest_periods_keep_sampling_with_jitter)
 
 		recorder_open(&recorder, &attr);
 		for_samples(150, &sample, &recorder, run_loop16)
-			ASSERT_EQ(period, sample.period);
+			ASSERT_EQ(period < 16 ? 16 : period, sample.period);
+		recorder_close(&recorder);
+	}
+}
+
+/* The counters take a long period in parts, and these leave next to nothing for the last. */
+TEST_F(pmu, a_long_period_does_not_end_in_the_handler)
+{
+	for (long period = 1 << 19; period <= 1 << 20; period *= 2) {
+		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, period);
+		int in_loop = 0;
+
+		recorder_open(&recorder, &attr);
+		enable_event(recorder.fd);
+		loop16(21 * period / 16);
+		disable_event(recorder.fd);
+		while (recorder_next(&recorder, &sample))
+			in_loop += INSIDE(sample.ip, loop16);
+		EXPECT_GE(in_loop, 17);
 		recorder_close(&recorder);
 	}
 }

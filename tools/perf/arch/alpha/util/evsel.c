@@ -22,13 +22,13 @@ static bool has_profileme(void)
 
 /*
  * A profile of time. cycles:P would be ProfileMe, which picks among fetched
- * instructions, and plain cycles cannot leave the kernel out.
+ * instructions, and plain cycles cannot leave a mode out.
  */
-const char *arch_evlist__default_event(bool can_profile_kernel)
+const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode)
 {
 	if (!can_profile_kernel)
 		return "cpu-clock:u";
-	return has_profileme() ? "cycles" : "cpu-clock";
+	return has_profileme() && !one_mode ? "cycles" : "cpu-clock";
 }
 
 void arch__post_evsel_config(struct evsel *evsel, struct perf_event_attr *attr)
