@@ -14,7 +14,7 @@ heading "ProfileMe on an emulated Alpha: busybox's bunzip2. All figures are the 
 # shellcheck disable=SC2016 # for the guest's shell
 "$ROOT/scripts/lab" alpha --repeatable -- sh -ec 'while read -r line; do
 	printf "\n\$ %s\n" "$line"
-	sh -c "$line" </dev/null >output 2>&1
+	sh -c "$line" </dev/null >output 2>&1 || { cat output; exit 1; }
 	grep -Ev "^#? *$|^# (To display|Total Lost|\()" output | sed "s/ *$//" | head -n 17
 done' <<'EOF'
 perf record -e cycles:p bunzip2 -kf text.bz2

@@ -14,7 +14,7 @@ heading "Backtraces and registers on an emulated EV6, which has no counters"
 # shellcheck disable=SC2016 # for the guest's shell
 "$ROOT/scripts/lab" alpha --repeatable --cpus 1 --cpu-type ev6 -- sh -ec 'while read -r line; do
 	printf "\n\$ %s\n" "$line"
-	sh -c "$line" </dev/null >output 2>&1
+	sh -c "$line" </dev/null >output 2>&1 || { cat output; exit 1; }
 	grep -Ev "^#|^[[:space:]|]*$" output | sed "s/ *$//" | head -n 24
 done' <<'EOF'
 perf record -g sort words -o sorted

@@ -55,11 +55,14 @@ lab_parse() {
 # lab_run QEMU ARGUMENT...: adds the console, the streams and the shared folder (9p tag "folder"),
 # runs the guest, and exits as the command did.
 lab_run() {
-	local as_user=() options=() uid=$EUID gid
-	gid=$(id -g)
-	if [[ $LAB_USER && $uid == 0 ]]; then
-		uid=1000 gid=1000
-		# The guest checks permissions itself, so root's files must look like that user's.
+	local as_user=() options=() uid=0 gid=0
+	if [[ $LAB_USER ]]; then
+		uid=$((EUID ? EUID : 1000)) gid=$((EUID ? $(id -g) : 1000))
+	fi
+	# The guest and its perf check who owns a file, so ours must look like its user's.
+	# Our QEMU sees to that; any other needs a user namespace.
+	export LAB_OWNER=$uid
+	if ((uid != EUID)); then
 		as_user=(unshare --map-user="$uid" --map-group="$gid")
 		"${as_user[@]}" true 2>/dev/null || as_user=()
 	fi

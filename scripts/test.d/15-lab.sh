@@ -38,6 +38,15 @@ perf_uses_its_file() {
 	expect_match "$(alpha -- perf record -q -o - -e cycles:p true | alpha -- perf report -i -)" '^# Samples: .*cycles:p'
 }
 
+# As in a container, where unshare is refused.
+files_are_the_guests_own() {
+	mkdir -p bin
+	ln -sf /bin/false bin/unshare
+	export PATH=$PWD/bin:$PATH
+	expect_equal "$(alpha -- sh -c 'touch root && stat -c %U root')" root
+	expect_equal "$(alpha --user -- sh -c 'touch user && stat -c %U user')" user
+}
+
 runs_repeat() {
 	local command=(--repeatable -- sh -c 'perf stat -x, -e instructions seq 20000 2>&1 >/dev/null | cut -d, -f1')
 	local first second
@@ -50,6 +59,7 @@ check "perf uses perf.data, and the streams only when told to" perf_uses_its_fil
 check "--cpus" ends_with 0 '^4$' --cpus 4 -- nproc
 check "--cpu-type" ends_with 0 'cpu model.*EV6$' --cpu-type=ev6 -- cat /proc/cpuinfo
 check "--user can write to the folder" ends_with 0 '^user$' --user -- sh -c 'touch mine && whoami'
+check "the folder's files belong to the guest's user" files_are_the_guests_own
 check "--repeatable runs agree within 0.5%" runs_repeat
 check "a missing command" ends_with 127 'no-such.*not found' -- no-such
 check "a hang ends the run" ends_with 124 'no end after 3 seconds' --timeout 3 -- sleep 1000

@@ -23,7 +23,7 @@ mutant old-interrupt-trusted $counters '!has_picked(event, wrperfmon(PERFMON_CMD
 	held races pitfall_06_an_interrupt_pending_across_a_stop
 mutant charged-to-next-task $event 'event->attach_state |= PERF_ATTACH_SCHED_CB;' ';' \
 	exit races inferred_a_late_interrupt
-mutant storm-not-throttled $interrupt 'period_left) <= 0 &&' 'period_left) <= 0 && 0 &&' \
+mutant storm-not-throttled $interrupt 'cpu->enabled && event &&' '0 && event &&' \
 	usual races inferred_old_interrupts
 mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
 	usual counting pitfall_07
