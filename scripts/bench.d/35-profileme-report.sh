@@ -22,7 +22,8 @@ measure() {
 	"$PYTHON" - "$PERF" "$@" <<-'EOF'
 		import os, subprocess, sys
 		def run():
-		    _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL).pid, 0)
+		    _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+		                                                  stderr=subprocess.DEVNULL).pid, 0)
 		    assert status == 0
 		    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 		print(*min(run() for _ in range(3)))

@@ -44,7 +44,8 @@ checkpatch() {
 export -f once tidy checkpatch
 each() { xargs -r -P "$JOBS" -n 1 bash -c "$1 \"\$0\""; }
 
-lint_format() { files -name '*.cpp' -o -name '*.hpp' | xargs -r clang-format --dry-run --Werror; }
+# Its versions disagree, and Debian 12 and 13 both have this one.
+lint_format() { files -name '*.cpp' -o -name '*.hpp' | xargs -r clang-format-19 --dry-run --Werror; }
 lint_tidy() { files -name '*.cpp' | each tidy; }
 lint_checkpatch() { files -name '*.[ch]' | each checkpatch; }
 lint_shell() { shell_files | xargs -r -P "$JOBS" -n 16 shellcheck -x; }

@@ -65,6 +65,9 @@ int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *con
 		}
 		perfx_nvme_set_interval(nvme, config->interval);
 	}
+	/* Unbuffered, a row takes seven writes, which cost more than its reading. */
+	if (config->interval && config->output == stderr && evlist__nr_nvme(evlist))
+		setlinebuf(stderr);
 	return 0;
 }
 

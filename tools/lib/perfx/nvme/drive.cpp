@@ -100,7 +100,7 @@ Command Drive::plan(const Want& want) {
             return command;
     }
     // In the order of enum Log.
-    static constexpr Command (Drive::*kPlanners[])(Command, const Want&) = {
+    static constexpr Command (Drive::* kPlanners[])(Command, const Want&) = {
         &Drive::plan_smart, &Drive::plan_endurance, &Drive::plan_fdp,
         &Drive::plan_error, &Drive::plan_zns,       &Drive::plan_ocp,
     };

@@ -25,7 +25,7 @@ bool handles_unaligned(const Function& function) {
 
 // Shares a handler's time among the instructions that trapped to it, if any was seen to.
 void charge_handler(std::vector<Cost>& costs, bool (*handles)(const Function&),
-                    Sum (*traps)(const Tally&), double Cost::*charge) {
+                    Sum (*traps)(const Tally&), double Cost::* charge) {
     const auto traps_of = [&](const Cost& cost) {
         return handles(*cost.site->function) ? 0 : traps(*cost.tally).total;
     };

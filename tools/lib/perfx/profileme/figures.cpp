@@ -65,7 +65,7 @@ MaybeFigure window_mean(const Row& row, const Tally&) {
     return counter_per(row.tally, row.tally.mapped);
 }
 
-template <Sum Tally::*Part, Sum Tally::*Whole>
+template <Sum Tally::* Part, Sum Tally::* Whole>
 MaybeFigure rate_of(const Row& row, const Tally&) {
     return rate(row.tally.*Part, row.tally.*Whole);
 }

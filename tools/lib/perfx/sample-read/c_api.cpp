@@ -140,9 +140,8 @@ int perfx_capabilities__write(char list[PERFX_CAPABILITIES_MAX]) {
 
 int perfx_capabilities__size(const char head[PERFX_CAPABILITIES_HEAD], bool swapped) {
     size_t size = 0;
-    const int error = guarded([&] {
-        size = capabilities_size({head, PERFX_CAPABILITIES_HEAD}, swapped);
-    });
+    const int error =
+        guarded([&] { size = capabilities_size({head, PERFX_CAPABILITIES_HEAD}, swapped); });
     return error != 0 ? error : static_cast<int>(size);
 }
 

@@ -58,8 +58,9 @@ unsigned score(const Probe& probe, const Ring& ring, const Clock& clock) {
     }
     const std::uint64_t pad = ring.pad_begin(probe.offset);
     if (pad >= probe.offset && pad < end &&
-        std::all_of(at(pad), at(std::min(end, ring.lap_end(pad))),
-                    [](std::uint8_t byte) { return byte == 0; })) {
+        std::all_of(
+            at(pad), at(std::min(end, ring.lap_end(pad))),
+            [](std::uint8_t byte) { return byte == 0; })) {
         points++;
     }
     return points;

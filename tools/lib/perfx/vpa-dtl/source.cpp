@@ -18,7 +18,7 @@ namespace {
 }  // namespace
 
 FileSource::FileSource(int fd) {
-    struct stat status {};
+    struct stat status{};
     if (fstat(fd, &status) != 0) {
         fail();
     }

@@ -237,7 +237,7 @@ Completion FakeDrive::read_log(const Command& command, uint8_t* buffer,
 
 // Each host byte costs three on the media.
 void FakeDrive::follow_traffic() {
-    struct stat file {};
+    struct stat file{};
     if (!has("traffic") || stat(traits_["traffic"].c_str(), &file) != 0)
         return;
     const auto bytes = static_cast<uint64_t>(file.st_size);
