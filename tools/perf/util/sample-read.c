@@ -5,6 +5,7 @@
 #include <linux/zalloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -197,17 +198,33 @@ static void note_targets(struct perf_session *session, union perf_event *event)
 	}
 }
 
+/* Returns the offset of the next record that the kernel did not write. Peeking at each is slow. */
+static u64 skip_kernel_records(const char *file, u64 offset, u64 end)
+{
+	struct perf_event_header header;
+
+	for (; file != MAP_FAILED && offset + sizeof(header) <= end; offset += header.size) {
+		memcpy(&header, file + offset, sizeof(header));
+		if (header.type >= PERF_RECORD_USER_TYPE_START || header.size < sizeof(header))
+			break;
+	}
+	return offset;
+}
+
 /* Looks ahead for those records, which --tail-synthesize puts after the samples. */
 static int find_targets(struct perf_session *session)
 {
 	u64 offset = session->header.data_offset, end = offset + session->header.data_size;
 	char *buf = malloc(PERF_SAMPLE_MAX_SIZE);
 	off_t position = lseek(perf_data__fd(session->data), 0, SEEK_CUR);
+	void *file = MAP_FAILED;
 	union perf_event *event;
 
 	if (!buf)
 		return -ENOMEM;
-	while (offset < end) {
+	if (!session->header.needs_swap && end <= session->data->file.size)
+		file = mmap(NULL, end, PROT_READ, MAP_PRIVATE, perf_data__fd(session->data), 0);
+	while ((offset = skip_kernel_records(file, offset, end)) < end) {
 		if (perf_session__peek_event(session, offset, buf, PERF_SAMPLE_MAX_SIZE, &event,
 					     NULL))
 			break;
@@ -218,6 +235,8 @@ static int find_targets(struct perf_session *session)
 		if (event->header.type == PERF_RECORD_AUXTRACE)
 			offset += min_t(u64, event->auxtrace.size, end);
 	}
+	if (file != MAP_FAILED)
+		munmap(file, end);
 	lseek(perf_data__fd(session->data), position, SEEK_SET);
 	free(buf);
 	return 0;
