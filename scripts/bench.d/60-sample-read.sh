@@ -58,9 +58,9 @@ record() {
 			-e '{page-faults/inherit/,minor-faults/inherit/,task-clock/inherit/}:Su' "$WORKLOAD" threads "$pages" 0
 	done
 }
+# The median of the nine rounds: a difference of two least values would follow one odd run.
 per_sample() {
-	awk -v full="$(least "$1-$PAGES" 1)" -v idle="$(least "$1-2" 1)" -v samples=$((10 * PAGES)) \
-		'BEGIN { print (full - idle) / samples * 1e9 }'
+	paste "$1-$PAGES" "$1-2" | awk -v samples=$((10 * PAGES)) '{ print ($1 - $3) / samples * 1e9 }' | sort -g | sed -n 5p
 }
 
 for _ in {1..9}; do

@@ -74,7 +74,8 @@ bool alpha_assign(struct alpha_assignment *assignment, struct perf_event *event)
 		const u8 *inputs = aggregate_inputs[i].events;
 
 		if (take_counter(&trial, inputs, others[0]) &&
-		    take_counter(&trial, inputs, others[1]) && take_counter(&trial, inputs, event)) {
+		    take_counter(&trial, inputs, others[1]) &&
+		    take_counter(&trial, inputs, event)) {
 			*assignment = trial;
 			return true;
 		}
@@ -140,7 +141,8 @@ static int init_profileme(struct perf_event *event)
 
 	if (!is_sampling_event(event))
 		return -EINVAL;
-	if (attr->config1 & ~(ALPHA_FILTER_RETIRED | ALPHA_FILTER_MISPREDICT | ALPHA_FILTER_TRAPPED))
+	if (attr->config1 &
+	    ~(ALPHA_FILTER_RETIRED | ALPHA_FILTER_MISPREDICT | ALPHA_FILTER_TRAPPED))
 		return -EINVAL;
 
 	/* Who asks only for precision expects instructions that were executed. */

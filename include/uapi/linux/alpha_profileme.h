@@ -65,10 +65,12 @@ struct alpha_profileme_sample {
 #define ALPHA_PCTR_MASK				0xfffffU
 #define ALPHA_PCTR0_SHIFT			28
 #define ALPHA_PCTR1_SHIFT			6
-#define ALPHA_PCTR_CTL_PCTR0(reg)	((unsigned int)((reg) >> ALPHA_PCTR0_SHIFT) & ALPHA_PCTR_MASK)
+#define ALPHA_PCTR_CTL_PCTR0(reg) \
+	((unsigned int)((reg) >> ALPHA_PCTR0_SHIFT) & ALPHA_PCTR_MASK)
 #define ALPHA_PCTR_CTL_PM_STALLED		(1ULL << 27)
 #define ALPHA_PCTR_CTL_PM_KILLED_BM		(1ULL << 26)
-#define ALPHA_PCTR_CTL_PCTR1(reg)	((unsigned int)((reg) >> ALPHA_PCTR1_SHIFT) & ALPHA_PCTR_MASK)
+#define ALPHA_PCTR_CTL_PCTR1(reg) \
+	((unsigned int)((reg) >> ALPHA_PCTR1_SHIFT) & ALPHA_PCTR_MASK)
 #define ALPHA_PCTR_CTL_SL0			(1ULL << 4)
 #define ALPHA_PCTR_CTL_SL1_SHIFT		2
 #define ALPHA_PCTR_CTL_SL1(reg)		((unsigned int)((reg) >> ALPHA_PCTR_CTL_SL1_SHIFT) & 0x3)

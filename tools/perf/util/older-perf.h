@@ -6,7 +6,7 @@
 #include "sample.h"
 
 #ifdef SAMPLES_OWN_NO_MEMORY
-#define perf_sample__init(sample, all)	memset(sample, 0, sizeof(struct perf_sample))
+#define perf_sample__init(sample, all)	((void)(all), memset(sample, 0, sizeof(struct perf_sample)))
 #define perf_sample__exit(sample)	((void)(sample))
 #endif
 

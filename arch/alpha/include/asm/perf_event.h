@@ -13,7 +13,7 @@ unsigned long alpha_perf_misc_flags(struct pt_regs *regs);
  * event fills in does not, and has this in ps. It then carries where it was
  * filled in, with the stack and frame pointers there, in trap_a0 to trap_a2.
  */
-#define PERF_PS_CALLER_REGS	(1UL << 63)
+#define PERF_PS_CALLER_REGS	BIT(63)
 
 #define perf_arch_fetch_caller_regs(regs, ip)				\
 do {									\
