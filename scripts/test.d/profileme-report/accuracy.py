@@ -15,6 +15,7 @@ from collections import Counter
 HOTTEST = 20
 # In standard errors. Of the 150 or so figures checked, one passes 4.5 by chance once in 1000 runs.
 WORST, WORST_RMS = 4.5, 2.0
+RARE_DELAY = 32
 
 
 def read_truth(path):
@@ -46,8 +47,9 @@ def comparisons(exact, row, period, time, user_share):
     # A long delay that no sample saw is missing from the report's error too, so scale that up.
     seen, error = row["time"]["value"] / user_share, row["time"]["error"] / user_share
     spread = error * math.sqrt(max(1, share / seen)) if seen else 0
-    # No delay is less than a cycle.
-    yield "time share", seen, share, max(spread, (math.sqrt(exact["retire_delay"] * period) + period / 2) / time)
+    # No delay is less than a cycle. If most of the time went unseen, it may lie in a few cache misses.
+    delay = 1 if seen > share / 2 else RARE_DELAY
+    yield "time share", seen, share, max(spread, (math.sqrt(exact["retire_delay"] * period * delay) + period / 2) / time)
 
 
 def estimates(truth_path, report_path, mmap_path, program):

@@ -72,8 +72,12 @@ static bool reaches_outer(void)
 
 static uint64_t unused_sp;
 
+/* Each run starts a little later, so that the timer cannot beat with the loop for good. */
 static void run_syscalls(void)
 {
+	static int runs;
+
+	multiply_loop(++runs);
 	marked_syscalls(&unused_sp);
 }
 

@@ -28,8 +28,12 @@ static void run_spin(void)
 	marked_spin(&user_sp);
 }
 
+/* A steady timer can beat with the loop and miss parts of it, so each run starts a little later. */
 static void run_syscalls(void)
 {
+	static int runs;
+
+	multiply_loop(++runs);
 	marked_syscalls(&user_sp);
 }
 
@@ -143,7 +147,7 @@ TEST_F(kernel, a_system_call_has_both_sets)
 	int found = 0;
 
 	record(cpu_clock());
-	for_samples(300, &sample, &recorder, run_syscalls) {
+	for_samples(900, &sample, &recorder, run_syscalls) {
 		const uint64_t *regs = sample.intr_regs.values;
 
 		ASSERT_TRUE(user_regs_sound(&sample));
@@ -279,7 +283,7 @@ TEST_F(kernel, pitfall_12_half_saved_user_registers_are_withheld)
 	int early = 0;
 
 	record(cpu_clock());
-	for_samples(400, &sample, &recorder, run_syscalls) {
+	for_samples(1000, &sample, &recorder, run_syscalls) {
 		ASSERT_TRUE(user_regs_sound(&sample));
 		if (sample.ip - self->ent_sys < SYSCALL_ENTRY) {
 			ASSERT_TRUE(are_withheld(&sample));
