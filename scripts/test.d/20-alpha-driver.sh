@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The driver's kselftests on the model, with two CPUs and counted time. PROGRAMS="NAME..." picks some.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh

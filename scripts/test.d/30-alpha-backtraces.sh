@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Call chains against the compiler's tables, and with registers under perf itself.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # The kselftests of registers and call chains, on counted time.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/kselftest.sh

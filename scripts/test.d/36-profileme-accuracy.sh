@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # perf profileme's estimates against the EV67 model's exact totals, for two programs of busybox.
 # Documentation/measurements.md has the method.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh

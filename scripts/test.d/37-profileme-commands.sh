@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # perf profileme, mem, list and annotate on the emulated Alpha, and its recordings on this machine.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Recording on this machine's kernel: each kind of thread history, and each mode of perf record.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/test.d/sample-read/lib.sh
 . "$(dirname "$0")/sample-read/lib.sh"
 # shellcheck source=scripts/test.d/sample-read/modes.sh

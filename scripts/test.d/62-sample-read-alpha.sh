@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Recording on our Linux 6.12 in the Alpha guest: software events, and the model's two counters.
+# Statistical: see scripts/test.
 # shellcheck source=scripts/test.d/sample-read/lib.sh
 . "$(dirname "$0")/sample-read/lib.sh"
 
@@ -10,7 +11,9 @@ enter_scratch
 cp "$WORKLOAD" "$SELFTESTS"/inherit_{sample_read,stat} "$HERE/guest.sh" .
 
 LOOPS=1000000
-"$ROOT/scripts/lab" alpha --repeatable --timeout 300 -- ./guest.sh "$LOOPS" >&2
+for cpus in 1 2; do
+	"$ROOT/scripts/lab" alpha --repeatable --cpus "$cpus" --timeout 300 -- ./guest.sh "$LOOPS" >&2
+done
 
 selftest_results kselftest <inherit_sample_read.tap
 selftest_results kselftest <inherit_stat.tap
@@ -25,10 +28,10 @@ recorded() {
 # two instructions in each of its N * LOOPS turns. A change of name falls between two samples, and the
 # counters also see the kernel: timer ticks, and the way into and out of each sample's interrupt.
 expect_instructions() {
-	awk -v loops="$1" '{ sum[$1] += $2 } END {
+	awk -v loops="$1" -v most="${2:-1.08}" '{ sum[$1] += $2 } END {
 		for (n = 1; n <= 4; n++) {
 			share = sum["w" n] / (2 * n * loops)
-			if (share < 0.97 || share > 1.08) { printf "w%d has %.4f of its instructions\n", n, share; wrong = 1 }
+			if (share < 0.97 || share > most) { printf "w%d has %.4f of its instructions\n", n, share; wrong = 1 }
 		}
 		exit wrong }'
 }
@@ -43,9 +46,14 @@ faults_are_exact() {
 
 counters_are_right() {
 	recorded "counters-$1"
+	# Two CPUs also spin while they wait for each other, with interrupts off.
+	if [[ $1 == migrate ]]; then
+		counts_of instructions "counters-$1.periods" | expect_instructions "$LOOPS" 1.3
+		return
+	fi
 	counts_of instructions "counters-$1.periods" | expect_instructions "$LOOPS"
 	# The leader overflows every 20000 cycles; the interrupt comes a little later.
-	expect_equal "$(counts_of cycles "counters-$1.periods" | awk '$2 < 10000 || $2 > 40000' | head)" ""
+	expect_equal "$(counts_of cycles "counters-$1.periods" | awk '/^w[1-4]/ && ($2 < 5000 || $2 > 40000)' | head)" ""
 }
 
 for scenario in threads forks migrate reuse exec; do

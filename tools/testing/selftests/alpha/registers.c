@@ -299,7 +299,7 @@ TEST_F(kernel, pitfall_13_the_arguments_are_this_system_calls)
 	int storing = 0, stored = 0;
 
 	record(cpu_clock());
-	for_samples(1000, &sample, &recorder, run_syscalls) {
+	for_samples(20000, &sample, &recorder, run_syscalls) {
 		const uint64_t *regs = sample.user_regs.values, offset = sample.ip - self->ent_sys;
 
 		if (offset >= SAVE_ALL && offset < SYSCALL_ENTRY) {
@@ -310,6 +310,8 @@ TEST_F(kernel, pitfall_13_the_arguments_are_this_system_calls)
 			ASSERT_TRUE(are_marked(regs, 7UL << A0, true));
 			stored++;
 		}
+		if (storing >= 10 && stored >= 10)
+			break;
 	}
 	EXPECT_GT(storing, 0);
 	EXPECT_GT(stored, 0);
