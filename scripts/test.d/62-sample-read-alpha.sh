@@ -76,8 +76,9 @@ multiplexed() {
 		expect_equal "$(counts_of "$group" multiplexed.periods | awk -v loops=$((4 * LOOPS)) '{ sum[$1] += $2 }
 			END { for (n = 1; n <= 4; n++) if (sum["w" n] > 0.5 * n * loops) print "w" n }' | xargs)" "w1 w2 w3 w4"
 	done
+	# A thread's final count also has the 200 page faults that it takes to set itself up.
 	thread_totals <multiplexed.threads | awk '$2 ~ /^i[12]/ { sum[$1] += $3 } END { for (tid in sum) print sum[tid] }' |
-		sort -n | awk '{ print "w" NR, $1 }' | expect_instructions $((4 * LOOPS))
+		sort -n | awk '{ print "w" NR, $1 }' | expect_instructions $((4 * LOOPS)) 1.3
 }
 check "multiplexed groups share each worker's instructions" multiplexed
 
