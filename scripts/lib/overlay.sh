@@ -25,6 +25,9 @@ copy_source() {
 # patched_files PATCH...: the upstream files that these patches change.
 patched_files() { sed -n 's,^+++ b/\([^[:space:]]*\).*,\1,p' "$@" /dev/null | sort -u; }
 
+# copy_existing TREE: copies here those of the files named on standard input that TREE has.
+copy_existing() { tar -C "$1" --ignore-failed-read -cf - -T - 2>/dev/null | tar -xf -; }
+
 # apply_patches UPSTREAM DIR PATCH...: leaves in DIR the files that the patches change, changed.
 apply_patches() {
 	local upstream=$1 dir=$2 patch

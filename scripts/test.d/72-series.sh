@@ -19,7 +19,7 @@ applies() {
 	if [[ ${BUILD:-} ]]; then
 		cp -a "$LINUX_UPSTREAM/." .
 	else
-		patched_files "${mails[@]}" | tar -C "$LINUX_UPSTREAM" --ignore-failed-read -cf - -T - 2>/dev/null | tar -xf -
+		patched_files "${mails[@]}" | copy_existing "$LINUX_UPSTREAM"
 	fi
 	git init -q
 	patched_files "${mails[@]}" | git update-index --add --remove --stdin
