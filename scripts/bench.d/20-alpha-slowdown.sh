@@ -6,6 +6,7 @@
 # shellcheck source=scripts/lib/show.sh
 . "$ROOT/scripts/lib/show.sh"
 
+install_packages alpha-bench
 need alpha-qemu stock-qemu alpha-kernel alpha-root
 make_scratch
 cd "$SCRATCH" || exit
