@@ -10,6 +10,7 @@
 #include "debug.h"
 #include "header.h"
 #include "newer-perf.h"
+#include "session.h"
 
 /* The kernel refuses an attribute larger than a page, and no page is larger than this. */
 #define ATTR_SIZE_LIMIT (64 * 1024)
@@ -78,26 +79,31 @@ bool perf_event__ends_features(const union perf_event *event)
 	       event->header.size == sizeof(event->feat);
 }
 
-union perf_event *perf_event__from_compressed2(const union perf_event *event, bool needs_swap)
+s64 perf_session__process_compressed2(struct perf_session *session, union perf_event *event,
+				      u64 file_offset, const char *file_path,
+				      process_record_t *process)
 {
 	const struct perf_record_compressed2 *padded = (const void *)event;
 	struct perf_record_compressed *plain;
 	u64 size;
+	s64 ret;
 
 	if (padded->header.size < sizeof(*padded))
-		return NULL;
+		return -EINVAL;
 
-	size = needs_swap ? bswap_64(padded->data_size) : padded->data_size;
+	size = session->header.needs_swap ? bswap_64(padded->data_size) : padded->data_size;
 	if (size > padded->header.size - sizeof(*padded))
-		return NULL;
+		return -EINVAL;
 
 	plain = malloc(sizeof(*plain) + size);
 	if (!plain)
-		return NULL;
+		return -ENOMEM;
 
 	plain->header.type = PERF_RECORD_COMPRESSED;
 	plain->header.misc = padded->header.misc;
 	plain->header.size = sizeof(*plain) + size;
 	memcpy(plain->data, padded->data, size);
-	return (union perf_event *)plain;
+	ret = process(session, (union perf_event *)plain, file_offset, file_path);
+	free(plain);
+	return ret;
 }

@@ -5,8 +5,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <linux/types.h>
 
 struct perf_event_attr;
+struct perf_session;
 union perf_event;
 
 /* PERF_RECORD_COMPRESSED with an explicit length, so that it can be padded to 8 bytes. */
@@ -29,7 +31,12 @@ void perf_event_attr__drop_extension(struct perf_event_attr *attr, const union p
 /* Whether a PERF_RECORD_HEADER_FEATURE is the last. Its id depends on the writer's version. */
 bool perf_event__ends_features(const union perf_event *event);
 
-/* A PERF_RECORD_COMPRESSED with the same payload, for the caller to free. NULL if damaged. */
-union perf_event *perf_event__from_compressed2(const union perf_event *event, bool needs_swap);
+typedef s64 process_record_t(struct perf_session *session, union perf_event *event,
+			     u64 file_offset, const char *file_path);
+
+/* Hands @process a PERF_RECORD_COMPRESSED with the payload of @event. */
+s64 perf_session__process_compressed2(struct perf_session *session, union perf_event *event,
+				      u64 file_offset, const char *file_path,
+				      process_record_t *process);
 
 #endif /* __PERF_NEWER_PERF_H */

@@ -71,11 +71,12 @@ const char *profileme__describe_event(const struct perf_pmu *pmu, const char *na
 	return NULL;
 }
 
-void profileme__print_terms(const struct print_callbacks *print_cb, void *print_state)
+void profileme__print_terms(const struct print_callbacks *print_cb, void *print_state,
+			    bool names_only)
 {
 	const struct perf_pmu *pmu = perf_pmus__scan_core(NULL);
 
-	if (!pmu || !perf_pmu__has_format(pmu, "profileme"))
+	if (names_only || !pmu || !perf_pmu__has_format(pmu, "profileme"))
 		return;
 
 	for (size_t i = 0; i < ARRAY_SIZE(terms); i++) {

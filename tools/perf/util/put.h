@@ -43,14 +43,53 @@ static inline int put_hex(FILE *fp, u64 value, int width)
 	return put_digits(fp, value, 16, width, ' ');
 }
 
-/* "%*d", or "%0*d" if @pad is '0' */
-static inline int put_int(FILE *fp, int value, int width, char pad)
+/* "%*s%s" */
+static inline int put_field(FILE *fp, const char *str, int width, const char *end)
 {
-	if (value == -1 && pad == ' ')
-		return put_str(fp, "-1", width);
-	if (value < 0)
-		return fprintf(fp, pad == '0' ? "%0*d" : "%*d", width, value);
-	return put_digits(fp, value, 10, width, pad);
+	int len = put_str(fp, str, width);
+
+	return len + put_str(fp, end, 0);
+}
+
+/* "%7d " */
+static inline int put_tid(FILE *fp, int tid)
+{
+	int len;
+
+	if (tid < 0)
+		return tid == -1 ? put_str(fp, "-1 ", 8) : fprintf(fp, "%7d ", tid);
+	len = put_digits(fp, tid, 10, 7, ' ');
+	return len + put_str(fp, " ", 0);
+}
+
+/* "[%03d] " */
+static inline int put_cpu(FILE *fp, int cpu)
+{
+	int len;
+
+	if (cpu < 0)
+		return fprintf(fp, "[%03d] ", cpu);
+	len = put_str(fp, "[", 0);
+	len += put_digits(fp, cpu, 10, 3, '0');
+	return len + put_str(fp, "] ", 0);
+}
+
+/* "%5llu.%06llu: " */
+static inline int put_time(FILE *fp, u64 secs, u64 usecs)
+{
+	int len = put_digits(fp, secs, 10, 5, ' ');
+
+	len += put_str(fp, ".", 0);
+	len += put_digits(fp, usecs, 10, 6, '0');
+	return len + put_str(fp, ": ", 0);
+}
+
+/* "+0x%llx" */
+static inline int put_offset(FILE *fp, u64 offset)
+{
+	int len = put_str(fp, "+0x", 0);
+
+	return len + put_hex(fp, offset, 0);
 }
 
 #endif /* __PERF_PUT_H */

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "perfx/sample-read/reader.hpp"
+#include "perfx/sample-read/targets.hpp"
 #include "perfx/sample-read/testing/history.hpp"
 #include "perfx/sample-read/testing/rings.hpp"
 #include "perfx/sample-read/writer.hpp"
@@ -85,6 +86,14 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     } catch (const BadInput&) {
         // The reader must cope with records even so.
         writing = false;
+    }
+    if (input.ConsumeBool()) {
+        const std::string file = input.ConsumeRandomLengthString();
+        const auto read_at = [&](u64 offset, std::span<char> buffer) {
+            return file.copy(buffer.data(), buffer.size(), std::min<u64>(offset, file.size()));
+        };
+        const u64 end = input.ConsumeIntegral<u64>();
+        Targets(reader).look_ahead(read_at, 0, end, input.ConsumeBool());
     }
     while (input.remaining_bytes() > 0) {
         const Words record = any_record(input);

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 // sample-read.h: exceptions stop here.
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 
 #include "perfx/sample-read/capabilities.hpp"
 #include "perfx/sample-read/kernel.hpp"
 #include "perfx/sample-read/reader.hpp"
+#include "perfx/sample-read/targets.hpp"
 #include "perfx/sample-read/writer.hpp"
 
 using namespace perfx::sample_read;
 
 struct perfx_read_reader : Reader {
+    Targets targets{*this};
     std::string last_caveat;
 };
 
@@ -67,8 +71,17 @@ int perfx_read_reader__add_event(perfx_read_reader* reader, const Event* event, 
     return guarded([&] { reader->add_event(*event, {ids, nr}); });
 }
 
-void perfx_read_reader__set_cpu_wide(perfx_read_reader* reader, u64 id) {
-    reader->set_cpu_wide(id);
+void perfx_read_reader__note_targets(perfx_read_reader* reader, const void* record) {
+    reader->targets.note(record);
+}
+
+int perfx_read_reader__find_targets(perfx_read_reader* reader, int fd, u64 start, u64 end,
+                                    bool swapped) {
+    const auto read_at = [fd](u64 offset, std::span<char> buffer) -> size_t {
+        return std::max<ssize_t>(
+            pread64(fd, buffer.data(), buffer.size(), static_cast<off64_t>(offset)), 0);
+    };
+    return guarded([&] { reader->targets.look_ahead(read_at, start, end, swapped); });
 }
 
 void perfx_read_reader__set_piece(perfx_read_reader* reader) { reader->set_piece(); }

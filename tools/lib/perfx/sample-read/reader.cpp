@@ -34,6 +34,12 @@ void Reader::set_cpu_wide(u64 id) {
     }
 }
 
+void Reader::set_all_cpu_wide() {
+    for (const auto& [id, counter] : counters_) {
+        set_cpu_wide(id);
+    }
+}
+
 Block Reader::decode(const Event& event, const void* record) {
     check_format(event);
     const Layout layout(event);

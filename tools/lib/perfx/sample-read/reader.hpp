@@ -14,7 +14,9 @@ using Block = perfx_read_block;
 class Reader {
 public:
     void add_event(const Event& event, std::span<const u64> ids);
+    // Says that an id counts a CPU and no task, whatever its inherit flag says.
     void set_cpu_wide(u64 id);
+    void set_all_cpu_wide();
     void set_piece() { piece_ = true; }
     bool is_raw() const { return raw_ids_ != 0; }
     bool is_inherited() const { return inherited_ids_ != 0; }

@@ -70,8 +70,11 @@ struct perfx_read_reader *perfx_read_reader__new(void);
 void perfx_read_reader__delete(struct perfx_read_reader *reader);
 int perfx_read_reader__add_event(struct perfx_read_reader *reader,
 				 const struct perfx_read_event *event, const __u64 *ids, size_t nr);
-/* Says that @id counts a CPU and no task, whatever its inherit flag says. */
-void perfx_read_reader__set_cpu_wide(struct perfx_read_reader *reader, __u64 id);
+/* Learns from an ID_INDEX or THREAD_MAP record which ids count a CPU and no task. */
+void perfx_read_reader__note_targets(struct perfx_read_reader *reader, const void *record);
+/* The same for all the records of the file @fd, which lie between @start and @end. */
+int perfx_read_reader__find_targets(struct perfx_read_reader *reader, int fd, __u64 start,
+				    __u64 end, bool swapped);
 /* Says that the recording is one file of several, whose raw values run on from file to file. */
 void perfx_read_reader__set_piece(struct perfx_read_reader *reader);
 /* Whether some id's values are those of several threads. */

@@ -11,6 +11,8 @@
 #include <linux/compiler.h>
 #include <perfx/vpa-dtl/vpa-dtl.h>
 
+#include "util/event.h"
+
 #define VPA_DTL_PMU_NAME "vpa_dtl"
 
 /* The private words of PERF_RECORD_AUXTRACE_INFO. */
@@ -23,7 +25,14 @@ enum {
 struct auxtrace_record;
 struct evlist;
 struct perf_session;
-union perf_event;
+
+/* Scripts expect the bare entry, without the pad that perf inject adds. */
+static inline u32 vpa_dtl__raw_size(const struct perf_event_attr *attr, u32 size)
+{
+	bool is_entry = attr->type == PERF_TYPE_SYNTH && attr->config == PERF_SYNTH_POWERPC_VPA_DTL;
+
+	return is_entry && size > VPA_DTL_ENTRY_SIZE ? VPA_DTL_ENTRY_SIZE : size;
+}
 
 #ifdef HAVE_AUXTRACE_SUPPORT
 

@@ -88,6 +88,14 @@ static struct ins alpha__instructions[] = {
 	{ .name = "fbne", .ops = &jump_ops },
 };
 
+static int alpha__annotate_init(struct arch *arch, char *cpuid __maybe_unused)
+{
+	arch->instructions = alpha__instructions;
+	arch->nr_instructions = ARRAY_SIZE(alpha__instructions);
+	arch->objdump.comment_char = '#';
+	return 0;
+}
+
 static bool alpha__has_objdump(void)
 {
 	if (!annotate_opts.objdump_path)

@@ -6,16 +6,16 @@
 #include <string.h>
 #include <subcmd/parse-options.h>
 
-#include "debug.h"
-#include "event.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "mmap.h"
-#include "record.h"
-#include "sample-read-format.h"
-#include "sample-read-record.h"
-#include "session.h"
-#include "target.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mmap.h"
+#include "util/record.h"
+#include "util/session.h"
+#include "util/target.h"
+#include "format.h"
+#include "recorder.h"
 
 static bool asks_for_read(const struct evsel *evsel)
 {

@@ -11,12 +11,16 @@
 struct evlist;
 struct evsel;
 struct perf_event_attr;
+struct perf_file_section;
 struct perf_header;
 struct perf_session;
 
-/* "PERFILE3": a list of required capabilities follows the header. */
-#define PERF_MAGIC3	0x33454c4946524550ULL
-#define PERF_MAGIC3_SW	0x50455246494c4533ULL
+/* "PERFILE3", in either byte order: a list of required capabilities follows the header. */
+bool is_perf_magic3(u64 magic);
+/* For such a @magic, sets the version and the byte order of @header. Returns 0. */
+int perf_header__take_magic3(struct perf_header *header, u64 magic);
+/* The magic to write: that one if @header needs it, or else @usual. */
+u64 perf_header__magic(const struct perf_header *header, u64 usual);
 
 bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr);
 /* Makes @attr describe values that are running sums for each id. */
@@ -25,6 +29,9 @@ struct perfx_read_event evsel__read_event(const struct evsel *evsel);
 
 /* How many bytes of each attribute a file header holds. */
 size_t evlist__stored_attr_size(struct evlist *evlist);
+/* Writes an entry of a file's attribute table: that much of @attr, and where its @ids are. */
+int perf_file_attr__write(struct perf_event_attr *attr, size_t stored,
+			  const struct perf_file_section *ids, int fd);
 
 /* The size of the list that goes after @header, which may be 0. */
 size_t perf_header__capabilities_size(const struct perf_header *header);

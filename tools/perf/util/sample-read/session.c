@@ -1,51 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Shows a session's events and records to the reader, and takes periods from it. */
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "data.h"
-#include "debug.h"
-#include "event.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "sample.h"
-#include "sample-read.h"
-#include "older-perf.h"
-#include "sample-read-format.h"
-#include "session.h"
-#include "tool.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/sample.h"
+#include "util/tool.h"
+#include "internal.h"
 
-struct sample_read_state {
-	struct perfx_read_reader *reader;
-	/* The block of the last sample that was delivered. */
-	struct perfx_read_block block;
-	int nr_events;
-	/* Some event has values in its samples or READ records. */
-	bool active;
-	/* Some event's records have no time, so that none can be put in order. */
-	bool untimed;
-	bool has_id_index;
-	bool described;
-	/* The same losses are reported as they happen and as totals. */
-	u64 lost, lost_samples;
-	int deferred_err;
-	/* Only when converting. */
-	struct perf_tool *converter;
-	union perf_event *copy;
-};
-
-static struct sample_read_state *active_state(const struct perf_session *session)
-{
-	return session->sample_read && session->sample_read->active ? session->sample_read : NULL;
-}
-
-static int create_state(struct perf_session *session)
+int sample_read__create_state(struct perf_session *session)
 {
 	struct sample_read_state *state = session->sample_read;
 
@@ -79,52 +48,6 @@ static int refuse(struct perf_session *session, u64 file_offset, const char *fil
 	return -EINVAL;
 }
 
-/* perf inject copies compressed records unopened, but these have to change. */
-static void decompress_for_converter(struct perf_session *session)
-{
-	struct perf_tool defaults;
-
-	perf_tool__init(&defaults, /*ordered_events=*/false);
-	session->sample_read->converter->compressed = defaults.compressed;
-	perf_header__clear_feat(&session->header, HEADER_COMPRESSED);
-}
-
-static void convert_events(struct perf_session *session)
-{
-	bool raw = perfx_read_reader__is_raw(session->sample_read->reader);
-	struct evsel *evsel;
-
-	evlist__for_each_entry(session->evlist, evsel) {
-		if (!perf_event_attr__has_inherited_read(&evsel->core.attr))
-			continue;
-		if (raw)
-			perf_event_attr__make_portable(&evsel->core.attr);
-		else
-			evsel->core.attr.inherit = 0;
-	}
-	if (raw)
-		decompress_for_converter(session);
-}
-
-int sample_read__convert(struct perf_session *session, struct perf_tool *tool)
-{
-	int err = create_state(session);
-
-	if (err)
-		return err;
-	session->sample_read->copy = malloc(PERF_SAMPLE_MAX_SIZE);
-	if (!session->sample_read->copy)
-		return -ENOMEM;
-	session->sample_read->converter = tool;
-	if (session->header.version == PERF_HEADER_VERSION_3)
-		session->header.version = PERF_HEADER_VERSION_2;
-	convert_events(session);
-	/* The threads of perf record compress apart, and their streams cannot share a file. */
-	if (perf_data__is_dir(session->data) && !perf_data__is_single_file(session->data))
-		decompress_for_converter(session);
-	return 0;
-}
-
 static int add_event(struct perf_session *session, struct evsel *evsel)
 {
 	struct sample_read_state *state = session->sample_read;
@@ -151,7 +74,7 @@ int sample_read__add_events(struct perf_session *session)
 	/* The recorder looks at its own output for build ids alone. */
 	if (session->data && !perf_data__is_read(session->data))
 		return 0;
-	err = create_state(session);
+	err = sample_read__create_state(session);
 	if (err)
 		return err;
 	state = session->sample_read;
@@ -161,84 +84,11 @@ int sample_read__add_events(struct perf_session *session)
 			return err;
 	}
 	if (state->converter)
-		convert_events(session);
+		sample_read__convert_events(session);
 	/* A pipe's header is printed as it arrives. */
 	if (session->data && perf_data__is_pipe(session->data) && session->tool &&
 	    session->tool->show_feat_hdr && !state->described)
 		state->described = perf_session__fprintf_read_form(session, stdout);
-	return 0;
-}
-
-/* Only these two records tell whether an event was opened on a task or on a whole CPU. */
-static void note_targets(struct perf_session *session, union perf_event *event)
-{
-	struct sample_read_state *state = session->sample_read;
-	struct perf_record_thread_map *threads = &event->thread_map;
-	struct perf_record_id_index *index = &event->id_index;
-	size_t size = event->header.size;
-	struct evsel *evsel;
-
-	if (event->header.type == PERF_RECORD_ID_INDEX && size >= sizeof(*index)) {
-		u64 nr = min_t(u64, index->nr, (size - sizeof(*index)) / sizeof(index->entries[0]));
-
-		state->has_id_index = true;
-		for (u64 i = 0; i < nr; i++) {
-			const struct id_index_entry *entry = &index->entries[i];
-
-			if ((s32)entry->tid == -1)
-				perfx_read_reader__set_cpu_wide(state->reader, entry->id);
-		}
-	} else if (event->header.type == PERF_RECORD_THREAD_MAP && !state->has_id_index &&
-		   size >= sizeof(*threads) + sizeof(threads->entries[0]) &&
-		   (s32)threads->entries[0].pid == -1) {
-		evlist__for_each_entry(session->evlist, evsel) {
-			for (u32 i = 0; i < evsel->core.ids; i++)
-				perfx_read_reader__set_cpu_wide(state->reader, evsel->core.id[i]);
-		}
-	}
-}
-
-/* Returns the offset of the next record that the kernel did not write. Peeking at each is slow. */
-static u64 skip_kernel_records(const char *file, u64 offset, u64 end)
-{
-	struct perf_event_header header;
-
-	for (; file != MAP_FAILED && offset + sizeof(header) <= end; offset += header.size) {
-		memcpy(&header, file + offset, sizeof(header));
-		if (header.type >= PERF_RECORD_USER_TYPE_START || header.size < sizeof(header))
-			break;
-	}
-	return offset;
-}
-
-/* Looks ahead for those records, which --tail-synthesize puts after the samples. */
-static int find_targets(struct perf_session *session)
-{
-	u64 offset = session->header.data_offset, end = offset + session->header.data_size;
-	char *buf = malloc(PERF_SAMPLE_MAX_SIZE);
-	off_t position = lseek(perf_data__fd(session->data), 0, SEEK_CUR);
-	void *file = MAP_FAILED;
-	union perf_event *event;
-
-	if (!buf)
-		return -ENOMEM;
-	if (!session->header.needs_swap && end <= session->data->file.size)
-		file = mmap(NULL, end, PROT_READ, MAP_PRIVATE, perf_data__fd(session->data), 0);
-	while ((offset = skip_kernel_records(file, offset, end)) < end) {
-		if (perf_session__peek_event(session, offset, buf, PERF_SAMPLE_MAX_SIZE, &event,
-					     NULL))
-			break;
-		note_targets(session, event);
-		if (event->header.type == PERF_RECORD_THREAD_MAP)
-			break;
-		offset += event->header.size;
-		if (event->header.type == PERF_RECORD_AUXTRACE)
-			offset += min_t(u64, event->auxtrace.size, end);
-	}
-	if (file != MAP_FAILED)
-		munmap(file, end);
-	lseek(perf_data__fd(session->data), position, SEEK_SET);
-	free(buf);
 	return 0;
 }
 
@@ -268,14 +118,19 @@ static bool is_piece_of_split_output(const struct perf_header *header)
 
 int sample_read__open(struct perf_session *session)
 {
+	const struct perf_header *header = &session->header;
 	int err = sample_read__add_events(session);
 
 	if (err || perf_data__is_pipe(session->data) ||
 	    !perfx_read_reader__is_inherited(session->sample_read->reader))
 		return err;
-	if (is_piece_of_split_output(&session->header))
+	if (is_piece_of_split_output(header))
 		perfx_read_reader__set_piece(session->sample_read->reader);
-	return check_file_size(session) ?: find_targets(session);
+	return check_file_size(session) ?:
+	       perfx_read_reader__find_targets(session->sample_read->reader,
+					       perf_data__fd(session->data), header->data_offset,
+					       header->data_offset + header->data_size,
+					       header->needs_swap);
 }
 
 bool sample_read__is_raw(const struct perf_session *session)
@@ -321,7 +176,7 @@ int sample_read__check(struct perf_session *session, union perf_event *event,
 		return check_block(session, event, file_offset, file_path);
 	case PERF_RECORD_ID_INDEX:
 	case PERF_RECORD_THREAD_MAP:
-		note_targets(session, event);
+		perfx_read_reader__note_targets(state->reader, event);
 		return 0;
 	case PERF_RECORD_FINISHED_ROUND:
 		if (session->tool->ordered_events || !sample_read__orders(session, session->tool))
@@ -374,14 +229,8 @@ static int account_sample(struct perf_session *session, union perf_event **event
 		return 0;
 
 	err = perfx_read_reader__sample(state->reader, &format, *event, &origin, &state->block);
-	if (!err && state->converter && perfx_read_reader__is_raw(state->reader)) {
-		*event = memcpy(state->copy, *event, (*event)->header.size);
-		err = perfx_read_reader__make_portable(state->reader, &format, *event);
-		if (err)
-			return err;
-		perf_sample__exit(sample);
-		return evlist__parse_sample(session->evlist, *event, sample);
-	}
+	if (!err && state->converter && perfx_read_reader__is_raw(state->reader))
+		return sample_read__convert_sample(session, &format, event, sample);
 	for (size_t i = 0; !err && i < state->block.nr; i++) {
 		const struct perfx_read_count *count = &state->block.counts[i];
 
@@ -464,76 +313,4 @@ int sample_read__finish(struct perf_session *session, int err)
 	if (caveat && !session->tool->no_warn)
 		ui__warning("%s\n", caveat);
 	return state->deferred_err;
-}
-
-static bool decode_group_read(struct perf_session *session, struct evsel *evsel,
-			      union perf_event *event, struct perfx_read_block *block)
-{
-	struct perfx_read_event format = evsel__read_event(evsel);
-
-	return (format.read_format & PERF_FORMAT_GROUP) && session->sample_read &&
-	       !perfx_read_reader__decode(session->sample_read->reader, &format, event, block);
-}
-
-/* The record holds what is left of a group that is being taken apart, last member first. */
-static u64 own_value(const struct perfx_read_block *block, u64 id)
-{
-	size_t i = 0;
-
-	while (i + 1 < block->nr && block->counts[i].id != id)
-		i++;
-	return block->counts[i].value;
-}
-
-u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
-			     union perf_event *event, const struct perf_sample *sample)
-{
-	struct perfx_read_block block;
-
-	if (!decode_group_read(session, evsel, event, &block))
-		return event->read.value;
-	return own_value(&block, sample->id);
-}
-
-static void dump_group_read(struct evsel *evsel, union perf_event *event,
-			    const struct perfx_read_block *block, u64 id)
-{
-	u64 read_format = evsel->core.attr.read_format;
-
-	printf(": %d %d %s %" PRIu64 "\n", event->read.pid, event->read.tid, evsel__name(evsel),
-	       own_value(block, id));
-	if (read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
-		printf("... time enabled : %" PRI_lu64 "\n", block->time_enabled);
-	if (read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
-		printf("... time running : %" PRI_lu64 "\n", block->time_running);
-	printf("... group nr     : %zu\n", block->nr);
-	for (size_t i = 0; i < block->nr; i++) {
-		printf("..... id %" PRI_lu64 ", value %" PRI_lu64, block->counts[i].id,
-		       block->counts[i].value);
-		if (read_format & PERF_FORMAT_LOST)
-			printf(", lost %" PRI_lu64, block->counts[i].lost);
-		printf("\n");
-	}
-}
-
-bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
-			    union perf_event *event, const struct perf_sample *sample)
-{
-	struct perfx_read_block block;
-
-	if (!dump_trace || !evsel || !decode_group_read(session, evsel, event, &block))
-		return false;
-	dump_group_read(evsel, event, &block, sample->id);
-	return true;
-}
-
-void sample_read__dump_periods(struct perf_session *session, const struct evsel *evsel)
-{
-	struct sample_read_state *state = active_state(session);
-
-	if (!dump_trace || !state || !(evsel->core.attr.sample_type & PERF_SAMPLE_READ))
-		return;
-	for (size_t i = 0; i < state->block.nr; i++)
-		printf("..... id %016" PRI_lx64 ", period %" PRI_lu64 "\n",
-		       state->block.counts[i].id, state->block.counts[i].period);
 }

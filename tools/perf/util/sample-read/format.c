@@ -7,14 +7,14 @@
 #include <linux/string.h>
 #include <unistd.h>
 
-#include "data.h"
-#include "debug.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "header.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/header.h"
+#include "util/session.h"
+#include "format.h"
 #include "sample-read.h"
-#include "sample-read-format.h"
-#include "session.h"
 
 /*
  * "INHERSUM", in sig_data, which means nothing without sigtrap. It goes wherever
@@ -22,6 +22,25 @@
  * record type.
  */
 #define PORTABLE_TAG 0x4d55535245484e49ULL
+
+#define PERF_MAGIC3 0x33454c4946524550ULL
+
+bool is_perf_magic3(u64 magic)
+{
+	return magic == PERF_MAGIC3 || magic == bswap_64(PERF_MAGIC3);
+}
+
+int perf_header__take_magic3(struct perf_header *header, u64 magic)
+{
+	header->version = PERF_HEADER_VERSION_3;
+	header->needs_swap = magic != PERF_MAGIC3;
+	return 0;
+}
+
+u64 perf_header__magic(const struct perf_header *header, u64 usual)
+{
+	return header->version == PERF_HEADER_VERSION_3 ? PERF_MAGIC3 : usual;
+}
 
 bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr)
 {
@@ -73,6 +92,14 @@ size_t evlist__stored_attr_size(struct evlist *evlist)
 			size = PERF_ATTR_SIZE_VER7;
 	}
 	return size;
+}
+
+int perf_file_attr__write(struct perf_event_attr *attr, size_t stored,
+			  const struct perf_file_section *ids, int fd)
+{
+	if (stored < sizeof(*attr))
+		attr->size = stored;
+	return writen(fd, attr, stored) < 0 || writen(fd, ids, sizeof(*ids)) < 0 ? -errno : 0;
 }
 
 size_t perf_header__capabilities_size(const struct perf_header *header)

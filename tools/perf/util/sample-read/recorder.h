@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Opening and recording events that have counter values in their samples (:S). */
-#ifndef __PERF_SAMPLE_READ_RECORD_H
-#define __PERF_SAMPLE_READ_RECORD_H
+#ifndef __PERF_SAMPLE_READ_RECORDER_H
+#define __PERF_SAMPLE_READ_RECORDER_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -42,4 +42,4 @@ int sample_read_recorder__push(struct sample_read_recorder *recorder, struct mma
 /* The next records go to a new file. */
 void sample_read_recorder__split(struct sample_read_recorder *recorder);
 
-#endif /* __PERF_SAMPLE_READ_RECORD_H */
+#endif /* __PERF_SAMPLE_READ_RECORDER_H */

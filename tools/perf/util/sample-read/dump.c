@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The values that perf report -T and -D show. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "util/debug.h"
+#include "util/sample.h"
+#include "internal.h"
+
+static bool decode_group_read(struct perf_session *session, struct evsel *evsel,
+			      union perf_event *event, struct perfx_read_block *block)
+{
+	struct perfx_read_event format = evsel__read_event(evsel);
+
+	return (format.read_format & PERF_FORMAT_GROUP) && session->sample_read &&
+	       !perfx_read_reader__decode(session->sample_read->reader, &format, event, block);
+}
+
+/* The record holds what is left of a group that is being taken apart, last member first. */
+static u64 own_value(const struct perfx_read_block *block, u64 id)
+{
+	size_t i = 0;
+
+	while (i + 1 < block->nr && block->counts[i].id != id)
+		i++;
+	return block->counts[i].value;
+}
+
+u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
+			     union perf_event *event, const struct perf_sample *sample)
+{
+	struct perfx_read_block block;
+
+	if (!decode_group_read(session, evsel, event, &block))
+		return event->read.value;
+	return own_value(&block, sample->id);
+}
+
+static void dump_group_read(struct evsel *evsel, union perf_event *event,
+			    const struct perfx_read_block *block, u64 id)
+{
+	u64 read_format = evsel->core.attr.read_format;
+
+	printf(": %d %d %s %" PRIu64 "\n", event->read.pid, event->read.tid, evsel__name(evsel),
+	       own_value(block, id));
+	if (read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		printf("... time enabled : %" PRI_lu64 "\n", block->time_enabled);
+	if (read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		printf("... time running : %" PRI_lu64 "\n", block->time_running);
+	printf("... group nr     : %zu\n", block->nr);
+	for (size_t i = 0; i < block->nr; i++) {
+		printf("..... id %" PRI_lu64 ", value %" PRI_lu64, block->counts[i].id,
+		       block->counts[i].value);
+		if (read_format & PERF_FORMAT_LOST)
+			printf(", lost %" PRI_lu64, block->counts[i].lost);
+		printf("\n");
+	}
+}
+
+bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
+			    union perf_event *event, const struct perf_sample *sample)
+{
+	struct perfx_read_block block;
+
+	if (!dump_trace || !evsel || !decode_group_read(session, evsel, event, &block))
+		return false;
+	dump_group_read(evsel, event, &block, sample->id);
+	return true;
+}
+
+void sample_read__dump_periods(struct perf_session *session, const struct evsel *evsel)
+{
+	struct sample_read_state *state = active_state(session);
+
+	if (!dump_trace || !state || !(evsel->core.attr.sample_type & PERF_SAMPLE_READ))
+		return;
+	for (size_t i = 0; i < state->block.nr; i++)
+		printf("..... id %016" PRI_lx64 ", period %" PRI_lu64 "\n",
+		       state->block.counts[i].id, state->block.counts[i].period);
+}
