@@ -7,11 +7,8 @@ need alpha-sysroot linux-tree
 . "$ROOT/scripts/lib/perf.sh"
 
 make_alpha_perf() {
-	# {fmt} is headers only, so the host's serves; nothing else of /usr/include may be seen.
-	mkdir -p "$WORK/alpha-include"
-	ln -sfn "$(pkg-config --variable=includedir fmt)/fmt" "$WORK/alpha-include/fmt"
 	make_perf "$LINUX_TREE" ARCH=alpha CROSS_COMPILE="$ALPHA_CROSS" PKG_CONFIG=false \
-		EXTRA_CFLAGS="-I$ALPHA_SYSROOT/include" EXTRA_CXXFLAGS="-I$WORK/alpha-include" \
+		EXTRA_CFLAGS="-I$ALPHA_SYSROOT/include" EXTRA_CXXFLAGS="$(cross_fmt_flag)" \
 		LDFLAGS="-L$ALPHA_SYSROOT/lib" NO_{LIBNVME,LIBPYTHON,JEVENTS,LIBTRACEEVENT,DWARF,SLANG}=1 \
 		NO_{LIBNUMA,LIBCAP,LZMA,LIBZSTD,LIBAUDIT}=1
 }

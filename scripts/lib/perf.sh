@@ -29,6 +29,14 @@ make_perf() {
 	gather_perf_files "$tree/tools/perf"
 }
 
+# cross_fmt_flag: lets a cross compiler see this machine's {fmt}, which is headers only, and nothing
+# else of /usr/include.
+cross_fmt_flag() {
+	mkdir -p "$WORK/cross-include"
+	ln -sfn "$(pkg-config --variable=includedir fmt)/fmt" "$WORK/cross-include/fmt"
+	echo "-I$WORK/cross-include"
+}
+
 gather_perf_files() {
 	local helpers=files/libexec/perf-core
 	rm -rf files

@@ -30,9 +30,11 @@ within_sampling_error() {
 }
 
 model_counts_as_qemu_user_does() {
+	local stepwise=-one-insn-per-tb
+	[[ $(qemu-alpha -h) == *$stepwise* ]] || stepwise=-singlestep
 	head -c 6000 "$ROOT/COPYING" >small
 	counted_lab perf profileme record -q -o perf.data -c 20000 -- gzip -9 -k small
-	qemu-alpha -L "$ALPHA_ROOT" -singlestep -d exec,nochain -dfilter 0x120000000+0x1000000 -D trace \
+	qemu-alpha -L "$ALPHA_ROOT" $stepwise -d exec,nochain -dfilter 0x120000000+0x1000000 -D trace \
 		"$ALPHA_ROOT/bin/busybox" gzip -9 -kf small
 	accuracy executions truth.csv trace | tee -a figures
 }

@@ -47,6 +47,18 @@ runs_python_scripts() {
 	expect_match "$(perf-extras script -i "$recording")" 'sched:sched_switch: .*(==>|next_comm)'
 }
 
+# Without frame pointers, only libdw can find the caller.
+unwinds_and_demangles() {
+	cat >work.cpp <<-'EOF'
+		namespace job { [[gnu::noinline]] void spin() { for (volatile int i = 0; i < 50000000;) i = i + 1; } }
+		int main() { job::spin(); }
+	EOF
+	g++ -O1 -g -fomit-frame-pointer work.cpp -o work
+	perf-extras record -z -e cpu-clock:u -c 1000000 --call-graph dwarf,512 ./work
+	expect_match "$(perf-extras report --header-only)" '^# compressed : Zstd'
+	expect_match "$(perf-extras script -F ip,sym | xargs)" 'job::spin [0-9a-f]+ main '
+}
+
 finds_its_pages() {
 	mkdir -p viewer
 	# shellcheck disable=SC2016 # for the viewer
@@ -72,6 +84,11 @@ uninstalls() {
 check "it installs under DESTDIR and PREFIX, beside another perf" installs_beside_another_perf
 check "it has a distribution's features, and ours" has_features
 check "it runs Python scripts and reads tracepoints" runs_python_scripts
+if "$PERF" stat -e cpu-clock:u true &>/dev/null; then
+	check "it compresses, unwinds with libdw and demangles C++" unwinds_and_demangles
+else
+	skip "it compresses, unwinds with libdw and demangles C++" "perf_event_open is refused"
+fi
 check "it finds its man pages" finds_its_pages
 check "bash completes its commands" completes
 check "a relative PREFIX under DESTDIR is refused" expect_refusal 'must be an absolute path' make -C "$ROOT" install PREFIX=usr
