@@ -94,7 +94,7 @@ check "--delay leaves out what came before" delay
 # The drive never answers after the delay, and the workload has ended within 2 s.
 stuck_at_the_delay() {
 	plug_in '@2:hang=36000000'
-	expect_between "$(counts "$(csv -D 100 -e $READS,task-clock timeout 1.5 sh -c 'while :; do :; done')" task-clock)" 1 2000
+	expect_between "$(counts "$(csv -D 100 -e $READS,task-clock:u timeout 1.5 sh -c 'while :; do :; done')" task-clock:u)" 1 2000
 }
 check_mixed "a stuck drive costs other events nothing with --delay" stuck_at_the_delay
 

@@ -69,7 +69,7 @@ hostile_strings() {
 	perf stat -j -e 'nvme/smart_temperature,serial=a_____/' true |
 		"$PYTHON" -c 'import json, sys; assert json.load(sys.stdin)["event"] == "nvme_a_____/smart_temperature/"'
 	expect_equal "$(counts "$(csv -e 'nvme/smart_temperature,serial=a_____/' true)" nvme_a_____/smart_temperature/)" 310
-	perf list -j nvme | "$PYTHON" -c 'import json, sys; assert "_x____" in str(json.load(sys.stdin))'
+	"${FAKES[@]}" "$PERF" list -j nvme | "$PYTHON" -c 'import json, sys; assert "_x____" in str(json.load(sys.stdin))'
 }
 check "a drive's strings stay text in CSV and JSON" hostile_strings
 
