@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Register sets in samples. asm/perf_entry.h says where $9-$15 are. */
 
-#include <linux/bits.h>
 #include <linux/errno.h>
 #include <linux/perf_event.h>
 #include <linux/perf_regs.h>

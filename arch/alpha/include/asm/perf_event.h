@@ -2,6 +2,8 @@
 #ifndef __ASM_ALPHA_PERF_EVENT_H
 #define __ASM_ALPHA_PERF_EVENT_H
 
+#include <linux/bits.h>
+
 struct pt_regs;
 
 unsigned long alpha_perf_misc_flags(struct pt_regs *regs);
