@@ -35,7 +35,7 @@ Instruction operate(unsigned a, unsigned b, unsigned c, unsigned latency,
 }
 
 Instruction integer_operate(Fields f, unsigned latency) {
-    // Opcode 0x11's functions x4 and x6, but for 0x6c (IMPLVER), are the CMOVxx.
+    // Opcode 0x11's functions x4 and x6 are the CMOVxx.
     const bool conditional = f.opcode() == 0x11 && (f.function() & 0xd) == 4;
     return operate(f.ra(), f.rb_unless_literal(), f.rc(), latency, conditional);
 }

@@ -32,7 +32,7 @@ static bool may_pass(uint64_t filters)
 	       (!(filters & TRAPPED) || trapped(&sample) || redirected());
 }
 
-/* With pitfall 20: after an early kill the trap bits are stale, and pass no filter. */
+/* After an early kill the trap bits are stale, and pass no filter. */
 TEST_F(pmu, pitfall_20_a_sample_matches_every_filter_that_is_set)
 {
 	run_mixture();
