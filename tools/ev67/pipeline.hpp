@@ -13,6 +13,7 @@
 #include "instruction.hpp"
 #include "memory.hpp"
 #include "predictor.hpp"
+#include "store_queue.hpp"
 #include "tlb.hpp"
 
 namespace ev67 {
@@ -68,7 +69,7 @@ private:
     // tb_miss.cpp: what PALcode does on a TB miss, which the emulator hides.
     void itb_miss(uint64_t pc);
     void dtb_miss(const Step& step);
-    void run_pal_flow(uint64_t entry, std::span<const Instruction> flow, uint64_t pte_address);
+    void run_pal_flow(uint64_t entry, std::span<const Instruction> flow, uint64_t pte);
 
     Host& host_;
     Activity& activity_;
