@@ -147,6 +147,7 @@ TEST(Aggregate, EachCounterHasItsOwnInterrupt) {
     CounterRig rig;
     rig.start(0, pctr0_below(16) | pctr1_below(4));
     rig.retire(10);
+    ASSERT_TRUE(rig.pending());
     EXPECT_EQ(rig.take(), 1U);
     EXPECT_FALSE(rig.pending());
     rig.retire(10);
