@@ -7,7 +7,6 @@
 #define COUNTER_RANGE	(1 << 20)
 
 static struct recorder recorder;
-static struct sample sample;
 
 static double count_loop16(int fd, long rounds)
 {
@@ -15,15 +14,6 @@ static double count_loop16(int fd, long rounds)
 	loop16(rounds);
 	disable_event(fd);
 	return read_count(fd);
-}
-
-static int samples_in_ring(void)
-{
-	int samples = 0;
-
-	while (recorder_next(&recorder, &sample))
-		samples++;
-	return samples;
 }
 
 /* With the logging option the wrong way round, nothing counts. */
@@ -151,7 +141,7 @@ TEST_F(pmu, pitfall_07_periods_around_the_counters_range_are_kept)
 		recorder_open(&recorder, &attr);
 		count = count_loop16(recorder.fd, ROUNDS / 2);
 		EXPECT_BETWEEN(100, percent(count, LENGTH / 2), 104);
-		EXPECT_BETWEEN(count / period - 2, samples_in_ring(), count / period);
+		EXPECT_BETWEEN(count / period - 2, recorder_drain(&recorder), count / period);
 		recorder_close(&recorder);
 	}
 }
@@ -172,7 +162,7 @@ TEST_F(pmu, pitfall_08_an_overflow_that_a_read_saw_counts_once)
 			ASSERT_LT(count - last, COUNTER_RANGE / 4);
 			last = count;
 			loop16(1 + next_random(&state) % 16);
-			samples += samples_in_ring();
+			samples += recorder_drain(&recorder);
 		}
 		disable_event(recorder.fd);
 		EXPECT_BETWEEN(last / 20011 / 2, samples, last / 20011 + 1);
@@ -199,7 +189,7 @@ TEST_F(pmu, multiplexed_counts_scale_to_within_2_percent)
 	EXPECT_BETWEEN(35, percent(result.running, result.enabled), 65);
 	alone *= (double)result.running / result.enabled;
 	EXPECT_BETWEEN(98, figure("multiplexed_count", percent(result.count, alone)), 102);
-	EXPECT_GT(samples_in_ring(), 40);
+	EXPECT_GT(recorder_drain(&recorder), 40);
 }
 
 TEST_HARNESS_MAIN

@@ -48,8 +48,7 @@ TEST_F(pmu, pitfall_20_a_sample_matches_every_filter_that_is_set)
 				       (long)sample.raw.i_stat, (long)sample.raw.pctr_ctl);
 		}
 		/* And it loses none of the kinds that match. */
-		while (recorder_next(&recorder, &sample))
-			;
+		recorder_drain(&recorder);
 		for (int i = 0; i < 3000; i++) {
 			if (mispredicts && (misses || filters != TRAPPED))
 				break;
@@ -79,15 +78,14 @@ TEST_F(pmu, mispredict_finds_the_branch_on_random_data)
 
 static int samples_from(struct perf_event_attr attr, void (*workload)(void), int runs)
 {
-	int samples = 0;
+	int samples;
 
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
 	while (runs--)
 		workload();
 	disable_event(recorder.fd);
-	while (recorder_next(&recorder, &sample))
-		samples++;
+	samples = recorder_drain(&recorder);
 	recorder_close(&recorder);
 	return samples;
 }

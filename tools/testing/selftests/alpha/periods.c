@@ -131,14 +131,11 @@ TEST_F(pmu, refresh_gives_that_many_samples)
 {
 	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
 		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, PERIOD);
-		int samples = 0;
 
 		recorder_open(&recorder, &attr);
 		ASSERT_EQ(0, ioctl(recorder.fd, PERF_EVENT_IOC_REFRESH, 3));
 		loop16(20 * PERIOD / 16);
-		while (recorder_next(&recorder, &sample))
-			samples++;
-		EXPECT_EQ(3, samples);
+		EXPECT_EQ(3, recorder_drain(&recorder));
 		recorder_close(&recorder);
 	}
 }
@@ -153,18 +150,16 @@ TEST_F(pmu, frequency_mode_keeps_its_rate)
 {
 	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
 		struct perf_event_attr attr = raw_event(CYCLES | mode, 2000);
-		int samples = 0;
+		int samples;
 
 		attr.freq = 1;
 		recorder_open(&recorder, &attr);
 		enable_event(recorder.fd);
 		run_for(0.03);
-		while (recorder_next(&recorder, &sample))
-			;
+		recorder_drain(&recorder);
 		run_for(0.03);
 		disable_event(recorder.fd);
-		while (recorder_next(&recorder, &sample))
-			samples++;
+		samples = recorder_drain(&recorder);
 		EXPECT_BETWEEN(1400, samples / 0.03, 2600);
 		recorder_close(&recorder);
 	}
@@ -197,8 +192,7 @@ TEST_F(pmu, period_17_does_not_starve_the_machine)
 {
 	/* perf aims to take a quarter of the time at most. */
 	EXPECT_BETWEEN(0.5, figure("period_17_slowdown", slowdown_at_period_17(0)), 2);
-	while (recorder_next(&recorder, &sample))
-		;
+	recorder_drain(&recorder);
 	EXPECT_GT(recorder.throttles, 10);
 }
 

@@ -72,8 +72,7 @@ TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
 	enable_event(recorder.fd);
 	for (int i = 0; i < 500 && recorder.throttles < 10; i++) {
 		run_loop16();
-		while (recorder_next(&recorder, &sample))
-			;
+		recorder_drain(&recorder);
 	}
 	EXPECT_GE(recorder.throttles, 10);
 	EXPECT_TRUE(timer_works());

@@ -142,6 +142,16 @@ bool recorder_next(struct recorder *recorder, struct sample *sample)
 	return false;
 }
 
+int recorder_drain(struct recorder *recorder)
+{
+	struct sample sample;
+	int samples = 0;
+
+	while (recorder_next(recorder, &sample))
+		samples++;
+	return samples;
+}
+
 void recorder_await(struct recorder *recorder, void (*workload)(void), struct sample *sample)
 {
 	for (int runs = 0; !recorder_next(recorder, sample); runs++) {

@@ -51,6 +51,9 @@ void recorder_close(struct recorder *recorder);
 /* Takes the next sample out of the ring. A record whose fields miss its size ends the test. */
 bool recorder_next(struct recorder *recorder, struct sample *sample);
 
+/* Empties the ring, and returns how many samples it held. */
+int recorder_drain(struct recorder *recorder);
+
 /* As recorder_next(), but while there is none, runs @workload with the event enabled. */
 void recorder_await(struct recorder *recorder, void (*workload)(void), struct sample *sample);
 
