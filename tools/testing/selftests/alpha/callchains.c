@@ -70,17 +70,6 @@ static bool reaches_outer(void)
 	return false;
 }
 
-static uint64_t unused_sp;
-
-/* Each run starts a little later, so that the timer cannot beat with the loop for good. */
-static void run_syscalls(void)
-{
-	static int runs;
-
-	multiply_loop(++runs);
-	marked_syscalls(&unused_sp);
-}
-
 /* Even at entSys's first instruction, when the user's registers are nowhere in memory. */
 TEST_F(kernel, every_instruction_of_a_system_call_has_the_users_callers)
 {

@@ -4,7 +4,6 @@
 
 #define ROUNDS		1000000
 #define LENGTH		(16.0 * ROUNDS)
-#define COUNTER_RANGE	(1 << 20)
 
 static struct recorder recorder;
 

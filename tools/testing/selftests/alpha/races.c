@@ -9,8 +9,6 @@
 
 #include "lib/harness.h"
 
-#define COUNTER_RANGE	(1 << 20)
-
 static struct recorder recorder;
 static struct sample sample;
 

@@ -21,20 +21,10 @@ enum { A0 = 16, A3 = 19, GP = 29, SP, PC, PS, NR_REGS };
 
 static struct recorder recorder;
 static struct sample sample;
-static uint64_t user_sp;
 
 static void run_spin(void)
 {
 	marked_spin(&user_sp);
-}
-
-/* A steady timer can beat with the loop and miss parts of it, so each run starts a little later. */
-static void run_syscalls(void)
-{
-	static int runs;
-
-	multiply_loop(++runs);
-	marked_syscalls(&user_sp);
 }
 
 static void run_unaligned(void)

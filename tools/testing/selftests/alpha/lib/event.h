@@ -21,6 +21,8 @@
 #define MISPREDICT	0x2
 #define TRAPPED		0x4
 
+#define COUNTER_RANGE	(1 << 20)
+
 /* A raw event that is disabled at first. With a period of 0 it only counts. */
 struct perf_event_attr raw_event(uint64_t config, uint64_t period);
 

@@ -16,6 +16,17 @@ void marked_spin(uint64_t *sp);
 void marked_syscalls(uint64_t *sp);
 void marked_unaligned(uint64_t *sp);
 
+static uint64_t user_sp;
+
+/* A steady timer can beat with the loop and miss parts of it, so each run starts a little later. */
+static inline void run_syscalls(void)
+{
+	static int runs;
+
+	multiply_loop(++runs);
+	marked_syscalls(&user_sp);
+}
+
 /* Loops in spin_on_stack_body with these values, as if in a frame that fp points to. */
 void spin_on_stack(uint64_t sp, uint64_t fp, long rounds);
 
