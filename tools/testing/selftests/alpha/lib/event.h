@@ -4,7 +4,6 @@
 #define ALPHA_SELFTEST_EVENT_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

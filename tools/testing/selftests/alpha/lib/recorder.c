@@ -99,11 +99,11 @@ static void parse_sample(const struct perf_event_attr *attr, struct sample *samp
 	word = take(&cursor, PERF_SAMPLE_TID);
 	sample->pid = word;
 	sample->tid = word >> 32;
-	sample->time = take(&cursor, PERF_SAMPLE_TIME);
+	take(&cursor, PERF_SAMPLE_TIME);
 	take(&cursor, PERF_SAMPLE_ADDR);
 	take(&cursor, PERF_SAMPLE_ID);
 	take(&cursor, PERF_SAMPLE_STREAM_ID);
-	sample->cpu = take(&cursor, PERF_SAMPLE_CPU);
+	take(&cursor, PERF_SAMPLE_CPU);
 	sample->period = take(&cursor, PERF_SAMPLE_PERIOD);
 	sample->count = take(&cursor, PERF_SAMPLE_READ);
 	sample->chain_length = take(&cursor, PERF_SAMPLE_CALLCHAIN);

@@ -4,6 +4,7 @@
 #define ALPHA_SELFTEST_RECORDER_H
 
 #include <asm/perf_event.h>
+#include <stdbool.h>
 
 #include "event.h"
 
@@ -17,8 +18,8 @@ struct sample {
 	const struct perf_event_header *header;
 	unsigned int mode;		/* PERF_RECORD_MISC_USER or _KERNEL */
 	bool exact;
-	uint64_t ip, time, period, count, weight;
-	uint32_t pid, tid, cpu;
+	uint64_t ip, period, count, weight;
+	uint32_t pid, tid;
 	uint64_t chain_length;
 	const uint64_t *chain;
 	uint32_t raw_size;

@@ -3,7 +3,6 @@
 #ifndef ALPHA_SELFTEST_WORKLOADS_H
 #define ALPHA_SELFTEST_WORKLOADS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* 16 instructions a round, none of which waits. */
