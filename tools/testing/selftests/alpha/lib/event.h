@@ -4,7 +4,6 @@
 #define ALPHA_SELFTEST_EVENT_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -20,6 +19,8 @@
 #define RETIRED		0x1
 #define MISPREDICT	0x2
 #define TRAPPED		0x4
+
+#define COUNTER_RANGE	(1 << 20)
 
 /* A raw event that is disabled at first. With a period of 0 it only counts. */
 struct perf_event_attr raw_event(uint64_t config, uint64_t period);

@@ -99,11 +99,11 @@ static void parse_sample(const struct perf_event_attr *attr, struct sample *samp
 	word = take(&cursor, PERF_SAMPLE_TID);
 	sample->pid = word;
 	sample->tid = word >> 32;
-	sample->time = take(&cursor, PERF_SAMPLE_TIME);
+	take(&cursor, PERF_SAMPLE_TIME);
 	take(&cursor, PERF_SAMPLE_ADDR);
 	take(&cursor, PERF_SAMPLE_ID);
 	take(&cursor, PERF_SAMPLE_STREAM_ID);
-	sample->cpu = take(&cursor, PERF_SAMPLE_CPU);
+	take(&cursor, PERF_SAMPLE_CPU);
 	sample->period = take(&cursor, PERF_SAMPLE_PERIOD);
 	sample->count = take(&cursor, PERF_SAMPLE_READ);
 	sample->chain_length = take(&cursor, PERF_SAMPLE_CALLCHAIN);
@@ -140,6 +140,16 @@ bool recorder_next(struct recorder *recorder, struct sample *sample)
 		recorder->lost += header->type == PERF_RECORD_LOST ? recorder->record[2] : 0;
 	}
 	return false;
+}
+
+int recorder_drain(struct recorder *recorder)
+{
+	struct sample sample;
+	int samples = 0;
+
+	while (recorder_next(recorder, &sample))
+		samples++;
+	return samples;
 }
 
 void recorder_await(struct recorder *recorder, void (*workload)(void), struct sample *sample)
