@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // From entries to tasks, summaries and timelines.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

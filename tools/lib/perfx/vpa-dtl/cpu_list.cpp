@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // perf's own parser takes quadratic time for a range with a mistyped end.
 #include <algorithm>
 #include <charconv>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // Any bytes as a recording, through every output. Besides ending without a fault, the decoder must
 // deliver in time order, and no more entries than the bytes could hold.
 #include <fuzzer/FuzzedDataProvider.h>

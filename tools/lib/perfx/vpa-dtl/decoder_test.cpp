@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // From bytes to entries: any layout, and damage.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

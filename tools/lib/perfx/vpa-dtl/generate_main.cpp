@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // Writes an invented recording to standard output, for tests and benchmarks.
 #include <fmt/format.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 #include "perfx/vpa-dtl/testing/encoder.hpp"
 
 #include <bit>

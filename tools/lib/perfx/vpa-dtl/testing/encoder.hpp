@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // Writes what the vpa_dtl driver and perf record would. It shares no layout with the decoder.
 #pragma once
 

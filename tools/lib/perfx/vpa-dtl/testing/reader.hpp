@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // Plays perf's part for the C interface, on a recording in memory.
 #pragma once
 
