@@ -11,12 +11,7 @@ cd "$SCRATCH" || exit
 bzip2 <"$LINUX_TREE/MAINTAINERS" >text.bz2
 
 heading "ProfileMe on an emulated Alpha: busybox's bunzip2. All figures are the model's"
-# shellcheck disable=SC2016 # for the guest's shell
-"$ROOT/scripts/lab" alpha --repeatable -- sh -ec 'while read -r line; do
-	printf "\n\$ %s\n" "$line"
-	sh -c "$line" </dev/null >output 2>&1 || { cat output; exit 1; }
-	grep -Ev "^#? *$|^# (To display|Total Lost|\()" output | sed "s/ *$//" | head -n 17
-done' <<'EOF'
+show_on_alpha '^#? *$|^# (To display|Total Lost|\()' 17 <<'EOF'
 perf record -e cycles:p bunzip2 -kf text.bz2
 perf report --sort mem
 perf report --sort mem,sym

@@ -10,6 +10,17 @@ show() {
 	eval "$1"
 }
 
+# show_on_alpha NOISE LINES LAB_OPTION...: likewise for each line of standard input, all in one
+# emulated Alpha. Of a command's output, prints the first LINES lines that do not match NOISE.
+show_on_alpha() {
+	# shellcheck disable=SC2016 # for the guest's shell
+	"$ROOT/scripts/lab" alpha --repeatable "${@:3}" -- sh -ec 'while read -r line; do
+		printf "\n\$ %s\n" "$line"
+		sh -c "$line" </dev/null >output 2>&1 || { cat output; exit 1; }
+		grep -Ev "$1" output | sed "s/ *$//" | head -n "$2"
+	done' sh "$1" "$2"
+}
+
 # ratio A B: A / B to two decimal places.
 ratio() { awk -v a="$1" -v b="$2" 'BEGIN { printf "%.2f", a / b }'; }
 
