@@ -81,6 +81,21 @@ Image three_dispatches() {
                     {6, 3, 16, 5 * ms, 0, 0, at(1100), 0, kernel_text + 0x2020}});
 }
 
+TEST(Samples, StopAtTheHostsFailureAndLeaveItsCauseToTheHost) {
+    Reader reader(three_dispatches());
+    const vpa_dtl_interval before_all{1, 2};
+    reader.request.intervals = &before_all;
+    reader.request.nr_intervals = 1;
+    ASSERT_NE(reader.start(VPA_DTL_OUTPUT_TIMELINE_SVG), 0);
+    ASSERT_NE(vpa_dtl_trace__error(reader.trace()), nullptr);
+
+    reader.delivery_result = 42;
+    ASSERT_EQ(reader.start(VPA_DTL_OUTPUT_SAMPLES), 0);
+    EXPECT_EQ(vpa_dtl_trace__finish(reader.trace(), false), 42);
+    EXPECT_EQ(reader.delivered.size(), 1U);
+    EXPECT_STREQ(vpa_dtl_trace__error(reader.trace()), nullptr);
+}
+
 TEST(Summary, SplitsStolenTimeAndCountsMoves) {
     const std::string text = Reader(three_dispatches()).run(VPA_DTL_OUTPUT_SUMMARY);
     EXPECT_THAT(text, HasSubstr("3 dispatches on 1 CPU in 100 ms, from 1.000000 to 1.100000\n"

@@ -63,6 +63,7 @@ int guarded(char (&message)[256], Action action) noexcept {
         action();
         return 0;
     } catch (const Stopped& stopped) {
+        message[0] = '\0';
         return stopped.result;
     } catch (const std::system_error& error) {
         return fail(error, error.code().value() != 0 ? error.code().value() : EIO);

@@ -80,12 +80,12 @@ vpa_dtl_host Reader::host() {
         return vpa_dtl_place{self.name_.c_str(), "vmlinux", start, start + 0x1000};
     };
     host.deliver = [](void* context, const vpa_dtl_sample* sample) {
-        reader_of(context).delivered.push_back(
-            {sample->cpu,
-             sample->time,
-             sample->task.tid,
-             {sample->entry, sample->entry + VPA_DTL_ENTRY_SIZE}});
-        return 0;
+        Reader& self = reader_of(context);
+        self.delivered.push_back({sample->cpu,
+                                  sample->time,
+                                  sample->task.tid,
+                                  {sample->entry, sample->entry + VPA_DTL_ENTRY_SIZE}});
+        return self.delivery_result;
     };
     return host;
 }

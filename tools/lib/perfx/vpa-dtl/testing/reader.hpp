@@ -45,6 +45,7 @@ public:
 
     vpa_dtl_request request{};
     std::string comm;
+    int delivery_result = 0;
     std::vector<Delivered> delivered;
 
 private:
