@@ -81,6 +81,9 @@ class Summary(unittest.TestCase):
         # Of one second on four CPUs, give or take the gaps at its two ends.
         self.assertAlmostEqual(share, stolen / 512e6 / 4, delta=0.005)
 
+    def test_ranges_within_another_change_nothing(self):
+        self.assertEqual(summary(load("wrap"), "--time", "0%-100%,10%-20%,50%-60%"), summary(load("wrap"), "--time", "0%-100%"))
+
     def test_a_name_that_ends_in_json_gets_json(self):
         perf("dtl", "summary", "-o", "out.JSON", data=load("basic"))
         with open("out.JSON") as written:

@@ -118,19 +118,38 @@ TEST(Summary, IncludesBothEndsOfATimeRange) {
     EXPECT_THAT(reader.run(VPA_DTL_OUTPUT_SUMMARY), HasSubstr("No dispatches"));
 }
 
-TEST(Summary, OnlyAPollOf84EntriesMayHaveLostSome) {
-    for (const std::uint64_t count : {83, 84}) {
-        std::vector<Fields> entries;
-        for (std::uint64_t i = 0; i <= count; i++) {
-            entries.push_back({.timebase = at(1000 + i + (i != 0 ? 49 : 0))});
-        }
-        Reader reader(one_cpu(entries));
-        reader.start(VPA_DTL_OUTPUT_SUMMARY);
-        const vpa_dtl_poll poll{2000 * ms_in_ns, 96, 48 * count, {0, 0}, 0};
-        vpa_dtl_trace__poll(reader.trace(), &poll);
-        EXPECT_THAT(reader.finish(),
-                    ContainsRegex(count == 84 ? "may be lost .* 1 +50.0 ms" : "No sign"));
+// One entry at 1000 ms, and then a poll of `count` entries a millisecond apart, from 1050 ms on.
+std::string summary_of_poll(std::uint64_t count, const std::vector<vpa_dtl_interval>& ranges = {}) {
+    std::vector<Fields> entries{{.timebase = at(1000)}};
+    for (std::uint64_t i = 0; i < count; i++) {
+        entries.push_back({.timebase = at(1050 + i)});
     }
+    Reader reader(one_cpu(entries));
+    reader.request.intervals = ranges.data();
+    reader.request.nr_intervals = ranges.size();
+    reader.start(VPA_DTL_OUTPUT_SUMMARY);
+    const vpa_dtl_poll poll{2000 * ms_in_ns, 96, 48 * count, {0, 0}, 0};
+    vpa_dtl_trace__poll(reader.trace(), &poll);
+    return reader.finish();
+}
+
+TEST(Summary, OnlyAPollOf84EntriesMayHaveLostSome) {
+    EXPECT_THAT(summary_of_poll(83), HasSubstr("No sign"));
+    EXPECT_THAT(summary_of_poll(84), ContainsRegex("may be lost .* 1 +50.0 ms"));
+}
+
+TEST(Summary, RangesWithinAnotherChangeNothing) {
+    const std::string text = summary_of_poll(84, {{1000 * ms_in_ns, 1133 * ms_in_ns},
+                                                  {1010 * ms_in_ns, 1020 * ms_in_ns},
+                                                  {1100 * ms_in_ns, 1110 * ms_in_ns}});
+    EXPECT_THAT(text, HasSubstr("85 dispatches on 1 CPU in 133 ms"));
+    EXPECT_THAT(text, ContainsRegex("may be lost .* 1 +50.0 ms"));
+}
+
+// Ticks are 1.95 ns apart, so none falls in the third nanosecond after one.
+TEST(Summary, ARangeBetweenTwoTicksSelectsNothing) {
+    const std::uint64_t time = 1020 * ms_in_ns + 2;
+    EXPECT_EQ(summary_of_poll(84, {{time, time}}), "No dispatches.\n\nLoss\n  No sign of any.\n");
 }
 
 TEST(Histogram, KeepsItsStatedErrorOverTheWholeRange) {

@@ -141,6 +141,19 @@ auto most_preempted(const Interned<Name>& names, const std::vector<Summary::Pree
     return rows;
 }
 
+// Percentages in --time may overlap, and a range may be too short to hold a tick.
+std::vector<Interval> disjoint(const std::vector<Interval>& sorted) {
+    std::vector<Interval> result;
+    for (const Interval& interval : sorted) {
+        if (!result.empty() && interval.first <= result.back().last) {
+            result.back().last = std::max(result.back().last, interval.last);
+        } else if (interval.first <= interval.last) {
+            result.push_back(interval);
+        }
+    }
+    return result;
+}
+
 class Summarizer final : public Sink {
 public:
     Summarizer(const SinkSetup& setup, std::function<void(const Summary&)> done)
@@ -149,7 +162,7 @@ public:
           names_(setup.names),
           done_(std::move(done)),
           top_(setup.request.top),
-          intervals_(setup.intervals()),
+          intervals_(disjoint(setup.intervals())),
           lanes_(setup.streams.size()) {
         summary_.clock = recording_.clock();
         summary_.logged = setup.request.logged;
