@@ -81,6 +81,11 @@ struct Summary {
     };
 
     std::uint64_t span_ticks() const { return span.last - span.first - unselected; }
+    // The ticks of which the stolen time of `figures` is a share.
+    double cpu_time(const Figures& figures) const {
+        return static_cast<double>(span_ticks()) *
+               static_cast<double>(figures.cpu ? 1 : cpus.size());
+    }
 
     Clock clock;
     // From the start of the first stolen time to the last dispatch.

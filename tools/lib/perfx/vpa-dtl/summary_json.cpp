@@ -25,10 +25,10 @@ public:
             .member("span_ns", clock_.to_ns(summary_.span_ticks()))
             .member("percentile_error", Histogram<int>::max_relative_error)
             .key("total");
-        write_figures(summary_.total, summary_.cpus.size());
+        write_figures(summary_.total);
         json_.key("cpus").begin_array();
         for (const Summary::Figures& figures : summary_.cpus) {
-            write_figures(figures, 1);
+            write_figures(figures);
         }
         json_.end();
         write_worst();
@@ -57,14 +57,13 @@ private:
         write_duration("max_steal", waits.max_stolen);
     }
 
-    void write_figures(const Summary::Figures& figures, std::size_t cpus) {
+    void write_figures(const Summary::Figures& figures) {
         json_.begin_object();
         if (figures.cpu) {
             json_.member("cpu", *figures.cpu);
         }
         write_waits(figures.waits);
-        const double cpu_time =
-            static_cast<double>(summary_.span_ticks()) * static_cast<double>(cpus);
+        const double cpu_time = summary_.cpu_time(figures);
         json_.member("steal_share",
                      cpu_time > 0 ? static_cast<double>(figures.waits.stolen()) / cpu_time : 0);
         json_.key("steal_percentiles_ns").begin_object();

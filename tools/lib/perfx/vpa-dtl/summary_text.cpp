@@ -60,10 +60,6 @@ private:
         return text::decimal(summary_.clock.time_of(timebase) / 1000, 6);
     }
 
-    double cpu_time(std::size_t cpus) const {
-        return static_cast<double>(summary_.span_ticks()) * static_cast<double>(cpus);
-    }
-
     void section(const std::string& title, const Table& table) {
         if (!table.empty()) {
             out_ += "\n" + title + "\n" + table.render(2);
@@ -77,7 +73,7 @@ private:
                 duration(summary_.span_ticks()) + ", from " + moment(summary_.span.first) + " to " +
                 moment(summary_.span.last) + "\n";
         out_ += duration(waits.stolen()) + " stolen, " +
-                share(waits.stolen(), cpu_time(summary_.cpus.size())) + " of the CPUs' time";
+                share(waits.stolen(), summary_.cpu_time(total_)) + " of the CPUs' time";
         if (waits.stolen() != 0) {
             out_ += ": " + share(waits.entitlement, waits.stolen()) + " waiting for entitlement, " +
                     share(waits.processor, waits.stolen()) + " for a physical processor";
@@ -97,21 +93,22 @@ private:
         columns.insert(columns.end(), {{"Max"}, {"Moves"}, {"Ran on"}});
         Table table(columns);
         for (const Summary::Figures& figures : summary_.cpus) {
-            table.add_row(cpu_row(figures, 1));
+            table.add_row(cpu_row(figures));
         }
-        table.add_row(cpu_row(total_, summary_.cpus.size()));
+        table.add_row(cpu_row(total_));
         section("Stolen time by CPU", table);
     }
 
-    std::vector<std::string> cpu_row(const Summary::Figures& figures, std::size_t cpus) const {
+    std::vector<std::string> cpu_row(const Summary::Figures& figures) const {
         const Waits& waits = figures.waits;
         std::vector<std::string> row = {figures.cpu ? to_string(*figures.cpu) : "all",
                                         to_string(waits.dispatches)};
         if (waits.dispatches == 0) {
             return row;
         }
-        row.insert(row.end(), {duration(waits.stolen()), share(waits.stolen(), cpu_time(cpus)),
-                               duration(waits.entitlement), duration(waits.processor)});
+        row.insert(row.end(),
+                   {duration(waits.stolen()), share(waits.stolen(), summary_.cpu_time(figures)),
+                    duration(waits.entitlement), duration(waits.processor)});
         for (const std::uint64_t ticks : figures.stolen_percentiles) {
             row.push_back(duration(ticks));
         }
@@ -223,7 +220,8 @@ private:
             out_ += "  A larger ring wraps less often: perf record -m,4M\n";
         }
         if (total_.full_polls.times != 0) {
-            out_ += "  The log holds 84 entries. Poll it more often: a smaller period=, in ns\n";
+            out_ += "  The log holds " + to_string(max_entries_per_poll) +
+                    " entries. Poll it more often: a smaller period=, in ns\n";
         }
         if (const std::uint64_t skipped = summary_.findings.skipped(); skipped != 0) {
             out_ += "  " + counted(skipped, "entry", "entries") + " could not be read.\n";
