@@ -5,6 +5,7 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "perfx/vpa-dtl/clock.hpp"
@@ -109,7 +110,6 @@ TEST(Decoder, AnyCutYieldsTheWholeEntriesAndNoOthers) {
         Layout layout = any_layout();
         layout.pipe = false;
         Sound sound = record(layout, any_in(1, 500), any_in(0, 1 << 30));
-        const std::string whole = sound.image.bytes;
         sound.image.bytes.resize(any_in(sound.image.file.begin, sound.image.file.end));
         std::string warning;
         const std::vector<Delivered> entries = decode(sound.image, &warning);

@@ -81,7 +81,6 @@ public:
         return position->second;
     }
     const Value& operator[](std::uint32_t index) const { return *values_[index]; }
-    std::size_t size() const { return values_.size(); }
 
 private:
     std::map<Value, std::uint32_t> indexes_;

@@ -46,7 +46,7 @@ public:
     virtual void finish(const Findings& /*findings*/) {}
 };
 
-// What a sink is made from. It may keep the references.
+// What a sink is made from. It may keep the references, except the one to `request`.
 struct SinkSetup {
     const Recording& recording;
     const std::vector<const Stream*>& streams;

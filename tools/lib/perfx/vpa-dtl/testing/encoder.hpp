@@ -2,7 +2,6 @@
 // Writes what the vpa_dtl driver and perf record would. It shares no layout with the decoder.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <map>
