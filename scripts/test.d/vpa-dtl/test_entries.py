@@ -60,8 +60,10 @@ class Entries(unittest.TestCase):
 
     def test_without_switches_a_task_is_right_or_unknown(self):
         for name in ("basic", "wrap"):
-            for row, true in zip(script(load(name)).rows, truth(name)):
+            for row, true in zip(script(load(name)).rows, truth(name), strict=True):
                 self.assertTrue(row["tid"] == true["tid"] or row["comm"] == "[unknown]", (row, true))
+                if true["preempt_reason"] == 2 and not true["srr1"] & 0x4000:
+                    self.assertEqual(row["tid"], 0, "H_CEDE is the idle task's")
 
     def test_user_code_is_found_in_its_task(self):
         wanted = [row for row in truth("basic") if row["comm"] == "awk" and row["srr1"] & 0x4000]

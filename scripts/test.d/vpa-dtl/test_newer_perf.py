@@ -48,7 +48,7 @@ class NewerPerf(unittest.TestCase):
         for command in ("script", "report", "evlist", "dtl summary"):
             self.assertIn("offset 139", perf(*command.split(), data=data, ok=False).err)
 
-    def test_and_is_warned_of_in_a_pipe(self):
+    def test_a_set_byte_beyond_the_known_attribute_is_warned_of_in_a_pipe(self):
         data = load("pipe.attr144")
         data[records(data, 64)[0].offset + 8 + 143] = 1
         result = script(data, piped=True)
