@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Task names, symbols and device strings are any bytes at all. These keep them text. Each replaces
+// Task names, symbols and source lines are any bytes at all. These keep them text. Each replaces
 // a byte that is no part of valid UTF-8 with U+FFFD, unless it says otherwise.
 #pragma once
 
