@@ -1,9 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0
 // From bytes to entries: any layout, and damage.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "perfx/vpa-dtl/clock.hpp"
@@ -108,7 +110,6 @@ TEST(Decoder, AnyCutYieldsTheWholeEntriesAndNoOthers) {
         Layout layout = any_layout();
         layout.pipe = false;
         Sound sound = record(layout, any_in(1, 500), any_in(0, 1 << 30));
-        const std::string whole = sound.image.bytes;
         sound.image.bytes.resize(any_in(sound.image.file.begin, sound.image.file.end));
         std::string warning;
         const std::vector<Delivered> entries = decode(sound.image, &warning);

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
 // Plays perf's part for the C interface, on a recording in memory.
 #pragma once
 
@@ -44,6 +45,7 @@ public:
 
     vpa_dtl_request request{};
     std::string comm;
+    int delivery_result = 0;
     std::vector<Delivered> delivered;
 
 private:
