@@ -18,7 +18,7 @@ chosen_source() {
 copy_source() {
 	start_afresh
 	mkdir tree
-	tar -C "$1" --exclude=.git -cf - . | tar -C tree -xf -
+	tar -C "$1" --exclude=.git -cf - . | tar -C tree --no-same-owner -xf -
 	chmod -R u+w tree
 }
 
