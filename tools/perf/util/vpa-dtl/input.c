@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the trace's bytes are, and what is left of a file that is cut short. */
-#include <byteswap.h>
-#include <string.h>
+/* Where the trace's bytes are. */
 #include <sys/mman.h>
 #include <internal/lib.h>
-#include <linux/bitmap.h>
 #include <linux/kernel.h>
 
 #include "util/data.h"
@@ -13,15 +10,10 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/header.h"
-#include "util/sample.h"
 #include "util/session.h"
 #include "internal.h"
 
 #define RELEASE_STEP (2 << 20)
-/* More than any ring buffer that 'perf record -z' compresses by default. */
-#define ASSUMED_COMP_MMAP_LEN (16 << 20)
-
-static const char lost_format_name[] = "tracepoint without a format";
 
 /* perf record moves the PMU's event, with its group, to the front. */
 static struct evsel *find_pmu_evsel(struct evlist *evlist)
@@ -69,73 +61,6 @@ static void locate_sample_id(struct vpa_dtl_file *file, const struct perf_event_
 			      (1 + !!(type & PERF_SAMPLE_ID) + !!(type & PERF_SAMPLE_STREAM_ID));
 }
 
-static bool section_is_whole(struct perf_session *session, int index)
-{
-	struct perf_header *header = &session->header;
-	u64 size = session->data->file.size;
-	struct perf_file_section section;
-
-	/* The size stays 0, and no feature is written, if perf record is killed. */
-	if (!header->data_size ||
-	    pread(perf_data__fd(session->data), &section, sizeof(section),
-		  header->feat_offset + index * sizeof(section)) != sizeof(section))
-		return false;
-
-	if (header->needs_swap) {
-		section.offset = bswap_64(section.offset);
-		section.size = bswap_64(section.size);
-	}
-	return section.offset <= size && section.size <= size - section.offset;
-}
-
-/* A section is found by its rank, so all that follow a missing one must go as well. */
-static bool forget_missing_features(struct perf_session *session)
-{
-	struct perf_header *header = &session->header;
-	bool missing = !header->data_size;
-	int feat, index = 0;
-
-	for_each_set_bit(feat, header->adds_features, HEADER_LAST_FEATURE) {
-		missing = missing || !section_is_whole(session, index++);
-		if (missing)
-			perf_header__clear_feat(header, feat);
-	}
-	return missing;
-}
-
-static void make_do_without_features(struct vpa_dtl *dtl)
-{
-	struct perf_header *header = &dtl->session->header;
-	struct evsel *evsel;
-
-	if (!perf_header__has_feat(header, HEADER_NRCPUS))
-		header->env.nr_cpus_avail = MAX_NR_CPUS;
-	if (!perf_header__has_feat(header, HEADER_COMPRESSED))
-		header->env.comp_mmap_len = ASSUMED_COMP_MMAP_LEN;
-	if (perf_header__has_feat(header, HEADER_TRACING_DATA))
-		return;
-
-	/* Every command assumes that a tracepoint has its format. */
-	evlist__for_each_entry(dtl->session->evlist, evsel) {
-		if (evsel->core.attr.type != PERF_TYPE_TRACEPOINT)
-			continue;
-		evsel->core.attr.type = PERF_TYPE_SOFTWARE;
-		evsel->core.attr.config = PERF_COUNT_SW_DUMMY;
-		evsel->name = evsel->name ?: strdup(lost_format_name);
-		dtl->lost_formats = true;
-	}
-}
-
-bool vpa_dtl__is_unreadable(struct vpa_dtl *dtl, const struct perf_sample *sample)
-{
-	struct evsel *evsel;
-
-	if (!dtl->lost_formats)
-		return false;
-	evsel = evlist__id2evsel(dtl->session->evlist, sample->id);
-	return evsel && evsel__is_dummy_event(evsel);
-}
-
 struct vpa_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 {
 	struct perf_session *session = dtl->session;
@@ -156,8 +81,7 @@ struct vpa_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 	file = locate_records(session);
 	file.other_clock = dtl->pmu_evsel->core.attr.use_clockid;
 	locate_sample_id(&file, &dtl->pmu_evsel->core.attr);
-	if (!is_pipe && forget_missing_features(session)) {
-		make_do_without_features(dtl);
+	if (!is_pipe && vpa_dtl__drop_cut_features(dtl)) {
 		file.features_cut = true;
 		file.formats_cut = dtl->lost_formats;
 	}

@@ -30,11 +30,14 @@ struct vpa_dtl {
 	const void *released;
 };
 
+/* features.c */
+bool vpa_dtl__drop_cut_features(struct vpa_dtl *dtl);
+bool vpa_dtl__is_unreadable(struct vpa_dtl *dtl, const struct perf_sample *sample);
+
 /* input.c */
 struct vpa_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl);
 bool vpa_dtl__file_has_trace(struct perf_session *session);
 void vpa_dtl__release_input(struct vpa_dtl *dtl, const union perf_event *event);
-bool vpa_dtl__is_unreadable(struct vpa_dtl *dtl, const struct perf_sample *sample);
 
 /* samples.c */
 int vpa_dtl__synth_attr(struct vpa_dtl *dtl);
