@@ -6,8 +6,7 @@
 # shellcheck source=scripts/lib/show.sh
 . "$ROOT/scripts/lib/show.sh"
 
-need perf programs peer-perf
-install_packages vpa-dtl-bench
+need perf programs peer-perf cost
 build_programs main vpa-dtl
 peer_perf 7.3
 make_scratch
@@ -15,19 +14,6 @@ cd "$SCRATCH" || exit
 export HOME=$SCRATCH
 
 generate() { "$PROGRAMS/main/vpa-dtl/generate" kallsyms=kallsyms "$@" >perf.data; }
-
-# seconds RUNS COMMAND...: the least CPU time, user and system.
-seconds() {
-	local TIMEFORMAT='%3U %3S' run
-	for ((run = 0; run < $1; run++)); do
-		{ time "${@:2}" >/dev/null 2>errors; } 2>&1 || die "${*:2} failed: $(<errors)"
-	done | awk 'NR == 1 || $1 + $2 < least { least = $1 + $2 } END { print least }'
-}
-
-megabytes() {
-	/usr/bin/time -o peak -f %M "$@" >/dev/null 2>errors || die "$* failed: $(<errors)"
-	awk '{ print $1 * 1024 / 1e6 }' peak
-}
 
 # A rate means nothing unless all the entries were read.
 reads_all() {
@@ -52,7 +38,7 @@ if [[ $PEER_PERF ]]; then
 	figure "perf script: 7.3 / ours" "$peer_script" "$script_time" s at-least 1.3
 	figure "perf report: 7.3 / ours" "$peer_report" "$report_time" s at-least 1
 	figure "7.3's perf report / perf dtl summary" "$peer_report" "$summary_time" s at-least 10
-	echo "The limit: 7.3's perf report / reading the file with dd = $peer_report / $read_time s = $(ratio "$peer_report" "$read_time")"
+	echo "The limit: 7.3's perf report / reading the file with dd = $(ratio "$peer_report" "$read_time")"
 else
 	echo "Without perf 7.3: script $script_time, report $report_time, dtl summary $summary_time, dd $read_time"
 fi

@@ -6,22 +6,17 @@
 # shellcheck source=scripts/lib/show.sh
 . "$ROOT/scripts/lib/show.sh"
 
-need perf stock-perf peer-perf programs sample-read-selftests
+need perf stock-perf peer-perf programs sample-read-selftests cost
 build_programs main sample-read
 build_sample_read_selftests host
 peer_perf 7.3
 enter_scratch
-TOOLS=$PROGRAMS/main/sample-read
 
-# measure NAME COMMAND...: adds a line of CPU seconds and peak MB to the file NAME.
-measure() { "$TOOLS/cost" "${@:2}" >>"$1" 2>errors || die "$(cat errors)"; }
-# least NAME COLUMN: other load only ever adds to a figure.
-least() { sort -gk "$2,$2" "$1" | awk -v column="$2" 'NR == 1 { print $column }'; }
 report() { measure "$1-$3" "$2" report --stdio -s comm -i "$3.data"; }
 
 heading "Inherited sample reads: perf report, in CPU time"
 for threads in 100000 1000000; do
-	"$TOOLS/threads" "$threads" "$threads.data"
+	"$PROGRAMS/main/sample-read/threads" "$threads" "$threads.data"
 	expect_match "$("$PERF" report --stdio -s comm -i "$threads.data")" "Event count .*: $((10 * threads))\$"
 done
 for _ in 1 2 3 4 5; do
