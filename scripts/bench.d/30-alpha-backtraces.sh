@@ -16,7 +16,7 @@ heading "Call chains of a known tree on the emulated Alpha; cycles:p is the mode
 # shellcheck disable=SC2016 # for the guest's shell
 in_guest ev6 '
 	for option in "" -g; do
-		perf record -q $option -o clock-user.data time -o "time$option" -f %e ./call-tree user 40000
+		perf record -q $option -o clock-user.data time -o "seconds$option" -f %e ./call-tree user 40000
 	done
 	perf record -q -g -o clock-system.data ./call-tree system 120000'
 in_guest ev67 '
@@ -25,4 +25,4 @@ in_guest ev67 '
 for run in clock-user clock-system precise-user precise-system; do
 	printf '%-16s %s\n' "$run" "$(grade_chains "$run.data" | sed -n 1p)"
 done
-echo "Instructions run with -g over those without, at a sample every 250000: $(ratio "$(<time-g)" "$(<time)")"
+echo "Instructions run with -g over those without, at a sample every 250000: $(ratio "$(<seconds-g)" "$(<seconds)")"

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * cost COMMAND...: runs it with its output thrown away, and prints its CPU seconds and peak megabytes.
- * This is no script, as a process's peak starts at that of its parent.
+ * cost COMMAND...: runs it with its output thrown away, and prints its CPU seconds, without those
+ * of its children, and its peak megabytes. No script could: a peak starts at that of the parent.
  */
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
-
-static double seconds(struct timeval time)
-{
-	return time.tv_sec + time.tv_usec / 1e6;
-}
 
 int main(int argc, char **argv)
 {
 	pid_t child = argc > 1 ? fork() : -1;
+	struct timespec time;
 	struct rusage usage;
+	clockid_t clock;
+	siginfo_t info;
 	int status;
 
 	if (!child) {
@@ -25,9 +24,13 @@ int main(int argc, char **argv)
 		perror(argv[1]);
 		_exit(127);
 	}
-	if (child < 0 || wait4(child, &status, 0, &usage) != child || status)
+	/* A process's own clock can be read until it is reaped. */
+	if (child < 0 || clock_getcpuclockid(child, &clock) ||
+	    waitid(P_PID, child, &info, WEXITED | WNOWAIT) || clock_gettime(clock, &time) ||
+	    wait4(child, &status, 0, &usage) != child) {
+		perror("cost");
 		return 1;
-	printf("%.6f %.2f\n", seconds(usage.ru_utime) + seconds(usage.ru_stime),
-	       usage.ru_maxrss * 1024 / 1e6);
-	return 0;
+	}
+	printf("%ld.%09ld %.2f\n", time.tv_sec, time.tv_nsec, usage.ru_maxrss * 1024 / 1e6);
+	return status != 0;
 }

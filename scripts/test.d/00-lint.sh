@@ -14,7 +14,8 @@ export PASSED=$CACHE/lint LINUX_TREE
 mkdir -p "$PASSED"
 touch "$PASSED".{lock,log}
 
-files() { find "${paths[@]}" -type f \( "$@" \) | sort; }
+# files TEST...: fails if the whole tree has none, lest a linter pass for want of input.
+files() { find "${paths[@]}" -type f \( "$@" \) -print | sort | grep . || [[ ${LINT_PATHS:-} ]]; }
 shell_files() { files -name '*.sh' -o -exec awk 'NR == 1 { exit !/^#!.*sh$/ }' {} \; ; }
 
 # once DIGEST COMMAND...: the slow linters skip an input that they have passed before.
@@ -54,6 +55,23 @@ lint_python() {
 		xargs -r -n 1 mypy --strict --cache-dir "$PASSED/mypy"
 }
 
+# finds LINTER FILE TEXT REGEX: the linter refuses a file of that text, for that reason.
+finds() {
+	local paths=(build/lint-faults/"$1")
+	mkdir -p "${paths[0]}"
+	printf '%b' "$3" >"${paths[0]}/$2"
+	expect_refusal "$4" "$1"
+}
+
+each_finds_a_fault() {
+	finds lint_format a.cpp 'int  a;\n' clang-format-violations
+	finds lint_tidy a.cpp 'double half(int a) { return a / 2; }\n' bugprone-integer-division
+	finds lint_checkpatch a.c 'int a; \n' TRAILING_WHITESPACE
+	finds lint_shell a '#!/bin/sh\nif\n' SC10
+	finds lint_python a.py 'def a(b): pass\n' no-untyped-def
+}
+
+check "each linter finds a planted fault" each_finds_a_fault
 check clang-format lint_format
 check clang-tidy lint_tidy
 check checkpatch lint_checkpatch

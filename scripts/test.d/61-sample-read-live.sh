@@ -174,7 +174,7 @@ live "unpatched perf's split files do not count earlier ones again" split_by_sto
 
 final_counts() {
 	record "${CLOCKED[@]}" -s "$WORKLOAD" threads
-	"$PERF" report -T | expect_thread_totals
+	"$PERF" report -T | expect_thread_totals 1000
 }
 live "report -T shows each thread's faults" final_counts
 
@@ -187,7 +187,7 @@ warning_is_deserved() {
 		"$SELFTESTS/inherit_stat" -v separate >/dev/null 2>&1 || faulty=yes
 	done
 	expect_equal "warned: $warned" "warned: $faulty"
-	[[ $warned == yes ]] || "$PERF" report -T | expect_thread_totals
+	[[ $warned == yes ]] || "$PERF" report -T | expect_thread_totals 1000
 }
 live "-s with several events warns if, and only if, the kernel gets it wrong" warning_is_deserved
 

@@ -52,9 +52,9 @@ thread_totals() {
 		table { for (i = 3; i <= NF; i++) print $2, names[i], $i }'
 }
 
-# expect_thread_totals [PAGES]: 'perf report -T' on standard input is that of 'workload threads'.
+# expect_thread_totals PAGES: 'perf report -T' on standard input is that of 'workload threads'.
 expect_thread_totals() {
-	local pages=${1:-1000} counts worker
+	local pages=$1 counts worker
 	mapfile -t counts < <(thread_totals | awk '$2 ~ /^page-faults/ { print $3 }' | sort -n)
 	expect_equal "${#counts[@]} threads" "4 threads" || return
 	for worker in 1 2 3 4; do

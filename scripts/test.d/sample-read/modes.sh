@@ -14,17 +14,17 @@ SWITCH_ONCE='NOTIFY=$PPID "$0" exec; sleep 0.05'
 
 # Gives perf record the workload's id, and lets the workload start once the events are on.
 record_attached() {
-	local workload recorder
+	local running recorder
 	mkfifo go control ack
 	WAIT_FOR=go "$WORKLOAD" migrate &
-	workload=$!
-	"$PERF" record -o perf.data "$@" -p "$workload" -D -1 --control fifo:control,ack &
+	running=$!
+	"$PERF" record -o perf.data "$@" -p "$running" -D -1 --control fifo:control,ack &
 	recorder=$!
 	exec 7<>control 8<>ack
 	echo enable >&7
 	read -r -t 60 -u 8 _ || true
 	echo >go
-	wait "$workload" && wait "$recorder"
+	wait "$running" && wait "$recorder"
 }
 
 # record_in_mode MODE: leaves the recording in the current folder, as perf.data or perf.data.*.
@@ -48,10 +48,10 @@ verdict() {
 	[[ $2 != -a* ]] || most=$((1 << 40))
 	for file in perf.data*; do
 		periods "$1" "$file" -G || status=$?
-	done >periods 2>errors
-	if ((status != 0)) && [[ ! -s periods ]] && grep -q 'incompatible file format' errors; then
+	done >printed 2>errors
+	if ((status != 0)) && [[ ! -s printed ]] && grep -q 'incompatible file format' errors; then
 		echo refused
-	elif ((status == 0)) && expect_workers 1000 "$most" <periods >&2; then
+	elif ((status == 0)) && expect_workers 1000 "$most" <printed >&2; then
 		echo right
 	else
 		cat errors >&2
