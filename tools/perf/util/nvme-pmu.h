@@ -72,7 +72,8 @@ int evlist__nr_nvme(struct evlist *evlist);
 int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *config,
 		       const struct target *target);
 void nvme_stat__start(void);
-void nvme_stat__sample(bool last);
+void nvme_stat__sample(struct evlist *evlist, bool last,
+		       int take(struct evsel *evsel, int cpu_map_idx));
 unsigned int nvme_stat__waited_ms(void);
 void nvme_stat__finish(void);
 void nvme_stat__summarize(struct evlist *evlist);

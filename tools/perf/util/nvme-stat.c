@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf stat's side of NVMe events: when drives are read, and how their rows are printed. */
 #include <errno.h>
-#include <string.h>
 #include <linux/kernel.h>
 #include <perf/cpumap.h>
 #include <perfx/nvme/nvme.h>
@@ -14,11 +13,6 @@
 #include "target.h"
 
 static unsigned int waited_ms;
-
-static bool is_for_people(const struct perf_stat_config *config)
-{
-	return !config->csv_output && !config->json_output;
-}
 
 /* -C gives every event all the CPUs named. One is enough, and keeps the row from repeating. */
 static int keep_one_cpu(struct evsel *evsel, struct perf_cpu_map *requested)
@@ -80,12 +74,19 @@ void nvme_stat__start(void)
 		perfx_nvme_start(nvme);
 }
 
-void nvme_stat__sample(bool last)
+/* Reads the drives, and has perf stat's @take fetch each NVMe event's count. */
+void nvme_stat__sample(struct evlist *evlist, bool last,
+		       int take(struct evsel *evsel, int cpu_map_idx))
 {
 	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct evsel *evsel;
 
 	if (nvme && perfx_nvme_sample(nvme, last, &waited_ms))
 		pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_nvme(evsel))
+			evsel->err = take(evsel, /*cpu_map_idx=*/0);
+	}
 }
 
 /* How long the last sample took: at most half an interval. */
@@ -161,75 +162,41 @@ bool nvme_stat__skip_row(struct perf_stat_config *config, struct evsel *evsel,
 	return !aggr_cpu_id__equal(id, &own);
 }
 
-/* Terms are separated by commas, and so are the fields, usually. */
 void nvme_stat__print_csv_name(struct perf_stat_config *config, struct evsel *evsel)
 {
-	const char *name = evsel__name(evsel);
-
-	if (!strstr(name, config->csv_sep) && !strchr(name, '"')) {
-		fputs(name, config->output);
-		return;
-	}
-	fputc('"', config->output);
-	for (; *name; name++) {
-		if (*name == '"')
-			fputc('"', config->output);
-		fputc(*name, config->output);
-	}
-	fputc('"', config->output);
+	perfx_nvme_print_csv_field(config->output, evsel__name(evsel), config->csv_sep);
 }
 
-static void measure(const struct perf_stat_config *config, struct evsel *evsel, int aggr_idx,
-		    struct perfx_nvme_measure *result)
+static struct perfx_nvme_measure measure(const struct perf_stat_config *config,
+					 struct evsel *evsel, int aggr_idx)
 {
 	const struct perf_counts_values *counts = &evsel->stats->aggr[aggr_idx].counts;
+	struct perfx_nvme_measure result = {
+		.mean		= nvme_stat__value(config, evsel, counts->val),
+		.nanoseconds	= counts->run,
+		.runs		= averaged_runs(config, evsel) ?: 1,
+	};
 
-	evsel__nvme_attr(evsel, &result->attr);
-	result->runs = averaged_runs(config, evsel) ?: 1;
-	result->count.value = result->runs == 1 ? counts->val :
-			      nvme_stat__value(config, evsel, counts->val) * result->runs + 0.5;
-	result->count.nanoseconds = counts->run * result->runs;
-}
-
-static bool evaluate(const struct perf_stat_config *config, struct evsel *evsel, int aggr_idx,
-		     struct perfx_nvme_metric *metric)
-{
-	bool paired = evsel != evlist__first(evsel->evlist) && evsel__is_nvme(evsel__prev(evsel));
-	struct perfx_nvme_measure own, previous;
-
-	measure(config, evsel, aggr_idx, &own);
-	if (paired)
-		measure(config, evsel__prev(evsel), aggr_idx, &previous);
-	return perfx_nvme_evaluate(&own, paired ? &previous : NULL, metric);
+	evsel__nvme_attr(evsel, &result.attr);
+	return result;
 }
 
 void nvme_stat__print_metric(struct perf_stat_config *config, struct evsel *evsel, int aggr_idx,
 			     struct perf_stat_output_ctx *out)
 {
-	struct perfx_nvme_metric metric;
-	const char *format;
-	char title[96];
+	bool paired = evsel != evlist__first(evsel->evlist) && evsel__is_nvme(evsel__prev(evsel));
+	struct perfx_nvme_measure own = measure(config, evsel, aggr_idx), previous;
+	struct perfx_nvme_style style = {
+		.for_people	= !config->csv_output && !config->json_output,
+		.metric_only	= config->metric_only,
+		.header		= out->force_header,
+	};
+	struct perfx_nvme_cell cell;
 
-	if (!evaluate(config, evsel, aggr_idx, &metric)) {
+	if (paired)
+		previous = measure(config, evsel__prev(evsel), aggr_idx);
+	if (perfx_nvme_metric_cell(&own, paired ? &previous : NULL, style, &cell))
+		out->print_metric(config, out->ctx, NULL, cell.format, cell.title, cell.value);
+	else
 		out->print_metric(config, out->ctx, NULL, NULL, config->metric_only ? NULL : "", 0);
-		return;
-	}
-
-	format = metric.decimals == 1 ? "%8.1f" : "%8.2f";
-	if (config->metric_only) {
-		/* No event's name tells the drive. A value is a space wider than its title. */
-		scnprintf(title, sizeof(title), "%s%s  %s [nvme%u]",
-			  out->force_header && is_for_people(config) ? " " : "", metric.unit,
-			  metric.name, evsel->core.attr.type - PERF_PMU_TYPE_NVME_START);
-		format = metric.has_value ? format : "";
-	} else if (metric.has_value) {
-		scnprintf(title, sizeof(title), "%s  %s", metric.unit, metric.name);
-	} else if (is_for_people(config)) {
-		scnprintf(title, sizeof(title), "for %s", metric.name);
-		format = "too few writes";
-	} else {
-		title[0] = '\0';
-		format = NULL;
-	}
-	out->print_metric(config, out->ctx, NULL, format, title, metric.value);
 }

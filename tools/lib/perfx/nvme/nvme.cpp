@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "perfx/nvme/cells.hpp"
 #include "perfx/nvme/libnvme_port.hpp"
 #include "perfx/nvme/listing.hpp"
 #include "perfx/nvme/metrics.hpp"
@@ -82,12 +83,6 @@ std::vector<Controller> listable_drives(Session& session) {
         drives = session.controllers();
     std::erase_if(drives, [](const Controller& drive) { return drive.cntrltype == "discovery"; });
     return drives;
-}
-
-Measure measure(const perfx_nvme_measure& from) {
-    const Event event = event_from_config(from.attr.config);
-    const uint64_t runs = event.kind == Kind::gauge ? std::max(from.runs, 1U) : 1;
-    return {event, {(from.count.value + runs / 2) / runs, from.count.nanoseconds}};
 }
 
 perfx_nvme_count c_count(Count count) { return {count.value, count.nanoseconds}; }
@@ -255,18 +250,20 @@ perfx_nvme_count perfx_nvme_summary(perfx_nvme* nvme, const void* key) {
     return c_count(nvme->session.summary(key));
 }
 
-// The attributes may come from a file, so they can be anything.
-bool perfx_nvme_evaluate(const perfx_nvme_measure* own, const perfx_nvme_measure* previous,
-                         perfx_nvme_metric* result) try {
-    if (own->attr.config2 == 0 || own->attr.config2 > metrics().size())
-        return false;
-    const Metric& metric = metrics()[own->attr.config2 - 1];
-    const bool paired = previous && previous->attr.drive == own->attr.drive;
-    const auto value =
-        evaluate(metric, measure(*own), paired ? std::optional(measure(*previous)) : std::nullopt);
-    *result = {metric.name, metric.unit, metric.formula == Metric::Formula::amplification ? 2 : 1,
-               value.has_value(), value.value_or(0)};
-    return true;
+void perfx_nvme_print_csv_field(FILE* output, const char* text, const char* separator) try {
+    std::fputs(csv_field(text, separator).c_str(), output);
+} catch (const std::bad_alloc&) {
+    // The field stays empty.
+}
+
+bool perfx_nvme_metric_cell(const perfx_nvme_measure* own, const perfx_nvme_measure* previous,
+                            perfx_nvme_style style, perfx_nvme_cell* result) try {
+    const auto cell = metric_cell(*own, previous, style);
+    if (cell) {
+        *result = {cell->format, {}, cell->value};
+        cell->title.copy(result->title, sizeof(result->title) - 1);
+    }
+    return cell.has_value();
 } catch (const std::exception&) {
     return false;
 }

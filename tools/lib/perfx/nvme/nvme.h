@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -114,27 +115,35 @@ int perfx_nvme_sample(struct perfx_nvme *nvme, bool last, unsigned int *waited_m
 struct perfx_nvme_count perfx_nvme_total(struct perfx_nvme *nvme, const void *key);
 struct perfx_nvme_count perfx_nvme_summary(struct perfx_nvme *nvme, const void *key);
 
-/* Metrics. These need no drive. */
+/* Printing. These need no drive. */
 
+void perfx_nvme_print_csv_field(FILE *output, const char *text, const char *separator);
+
+/* A row's count and time, both as the mean of one run or more. */
 struct perfx_nvme_measure {
 	struct perfx_nvme_attr attr;
-	/* The sum over this many runs. */
-	struct perfx_nvme_count count;
+	double mean;
+	uint64_t nanoseconds;
 	unsigned int runs;
 };
 
-struct perfx_nvme_metric {
-	const char *name;
-	const char *unit;
-	int decimals;
-	bool has_value;
+struct perfx_nvme_style {
+	bool for_people;
+	bool metric_only;
+	bool header;		/* The line of titles is being printed. */
+};
+
+/* The arguments of perf's print_metric(). */
+struct perfx_nvme_cell {
+	const char *format;
+	char title[96];
 	double value;
 };
 
 /* False if @own has no metric. @previous is the row before it, or NULL. */
-bool perfx_nvme_evaluate(const struct perfx_nvme_measure *own,
-			 const struct perfx_nvme_measure *previous,
-			 struct perfx_nvme_metric *metric);
+bool perfx_nvme_metric_cell(const struct perfx_nvme_measure *own,
+			    const struct perfx_nvme_measure *previous,
+			    struct perfx_nvme_style style, struct perfx_nvme_cell *cell);
 
 #ifdef __cplusplus
 }
