@@ -221,7 +221,8 @@ static void (*const workers[])(void) = {
 TEST_F_TIMEOUT(pmu, everything_at_once, 7 * 24 * 3600)
 {
 	long taint = read_sysctl("tainted"), seed = setting("SEED", 1);
-	double end = seconds_now() + setting("DURATION_MS", 60000) / 1e3;
+	long duration_ms = setting("DURATION_MS", 60000);
+	double end = seconds_now() + duration_ms / 1e3;
 	int status;
 
 	progress = mmap(NULL, sizeof(*progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
@@ -244,7 +245,8 @@ TEST_F_TIMEOUT(pmu, everything_at_once, 7 * 24 * 3600)
 		       progress->lost);
 	for (int i = 0; i < ARRAY_SIZE(workers); i++)
 		EXPECT_GT(progress->rounds[i], 0);
-	EXPECT_GT(progress->samples, 100);
+	/* Only a sign of life. Most events have a random filter, and keep few samples. */
+	EXPECT_GT(progress->samples, duration_ms < 200 ? duration_ms / 2 : 100);
 	EXPECT_EQ(taint & TAINT_WARN_OR_DIE, read_sysctl("tainted") & TAINT_WARN_OR_DIE);
 }
 
