@@ -14,17 +14,20 @@ static struct sample sample;
 
 TEST_F(pmu, pitfall_01_a_dropped_sample_rearms_the_counters)
 {
-	struct perf_event_attr attr = profileme_event(CYCLES, MISPREDICT);
+	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	int found = 0;
 
+	/* Not a filter: if the pick goes by cycles, hardly any sample mispredicts or traps. */
+	attr.exclude_user = 1;
 	attr.sample_period = 200003;
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
 	loop16(250000);
 	/* That is 20 periods, less what passes uncounted while an interrupt is late. */
 	EXPECT_GE(read_count(recorder.fd), 2 * attr.sample_period);
+	recorder_drain(&recorder);
 	for (int i = 0; i < 1000 && !found; i++) {
-		run_random_branches();
+		run_system_calls();
 		found = recorder_next(&recorder, &sample);
 	}
 	EXPECT_TRUE(found);
