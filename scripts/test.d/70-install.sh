@@ -56,7 +56,7 @@ unwinds_and_demangles() {
 	g++ -O1 -g -fomit-frame-pointer work.cpp -o work
 	perf-extras record -o perf.data -z -e cpu-clock:u -c 1000000 --call-graph dwarf,512 ./work
 	expect_match "$(perf-extras report --header-only)" '^# compressed : Zstd'
-	expect_match "$(perf-extras script -F ip,sym | xargs)" 'job::spin [0-9a-f]+ main '
+	expect_match "$(perf-extras script -F ip,sym | xargs)" 'job::spin\(\) [0-9a-f]+ main '
 }
 
 finds_its_pages() {
