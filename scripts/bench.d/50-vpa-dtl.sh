@@ -27,14 +27,19 @@ summary=("$PERF" dtl summary "${input[@]}")
 heading "vpa-dtl: 4 million entries on 4 CPUs, in CPU seconds"
 generate entries=4000000
 reads_all "$PERF" 4000000
-script_time=$(seconds 2 "$PERF" script "${input[@]}")
-report_time=$(seconds 3 "$PERF" report --stdio "${input[@]}")
-summary_time=$(seconds 7 "${summary[@]}")
-read_time=$(seconds 7 dd if=perf.data bs=64K)
+[[ -z $PEER_PERF ]] || reads_all "$PEER_PERF" 4000000
+# In turns, since a shared machine's speed drifts.
+for _ in 1 2 3 4 5; do
+	measure script "$PERF" script "${input[@]}"
+	[[ -z $PEER_PERF ]] || measure peer-script "$PEER_PERF" script "${input[@]}"
+	measure report "$PERF" report --stdio "${input[@]}"
+	[[ -z $PEER_PERF ]] || measure peer-report "$PEER_PERF" report --stdio "${input[@]}"
+	measure summary "${summary[@]}"
+	measure dd dd if=perf.data bs=64K
+done
+script_time=$(least script 1) report_time=$(least report 1) summary_time=$(least summary 1) read_time=$(least dd 1)
 if [[ $PEER_PERF ]]; then
-	reads_all "$PEER_PERF" 4000000
-	peer_script=$(seconds 2 "$PEER_PERF" script "${input[@]}")
-	peer_report=$(seconds 3 "$PEER_PERF" report --stdio "${input[@]}")
+	peer_script=$(least peer-script 1) peer_report=$(least peer-report 1)
 	figure "perf script: 7.3 / ours" "$peer_script" "$script_time" s at-least 1.3
 	figure "perf report: 7.3 / ours" "$peer_report" "$report_time" s at-least 1
 	figure "7.3's perf report / perf dtl summary" "$peer_report" "$summary_time" s at-least 10

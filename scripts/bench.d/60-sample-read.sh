@@ -43,7 +43,7 @@ if ! why=$(can_inherit_reads); then
 fi
 
 # Each fault is a sample. A run with next to none takes out what it costs to start and stop.
-PAGES=30000
+PAGES=30000 ROUNDS=25
 record() {
 	local name=$1 perf=$2 pages
 	shift 2
@@ -53,12 +53,13 @@ record() {
 			-e '{page-faults/inherit/,minor-faults/inherit/,task-clock/inherit/}:Su' "$WORKLOAD" threads "$pages" 0
 	done
 }
-# The median of the nine rounds: a difference of two least values would follow one odd run.
+# The median of the rounds: a difference of two least values would follow one odd run.
 per_sample() {
-	paste "$1-$PAGES" "$1-2" | awk -v samples=$((10 * PAGES)) '{ print ($1 - $3) / samples * 1e9 }' | sort -g | sed -n 5p
+	paste "$1-$PAGES" "$1-2" | awk -v samples=$((10 * PAGES)) '{ print ($1 - $3) / samples * 1e9 }' | sort -g |
+		sed -n $((ROUNDS / 2 + 1))p
 }
 
-for _ in {1..9}; do
+for ((round = 0; round < ROUNDS; round++)); do
 	record portable "$PERF"
 	record stock "$STOCK_PERF"
 	record portable-B "$PERF" -B
