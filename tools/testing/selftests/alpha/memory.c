@@ -144,7 +144,9 @@ TEST_F(pmu, pitfall_21_weight_is_pctr1_when_exact_and_0_in_palmode)
 
 		attr.sample_type = (attr.sample_type & ~PERF_SAMPLE_WEIGHT) | forms[i];
 		recorder_open(&recorder, &attr);
-		for_samples(2000, &sample, &recorder, run_mixture) {
+		/* Few samples in PALmode have a delay, so go on until some have come. */
+		for (int seen = 0; seen < 2000 || (weighty_pal <= 5 && seen < 40000); seen++) {
+			recorder_await(&recorder, run_mixture, &sample);
 			if (sample.exact) {
 				ASSERT_FALSE(IN_PALMODE(sample));
 				ASSERT_EQ(sample.raw.pmpc, sample.ip);
