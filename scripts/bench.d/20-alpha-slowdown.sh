@@ -30,7 +30,7 @@ await() {
 boot() {
 	local to from
 	mkfifo "$1.in" "$1.out"
-	"$ROOT/scripts/lab" alpha --cpus 1 --qemu "$2" -- sh serve <"$1.in" >"$1.out" &
+	"$ROOT/scripts/lab" alpha --host-time --cpus 1 --qemu "$2" -- sh serve <"$1.in" >"$1.out" &
 	exec {to}>"$1.in" {from}<"$1.out"
 	commands[$1]=$to answers[$1]=$from
 	await "$1"

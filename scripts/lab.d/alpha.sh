@@ -3,17 +3,19 @@
 # The emulated Alpha: QEMU's Clipper with the EV67 model, our kernel, perf and busybox.
 
 GUEST_HELP="  --cpu-type ev67|ev6   the processor; an EV6 has no counters that Linux can use (ev67)
-  --repeatable          time passes by one nanosecond per instruction, whatever the host's load
+  --host-time           use the host's clock and cores, not one nanosecond per instruction
+  --repeatable          do not wait while the guest is idle
   --truth FILE          write the model's exact totals for each PC, as CSV
   --model NAME=VALUE    a switch of the model (Documentation/ev67-model.md); may be repeated
   --kernel FILE         boot this vmlinux
   --qemu DIR            use the qemu-system-alpha and palcode/ of this build folder"
 
-cpu_type=ev67 timing=() model=() kernel='' qemu=''
+cpu_type=ev67 timing=(-icount shift=0 -rtc clock=vm) model=() kernel='' qemu=''
 
 guest_option() {
 	case $1 in
 	--cpu-type) lab_value '[eE][vV]67?' 'ev67 or ev6' && cpu_type=${VALUE,,} ;;
+	--host-time) timing=() ;;
 	--repeatable) timing=(-icount 'shift=0,sleep=off' -rtc clock=vm) ;;
 	--truth) lab_value && model+=("truth=$VALUE") ;;
 	--model) lab_value && model+=("$VALUE") ;;

@@ -10,7 +10,7 @@ need alpha-selftests alpha-qemu alpha-kernel alpha-root
 each_ms=$((${MINUTES:-1} * 60000 / 6))
 for cpus in 1 2 4; do
 	lab="--cpus $cpus --timeout $((600 + each_ms / 100)) --model seed=${SEED:-1}"
-	alpha_selftests "$cpus in parallel" "$lab" "SEED=${SEED:-1} DURATION_MS=$each_ms ./stress"
+	alpha_selftests "$cpus in parallel" "$lab --host-time" "SEED=${SEED:-1} DURATION_MS=$each_ms ./stress"
 	# With the counters on, a second of counted time takes some 30.
 	alpha_selftests "$cpus on counted time" "$lab --repeatable" \
 		"SEED=${SEED:-1} DURATION_MS=$((each_ms / 30)) ./stress"
