@@ -36,13 +36,15 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         activity_.retires.add(when);
     }
     if (count_fetch()) [[unlikely]] {
-        observer_.observe({.pc = step.pc,
-                           .block = front_.block(),
-                           .end = when,
-                           .retire_delay = delay,
-                           .taken = taken,
-                           .first_half = first_half,
-                           .conditional_branch = step.instruction.kind == Kind::ConditionalBranch});
+        observer_.observe(
+            {.pc = step.pc,
+             .block = front_.block(),
+             .end = when,
+             .retire_delay = delay,
+             .taken = taken,
+             .first_half = first_half,
+             .conditional_branch = step.instruction.kind == Kind::ConditionalBranch,
+             .miss_delay = latency - std::min<Cycle>(latency, step.instruction.latency)});
     }
 }
 

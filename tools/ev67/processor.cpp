@@ -23,7 +23,7 @@ void Processor::observe(const Fetched& instruction) {
         on_chip.pc = host_.chip_pal_pc(instruction.pc);
     }
     if (!options_.truth.empty() && counting()) {
-        truth_.add(on_chip);
+        truth_.add(on_chip, activity_.cycles);
     }
     if (activity_.fetched >= horizon_.fetched || activity_.cycles >= horizon_.cycle) {
         counters_.observe(on_chip);
@@ -72,6 +72,7 @@ uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
 
 unsigned Processor::take_interrupt(uint64_t pc) {
     pipeline_.redirect(pc);
+    truth_.counter_interrupt(pc);
     if (!options_.interrupts.empty()) {
         const bool enabled = counters_.enabled();
         note_if_pending(enabled && retired_at_entry_ == activity_.retires.total(),

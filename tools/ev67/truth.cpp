@@ -1,10 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "truth.hpp"
 
+#include <algorithm>
 #include <map>
 #include <ostream>
 
+#include "tlb.hpp"
+
 namespace ev67 {
+namespace {
+
+// An integer instruction that waits for nothing retires in stage 7.
+constexpr Cycle kFetchToRetire = 7;
+// Between the latencies of the Bcache and of memory, even behind a queue of other misses.
+constexpr Cycle kBeyondBcache = 60;
+
+// A handler may also leave for a signal handler or another task, and never reach `resume_pc`.
+bool ends_handler(uint64_t pc, uint64_t resume_pc) {
+    return pc == resume_pc || (!(pc & kPalMode) && !in_kernel(pc));
+}
+
+}  // namespace
 
 Truth::Column Truth::trap_column(Trap trap) {
     switch (trap) {
@@ -20,7 +36,50 @@ Truth::Column Truth::trap_column(Trap trap) {
     }
 }
 
-void Truth::add(const Fetched& instruction) {
+void Truth::charge_to(uint64_t pc, Column column, Cycle cycles) {
+    Row& row = rows_[pc];
+    row[kChargedCycles] += cycles;
+    row[column] += cycles;
+}
+
+// Gives the cycles of an instruction on the right path to the instruction that caused them.
+void Truth::charge(const Fetched& instruction, Cycle retired, Row& row) {
+    const uint64_t pc = instruction.pc;
+    if (interrupted_pc_ && !ends_handler(pc, *interrupted_pc_)) {
+        mispredicted_.reset();
+        return;
+    }
+    interrupted_pc_.reset();
+    Cycle cycles = instruction.retire_delay;
+    if (trapped_ && !ends_handler(pc, trapped_->resume_pc)) {
+        charge_to(trapped_->pc, kHandlerCycles, cycles);
+        return;
+    }
+    trapped_.reset();
+
+    // A discarded no-op does not move the retire pointer, so the wait is the next instruction's.
+    if (mispredicted_ && instruction.fate != Fate::Squashed) {
+        const Cycle before = retired - cycles, earliest = mispredicted_->refetch + kFetchToRetire;
+        const Cycle waited = std::clamp(earliest, before, retired) - before;
+        charge_to(mispredicted_->pc, kRefetchCycles, waited);
+        cycles -= waited;
+        mispredicted_.reset();
+    }
+    row[kChargedCycles] += cycles;
+    row[instruction.miss_delay < kBeyondBcache ? kDcacheMissCycles : kBcacheMissCycles] +=
+        std::min(cycles, instruction.miss_delay);
+
+    if (instruction.fate == Fate::BranchMispredicted ||
+        instruction.fate == Fate::JumpMispredicted) {
+        mispredicted_ = {pc, instruction.end + 1};
+    } else if (instruction.fate == Fate::Trapped && instruction.trap == Trap::DtbMiss) {
+        trapped_ = {pc, pc};
+    } else if (instruction.fate == Fate::Trapped && instruction.trap == Trap::Unaligned) {
+        trapped_ = {pc, pc + 4};
+    }
+}
+
+void Truth::add(const Fetched& instruction, Cycle retired) {
     auto& row = rows_[instruction.pc];
     row[kFetched]++;
     row[kTaken] += instruction.taken;
@@ -43,11 +102,12 @@ void Truth::add(const Fetched& instruction) {
             break;
         case Fate::KilledEarly:
             row[kEarlyKills]++;
-            break;
+            return;
         case Fate::KilledLate:
             row[kLateKills]++;
-            break;
+            return;
     }
+    charge(instruction, retired, row);
 }
 
 void Truth::merge(const Truth& other) {
@@ -61,7 +121,8 @@ void Truth::merge(const Truth& other) {
 
 void Truth::write(std::ostream& out) const {
     out << "pc,fetched,executions,early_kills,late_kills,taken,mispredicts,dtb_misses,replays,"
-           "unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles\n";
+           "unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles,charged_cycles,"
+           "handler_cycles,refetch_cycles,dcache_miss_cycles,bcache_miss_cycles\n";
     for (const auto& [pc, counts] : std::map(rows_.begin(), rows_.end())) {
         out << "0x" << std::hex << pc << std::dec;
         for (const uint64_t count : counts) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <unordered_map>
 
 #include "activity.hpp"
@@ -13,7 +14,11 @@ namespace ev67 {
 
 class Truth {
 public:
-    void add(const Fetched& instruction);
+    // Instructions come in the order of their fetch. `retired` is where this one has left the
+    // retire pointer.
+    void add(const Fetched& instruction, Cycle retired);
+    // The counters' interrupt is delivered before `pc`. Its handler is charged to no instruction.
+    void counter_interrupt(uint64_t pc) { interrupted_pc_ = pc; }
     void merge(const Truth& other);
     // CSV with a header line, in order of PC.
     void write(std::ostream& out) const;
@@ -34,11 +39,32 @@ private:
         kIcacheFills,
         kRetireDelay,
         kCycles,
+        kChargedCycles,
+        kHandlerCycles,
+        kRefetchCycles,
+        kDcacheMissCycles,
+        kBcacheMissCycles,
         kColumns,
     };
-    static Column trap_column(Trap trap);
+    using Row = std::array<uint64_t, kColumns>;
+    // The instruction that the cycles from now on are charged to.
+    struct Trapped {
+        uint64_t pc;
+        uint64_t resume_pc;
+    };
+    struct Mispredicted {
+        uint64_t pc;
+        Cycle refetch;
+    };
 
-    std::unordered_map<uint64_t, std::array<uint64_t, kColumns>> rows_;
+    static Column trap_column(Trap trap);
+    void charge(const Fetched& instruction, Cycle retired, Row& row);
+    void charge_to(uint64_t pc, Column column, Cycle cycles);
+
+    std::unordered_map<uint64_t, Row> rows_;
+    std::optional<uint64_t> interrupted_pc_;
+    std::optional<Trapped> trapped_;
+    std::optional<Mispredicted> mispredicted_;
 };
 
 }  // namespace ev67
