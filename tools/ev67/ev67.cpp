@@ -8,6 +8,7 @@
 #include <memory>
 #include <vector>
 
+#include "pal_layout.hpp"
 #include "processor.hpp"
 
 namespace {
@@ -112,6 +113,10 @@ const char* ev67_finish() {
 ev67_cpu* ev67_create(const ev67_host* host) {
     Machine& m = machine();
     return m.cpus.emplace_back(std::make_unique<ev67_cpu>(*host, m.options, m.cpus.size())).get();
+}
+
+uint64_t ev67_pal_flow_pc(uint64_t entry, uint64_t offset) {
+    return ev67::pal_flow_pc(entry, offset);
 }
 
 uint64_t ev67_wrperfmon(ev67_cpu* model, uint64_t function, uint64_t argument) {

@@ -19,6 +19,8 @@ struct ev67_cpu;
 
 /* Where the model's PALcode starts, as a physical address. */
 #define EV67_PAL_BASE 0x8000
+/* For chip_pal_pc(): where the PAL flow that has this entry point is after `offset` bytes. */
+uint64_t ev67_pal_flow_pc(uint64_t entry, uint64_t offset);
 
 struct ev67_host {
 	void *cpu;

@@ -13,7 +13,9 @@
 
 /* QEMU's PALcode has 0x80 bytes for each trap, in an order of its own, then CALL_PAL's entries. */
 #define PAL_VECTOR_SIZE		0x80
+#define PAL_CALL_SIZE		0x40
 #define PAL_CALLS_START		0x1000
+#define PAL_SUBROUTINES_START	0x3000
 #define CHIP_CALLS_START	0x2000
 
 /* The chip's entry points, HRM table 6-8. */
@@ -55,10 +57,13 @@ static uint64_t chip_pal_pc(void *cpu, uint64_t pc)
 {
 	CPUAlphaState *env = cpu;
 	uint64_t offset = pc - env->palbr;
+	uint64_t on_chip = CHIP_CALLS_START + offset - PAL_CALLS_START;
 
 	if (offset < PAL_CALLS_START)
-		return EV67_PAL_BASE + env->counters.chip_vector + offset % PAL_VECTOR_SIZE;
-	return EV67_PAL_BASE + CHIP_CALLS_START + offset - PAL_CALLS_START;
+		return ev67_pal_flow_pc(env->counters.chip_vector, offset % PAL_VECTOR_SIZE);
+	if (offset < PAL_SUBROUTINES_START)
+		return ev67_pal_flow_pc(ROUND_DOWN(on_chip, PAL_CALL_SIZE), offset % PAL_CALL_SIZE);
+	return EV67_PAL_BASE + on_chip;
 }
 
 static void restriction_broken(void *cpu, const char *message)
