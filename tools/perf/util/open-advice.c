@@ -14,6 +14,11 @@ const char * __weak arch_evlist__default_event(bool can_profile_kernel,
 	return can_profile_kernel ? "cycles:P" : "cycles:Pu";
 }
 
+struct perf_event_attr __weak arch_evsel__attr_to_open(struct evsel *evsel)
+{
+	return evsel->core.attr;
+}
+
 const char * __weak arch_evsel__refusal(struct evsel *evsel __maybe_unused, int err __maybe_unused)
 {
 	return NULL;

@@ -4,12 +4,16 @@
 #define __PERF_OPEN_ADVICE_H
 
 #include <stdbool.h>
+#include <linux/perf_event.h>
 
 struct evsel;
 struct perf_stat_config;
 
 /* What record and top sample if the user names no event. @one_mode: as with --all-user. */
 const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode);
+
+/* What to ask of the kernel for @evsel. A recording holds the evsel's own attributes. */
+struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel);
 
 /* Why the kernel refused @evsel with @err, and what to use instead; or NULL. */
 const char *arch_evsel__refusal(struct evsel *evsel, int err);

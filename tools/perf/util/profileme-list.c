@@ -42,8 +42,8 @@ static const struct {
 		"profileme: sample one fetched instruction in each period with its exact PC and what became of it. The :p modifier does so too but keeps only retired instructions",
 	},
 	{
-		"randomize", "cpu/cycles,profileme,randomize/",
-		"randomize: vary each period by up to a sixteenth so that samples do not beat with a loop",
+		"randomize", "cpu/cycles,profileme,randomize=0/",
+		"randomize: vary each period by up to a sixteenth so that samples do not lock onto a loop. perf does so unless told randomize=0",
 	},
 	{
 		"retired", "cpu/cycles,profileme,retired/",

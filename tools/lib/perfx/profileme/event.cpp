@@ -65,4 +65,9 @@ bool is_profileme(const perf_event_attr& attr) {
     return event && event->profileme;
 }
 
+void randomize(perf_event_attr& attr) {
+    attr.config = raw_config(attr) | kRandomize;
+    attr.type = PERF_TYPE_RAW;
+}
+
 }  // namespace perfx::profileme

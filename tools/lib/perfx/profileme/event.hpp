@@ -35,4 +35,7 @@ std::optional<Event> event_of(const perf_event_attr& attr);
 
 bool is_profileme(const perf_event_attr& attr);
 
+// Makes a ProfileMe event's periods vary. Only the raw type has the bit for that.
+void randomize(perf_event_attr& attr);
+
 }  // namespace perfx::profileme

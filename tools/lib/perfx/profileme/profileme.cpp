@@ -14,6 +14,8 @@ using namespace perfx::profileme;
 
 bool perfx_profileme_is_event(const perf_event_attr* attr) { return is_profileme(*attr); }
 
+void perfx_profileme_randomize(perf_event_attr* attr) { randomize(*attr); }
+
 void perfx_profileme_dump(FILE* out, const void* raw, size_t size) try {
     fputs(dump_record({static_cast<const std::byte*>(raw), size}).c_str(), out);
 } catch (const std::bad_alloc&) {

@@ -16,6 +16,9 @@ struct perf_event_attr;
 /* For an event that is known to be an Alpha's. */
 bool perfx_profileme_is_event(const struct perf_event_attr *attr);
 
+/* Makes a ProfileMe event the raw event that samples the same, with periods that vary. */
+void perfx_profileme_randomize(struct perf_event_attr *attr);
+
 /* Prints a raw record for -D. */
 void perfx_profileme_dump(FILE *out, const void *raw, size_t size);
 

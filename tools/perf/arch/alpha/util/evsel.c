@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening events on an Alpha. */
 #include <errno.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include <perfx/profileme/profileme.h>
 
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/evsel_config.h"
 #include "util/open-advice.h"
 #include "util/pmu.h"
 #include "util/pmus.h"
@@ -31,6 +33,30 @@ const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode)
 	return has_profileme() && !one_mode ? "cycles" : "cpu-clock";
 }
 
+/* A fixed period locks onto loops, so it is used only on request: with randomize=0. */
+static bool wants_random_periods(struct evsel *evsel)
+{
+	struct evsel_config_term *typed = evsel__get_config_term(evsel, CFG_CHG);
+
+	if (!perfx_profileme_is_event(&evsel->core.attr) || !has_profileme())
+		return false;
+	if (!typed)
+		return true;
+	/* The parser takes config=N for a choice of every bit. */
+	if (typed->val.cfg_chg == ~0ULL)
+		return !strstr(evsel__name(evsel), "randomize");
+	return !(typed->val.cfg_chg & perf_pmu__format_bits(evsel->pmu, "randomize"));
+}
+
+struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel)
+{
+	struct perf_event_attr attr = evsel->core.attr;
+
+	if (wants_random_periods(evsel))
+		perfx_profileme_randomize(&attr);
+	return attr;
+}
+
 void arch__post_evsel_config(struct evsel *evsel, struct perf_event_attr *attr)
 {
 	if (!perfx_profileme_is_event(attr) || !has_profileme())
@@ -40,6 +66,9 @@ void arch__post_evsel_config(struct evsel *evsel, struct perf_event_attr *attr)
 	evsel__set_sample_bit(evsel, DATA_SRC);
 	if (!(attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE))
 		evsel__set_sample_bit(evsel, WEIGHT);
+	/* A raw event has a bit for the recording to show. With :P, it may yet become aggregate. */
+	if (attr->type == PERF_TYPE_RAW && !evsel->precise_max && wants_random_periods(evsel))
+		perfx_profileme_randomize(attr);
 }
 
 const char *arch_evsel__refusal(struct evsel *evsel, int err)
