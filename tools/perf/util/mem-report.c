@@ -4,13 +4,16 @@
 #include <linux/kernel.h>
 #include <perfx/profileme/profileme.h>
 
+#include "addr_location.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "hist.h"
 #include "mem-events.h"
 #include "mem-info.h"
 #include "mem-report.h"
 #include "profileme.h"
+#include "sample.h"
 #include "sort.h"
 
 static s64 operation_of(const struct hist_entry *he)
@@ -109,6 +112,46 @@ int mem_report__refuse(struct evlist *evlist)
 	return -1;
 }
 
+int mem_report__refuse_c2c(struct perf_env *env)
+{
+	if (!perf_env__is_alpha(env))
+		return 0;
+	pr_err("%s\n", perfx_memory_why_no_c2c());
+	return -1;
+}
+
+u64 mem_report__add_cost(struct evsel *evsel, const struct perf_sample *sample,
+			 const struct addr_location *al)
+{
+	union perf_mem_data_src source = { .val = sample->data_src };
+	struct hists *hists = evsel__hists(evsel);
+	/* Only ProfileMe measures a weight of 0. Elsewhere it means that there is none. */
+	bool measured = evsel->core.attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE &&
+			evsel__is_profileme(evsel, evsel__env(evsel));
+	u64 cost = sample->weight ?: !measured;
+
+	/* The sums are parts of hists__total_period(). */
+	if ((symbol_conf.filter_relative && al->filtered) || source.mem_op & PERF_MEM_OP_NA)
+		return cost;
+	if (source.mem_op & PERF_MEM_OP_LOAD)
+		hists->load_cost += cost;
+	else if (source.mem_op & PERF_MEM_OP_STORE)
+		hists->store_cost += cost;
+	return cost;
+}
+
+static char *notes_of(struct evsel *evsel, const char *prefix)
+{
+	struct hists *hists = evsel__hists(evsel);
+	struct perfx_memory_costs costs = {
+		.total	= hists__total_period(hists),
+		.loads	= hists->load_cost,
+		.stores	= hists->store_cost,
+	};
+
+	return perfx_memory_notes(&evsel->core.attr, &costs, prefix);
+}
+
 size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp)
 {
 	size_t printed;
@@ -116,7 +159,7 @@ size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp)
 
 	if (!perf_env__is_alpha(evsel__env(evsel)))
 		return 0;
-	notes = perfx_memory_notes(&evsel->core.attr, "\n# ");
+	notes = notes_of(evsel, "\n# ");
 	printed = fprintf(fp, "%s", notes ?: "");
 	free(notes);
 	return printed;
@@ -125,7 +168,7 @@ size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp)
 void mem_report__replace_tip(struct evlist *evlist, char **tip)
 {
 	struct evsel *evsel = first_profileme_event(evlist);
-	char *notes = evsel ? perfx_memory_notes(&evsel->core.attr, " ") : NULL;
+	char *notes = evsel ? notes_of(evsel, " ") : NULL;
 
 	if (notes) {
 		free(*tip);

@@ -5,9 +5,13 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <linux/types.h>
 
+struct addr_location;
 struct evlist;
 struct evsel;
+struct perf_env;
+struct perf_sample;
 
 extern struct sort_entry sort_mem_op;
 
@@ -20,6 +24,13 @@ int mem_report__pipe_header_done(struct evlist *evlist);
 
 /* Says how to record data sources, and returns an error. */
 int mem_report__refuse(struct evlist *evlist);
+
+/* If @env, or else this machine, is an Alpha: says why perf c2c cannot work, and fails. */
+int mem_report__refuse_c2c(struct perf_env *env);
+
+/* Returns what @sample adds to Overhead, and sums that for loads and for stores. */
+u64 mem_report__add_cost(struct evsel *evsel, const struct perf_sample *sample,
+			 const struct addr_location *al);
 
 size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp);
 /* A browser has only its help line for the notes. */

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "memory_advice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 
 #include "event.hpp"
+#include "perfx/text/units.hpp"
 
 namespace perfx::profileme {
 namespace {
@@ -29,17 +32,45 @@ bool has_key(std::string_view keys, std::string_view name) {
     return end_of_key(keys, name) != std::string_view::npos;
 }
 
-std::string weight_note(const perf_event_attr& attr, const Event& event) {
-    constexpr std::array<std::string_view, 4> kWeights{
-        "the cycles that each instruction was in flight",
-        "retire delay, the cycles for which each instruction held up the rest",
-        "the Bcache misses while each instruction was in flight",
-        "the replay traps while each instruction was in flight",
-    };
-    if (!(attr.sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))) {
-        return "Overhead is the share of samples: no weights were recorded.";
+struct Weight {
+    std::string_view name;
+    std::string_view meaning;
+};
+
+std::string split_note(std::string_view name, const perfx_memory_costs& costs) {
+    if (costs.total == 0) {
+        return fmt::format("{}: none in any sample, so every share is 0.", name);
     }
-    return "Overhead is weighted by " + std::string(kWeights.at(event.input())) + " (0 counts 1).";
+    const auto share = [&](std::uint64_t part) {
+        return text::percent(static_cast<double>(part), static_cast<double>(costs.total));
+    };
+    return fmt::format("{}: loads {}, stores {}, other instructions {} (Operation N/A or PFETCH).",
+                       name, share(costs.loads), share(costs.stores),
+                       share(costs.total - costs.loads - costs.stores));
+}
+
+std::vector<std::string> weight_notes(const perf_event_attr& attr, const Event& event,
+                                      const perfx_memory_costs& costs) {
+    // By alpha_profileme_input.
+    constexpr std::array<Weight, 4> kWeights{{
+        {"Cycles in flight", "the cycles that each instruction was in flight"},
+        {"Retire delay", "retire delay, the cycles for which each instruction held up the rest"},
+        {"Bcache misses", "the Bcache misses while each instruction was in flight"},
+        {"Replay traps", "the replay traps while each instruction was in flight"},
+    }};
+    if (!(attr.sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))) {
+        return {split_note("Samples", costs),
+                "Overhead is the share of samples: no weights were recorded."};
+    }
+    const Weight& weight = kWeights.at(event.input());
+    std::vector<std::string> notes{split_note(weight.name, costs),
+                                   fmt::format("Overhead is weighted by {}.", weight.meaning)};
+    if (attr.freq) {
+        notes.emplace_back(
+            "The period varied, which favours a program's slow phases: record with -c to avoid "
+            "it.");
+    }
+    return notes;
 }
 
 }  // namespace
@@ -61,13 +92,14 @@ std::string with_operation_and_tlb(std::string_view keys) {
     return result;
 }
 
-std::vector<std::string> memory_notes(const perf_event_attr& attr) {
+std::vector<std::string> memory_notes(const perf_event_attr& attr,
+                                      const perfx_memory_costs& costs) {
     const auto event = event_of(attr);
     if (!event || !event->profileme || !(attr.sample_type & PERF_SAMPLE_DATA_SRC)) {
         return {std::string(how_to_record_data_sources(true))};
     }
-    std::vector<std::string> notes{weight_note(attr, *event),
-                                   "ProfileMe knows no cache level and no data address."};
+    std::vector<std::string> notes = weight_notes(attr, *event, costs);
+    notes.emplace_back("ProfileMe knows no cache level and no data address.");
     // An access that misses is aborted, and is no branch.
     if (event->filters & (kRetired | kMispredict)) {
         notes.emplace_back(

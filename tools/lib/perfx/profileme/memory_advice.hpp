@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "profileme.h"
+
 namespace perfx::profileme {
 
 // Whether this --sort or --fields list names a key that exists in memory mode only.
@@ -17,9 +19,14 @@ bool names_memory_key(std::string_view keys);
 std::string with_operation_and_tlb(std::string_view keys);
 
 // What the reader of a memory profile of this event of an Alpha must know, a sentence a line.
-std::vector<std::string> memory_notes(const perf_event_attr& attr);
+std::vector<std::string> memory_notes(const perf_event_attr& attr, const perfx_memory_costs& costs);
 
 // For a recording without data sources.
 std::string_view how_to_record_data_sources(bool alpha);
+
+constexpr std::string_view kWhyNoC2c =
+    "perf c2c needs to know which cache each load was served from, and an Alpha's ProfileMe does\n"
+    "not record that. 'perf mem record' and 'perf mem report' show which loads and stores are "
+    "slow.";
 
 }  // namespace perfx::profileme

@@ -26,14 +26,21 @@ TEST(MemoryAdvice, AddsOnlyTheColumnsThatAreMissing) {
     EXPECT_EQ(with_operation_and_tlb("tlb,sym"), "tlb,sym");
 }
 
-std::vector<std::string> notes(uint64_t config, uint64_t config1, unsigned precise) {
+std::vector<std::string> notes(uint64_t config, uint64_t config1, unsigned precise,
+                               const perfx_memory_costs& costs = {}) {
     perf_event_attr attr{};
     attr.type = PERF_TYPE_RAW;
     attr.config = config;
     attr.config1 = config1;
     attr.precise_ip = precise;
     attr.sample_type = PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
-    return memory_notes(attr);
+    return memory_notes(attr, costs);
+}
+
+TEST(MemoryAdvice, OpensWithTheSplitOfTheWeight) {
+    EXPECT_THAT(notes(1, 0, 1, {.total = 200, .loads = 136, .stores = 46}).front(),
+                HasSubstr("Retire delay: loads 68.0%, stores 23.0%, other instructions 9.0%"));
+    EXPECT_THAT(notes(3, 0, 1).front(), HasSubstr("Bcache misses: none in any sample"));
 }
 
 TEST(MemoryAdvice, NamesTheWeight) {

@@ -43,9 +43,10 @@ char* perfx_memory_add_columns(const char* keys) try {
     return nullptr;
 }
 
-char* perfx_memory_notes(const perf_event_attr* attr, const char* prefix) try {
+char* perfx_memory_notes(const perf_event_attr* attr, const perfx_memory_costs* costs,
+                         const char* prefix) try {
     std::string text;
-    for (const auto& note : memory_notes(*attr)) {
+    for (const auto& note : memory_notes(*attr, *costs)) {
         text.append(prefix).append(note);
     }
     return strdup(text.c_str());
@@ -56,3 +57,5 @@ char* perfx_memory_notes(const perf_event_attr* attr, const char* prefix) try {
 const char* perfx_memory_how_to_record(bool alpha) {
     return how_to_record_data_sources(alpha).data();
 }
+
+const char* perfx_memory_why_no_c2c() { return kWhyNoC2c.data(); }

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -35,13 +36,20 @@ bool perfx_memory_key_in(const char *keys);
 /* A copy of @keys with "op" and "tlb" after its "mem", to be freed. NULL without memory. */
 char *perfx_memory_add_columns(const char *keys);
 
+/* What Overhead is a share of, and the parts of it that loads and stores hold. */
+struct perfx_memory_costs {
+	uint64_t total, loads, stores;
+};
+
 /*
  * What the reader of this Alpha event's memory profile must know, with @prefix
  * before each sentence. To be freed; NULL without memory.
  */
-char *perfx_memory_notes(const struct perf_event_attr *attr, const char *prefix);
+char *perfx_memory_notes(const struct perf_event_attr *attr, const struct perfx_memory_costs *costs,
+			 const char *prefix);
 
 const char *perfx_memory_how_to_record(bool alpha);
+const char *perfx_memory_why_no_c2c(void);
 
 #ifdef __cplusplus
 }
