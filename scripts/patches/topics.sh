@@ -27,7 +27,7 @@ topic 0100 'alpha: Add a performance counter driver with ProfileMe' \
 
 topic 0110 'perf tools: Add a library for Alpha ProfileMe samples' \
 	'It decodes the raw record, disassembles, explains refusals, and estimates what each instruction costs.' \
-	tools/lib/perfx/profileme tools/perf/util/{profileme,open-advice,mem-report}.{c,h}
+	tools/lib/perfx/profileme tools/perf/util/{profileme,open-advice,mem-report,throttling}.{c,h}
 topic 0110 'perf alpha: Describe the events, registers and instructions' \
 	'This is what perf record, perf mem and perf annotate need to know of the architecture.' \
 	tools/perf/arch/alpha tools/perf/util/{perf-regs-arch,'alpha-code.*',callchain-hits.h}

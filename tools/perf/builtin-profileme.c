@@ -31,6 +31,7 @@
 #include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
+#include "util/throttling.h"
 #include "util/tool.h"
 #include "util/util.h"
 
@@ -189,7 +190,7 @@ static struct perfx_pm_recording recording_of(struct perf_session *session)
 		const struct events_stats *stats = &session->evlist->stats;
 
 		recording.lost = max(stats->total_lost, stats->total_lost_samples);
-		recording.throttles = stats->nr_events[PERF_RECORD_THROTTLE];
+		recording.throttling = throttling__describe(session);
 	}
 	return recording;
 }
@@ -206,8 +207,13 @@ static int run_report(struct profileme_report *pm)
 		return report_failed();
 
 	symbol_conf.try_vmlinux_path = !symbol_conf.vmlinux_name;
-	if (symbol__init(&session->header.env) < 0 || perf_session__process_events(session) < 0 ||
-	    add_new_events(pm))
+	if (symbol__init(&session->header.env) < 0 || throttling__leave_to_caller(session))
+		return -1;
+	if (perf_session__process_events(session) < 0) {
+		pr_err("No report: not all records of %s could be used.\n", session->data->path);
+		return -1;
+	}
+	if (add_new_events(pm))
 		return -1;
 
 	recording = recording_of(session);

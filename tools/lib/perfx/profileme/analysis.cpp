@@ -30,11 +30,8 @@ std::vector<std::string> recording_notes(const Profile& profile, const Circumsta
                         "with a larger buffer (-m) or a lower rate (-F).",
                         counted(facts.lost, "record", "records")));
     }
-    if (facts.throttles) {
-        notes.push_back(
-            fmt::format("The kernel throttled sampling {}, so execution counts are too "
-                        "low. Record with a lower rate (-F) or a longer period (-c).",
-                        counted(facts.throttles, "time", "times")));
+    if (!facts.throttling.empty()) {
+        notes.push_back(facts.throttling + " Execution counts here are too low by those samples.");
     }
     if (facts.shared_counters) {
         notes.emplace_back(

@@ -30,7 +30,8 @@ using SourceFinder = std::function<std::optional<SourceLine>(const Site& site)>;
 // What the recording says besides its samples.
 struct Circumstances {
     std::uint64_t lost = 0;
-    std::uint64_t throttles = 0;
+    // What throttling has cost, or empty.
+    std::string throttling{};
     // Other events needed the counters too.
     bool shared_counters = false;
     bool can_find_source = true;

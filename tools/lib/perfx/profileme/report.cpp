@@ -165,7 +165,8 @@ std::string render(const perfx_pm_report& report, const perfx_pm_recording& reco
                                         [](const auto& event) { return event.is_hardware; });
     const bool misses_source = report.options.by_instruction && !recording.can_find_source;
     Analysis analysis =
-        analyse(report.profile, {recording.lost, recording.throttles, hardware > 1, !misses_source},
+        analyse(report.profile,
+                {recording.lost, or_empty(recording.throttling), hardware > 1, !misses_source},
                 report.options);
     if (analysis.sections.empty()) {
         throw std::runtime_error(fmt::format("No sampled function matches '{}'.",

@@ -49,7 +49,8 @@ struct perfx_pm_recording {
 	const char *path;
 	const char *arch;
 	uint64_t lost;
-	uint64_t throttles;
+	/* What throttling has cost, in sentences, or NULL. */
+	const char *throttling;
 	bool can_find_source;
 	/* Only some tasks' samples were added. */
 	bool tasks_chosen;

@@ -70,7 +70,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     char* text = nullptr;
     size_t length = 0;
     FILE* out = open_memstream(&text, &length);
-    const perfx_pm_recording recording{"fuzz", "alpha", 0, 0, true, false};
+    const perfx_pm_recording recording{"fuzz", "alpha", 0, nullptr, true, false};
     require((perfx_pm_report_print(report, &recording, out) == 0) == readable);
     fclose(out);
     for (size_t i = 0; i < length; i++) {

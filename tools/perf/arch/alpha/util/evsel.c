@@ -2,6 +2,7 @@
 /* Opening events on an Alpha. */
 #include <errno.h>
 #include <string.h>
+#include <time.h>
 #include <linux/kernel.h>
 #include <perfx/profileme/profileme.h>
 
@@ -54,6 +55,14 @@ struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel)
 
 	if (wants_random_periods(evsel))
 		perfx_profileme_randomize(&attr);
+	/*
+	 * An Alpha's perf clock moves once a tick, and so cannot say for how much of
+	 * a tick an event was throttled. Events that share a buffer must share a clock.
+	 */
+	if (!attr.use_clockid && has_profileme()) {
+		attr.use_clockid = 1;
+		attr.clockid = CLOCK_MONOTONIC;
+	}
 	return attr;
 }
 
