@@ -57,6 +57,12 @@ no-ids perf record -o no-ids.data -B -e cycles:p -c 20011 true
 read perf record -o x -e cycles:pS -c 50000 sort words -o /dev/null && perf profileme report -i x | grep About
 plain perf record -o x -e cycles:p -c 50000 sort words -o /dev/null && perf profileme report -i x | grep About
 no-period perf profileme record -o x --no-period true && perf profileme report -i x
+sort-key perf report --sort symbl
+json perf data convert --to-json precise.json && perf data convert -i time.data --to-json time.json
+metric perf stat -M IPC true
+c2c-record perf c2c record -o x true
+c2c-report perf c2c report
+cut head -c 16384 perf.data >cut.data && perf report -i cut.data
 highest perf record -o x -e cycles:P true && perf evlist -v -i x
 EOF
 
@@ -88,6 +94,16 @@ check "plain stat does not complain of its own events" did_not_say stat-default 
 check "stat explains cycles:p" said stat-precise 'ProfileMe only samples'
 check "stat explains branches" said stat-branches 'counts only cycles' 'mispredict/p'
 check "stat -x prints only its fields" did_not_say stat-csv 'An Alpha'
+check "a mistyped sort key is named" said sort-key 'Unknown --sort key: .symbl' '^status [1-9]'
+converts_to_json() {
+	said json '^status 0'
+	"$PYTHON" -c 'import json; assert all(json.load(open(name))["samples"] for name in ("precise.json", "time.json"))'
+}
+check "recordings convert to JSON" converts_to_json
+check "stat -M says that there are no metrics" said metric 'IPC.*no metrics for this CPU' 'cycles,instructions' '^status [1-9]'
+check "c2c record says what ProfileMe lacks" said c2c-record 'which cache each load' '^status [1-9]'
+check "c2c report says so too" said c2c-report 'which cache each load' '^status [1-9]'
+check "a file that ends with a page is called cut short" said cut 'cut.data is cut short' '^status (1|2..)$'
 while read -r name reason; do
 	check "record explains a refusal: $name" said "$name" "$reason" '^status [1-9]'
 done <<'EOF'
