@@ -49,19 +49,35 @@ uint64_t Counters::total(Input input) const {
     }
 }
 
-uint64_t Counters::count_in_window(const Fetched& profiled, Input input) const {
-    const Cycle open = profiled.window_open(), close = profiled.window_close();
+uint64_t Counters::count_in_window(const Fetched& profiled, Input input, Cycle until) const {
+    const Cycle open = profiled.window_open(), close = std::min(profiled.window_close(), until);
     switch (input) {
         case Input::Retired:
             return activity_.retires.between(open, close);
         case Input::Cycles:
-            return profiled.window_length();
+            return std::max(close + 1, open) - open;
         case Input::RetireDelay:
-            return profiled.countable_retire_delay();
+            return until > profiled.end ? profiled.countable_retire_delay() : 0;
         case Input::BcacheMisses:
             return activity_.bcache_misses.between(open, close);
         default:
             return activity_.replays.between(open, close);
+    }
+}
+
+// The part of the input's total that comes about after cycle `now`.
+uint64_t Counters::count_after(Input input, Cycle now) const {
+    switch (input) {
+        case Input::Retired:
+            return activity_.retires.between(now + 1, kNever);
+        case Input::Cycles:
+            return std::max(activity_.cycles, now) - now;
+        case Input::BcacheMisses:
+            return activity_.bcache_misses.between(now + 1, kNever);
+        case Input::Replays:
+            return activity_.replays.between(now + 1, kNever);
+        default:
+            return 0;
     }
 }
 
@@ -128,6 +144,7 @@ void Counters::observe(const Fetched& instruction) {
         check_latch(0);
         value_[0] = 0;
         window_ = Window{instruction, last_trap_};
+        window_->profiled.end += options_.window_stretch;
         restart_counting();
     }
     remember_trap(instruction);
@@ -137,6 +154,7 @@ void Counters::observe(const Fetched& instruction) {
 void Counters::close_window(const Window& window) {
     const bool garbled =
         window.profiled.fate == Fate::KilledEarly && options_.early_kill_pc == EarlyKillPc::Wrong;
+    just_closed_ = JustClosed{window, value_, status_};
     value_[0] += window.overcount;
     for (unsigned counter = 0; counter < 2; counter++) {
         if (runs(counter)) {

@@ -36,7 +36,11 @@ public:
         kReadIStat = 8,
         kReadPmpc = 9,
     };
-    uint64_t wrperfmon(uint64_t function, uint64_t argument);
+    static constexpr bool waits_for_pipeline(uint64_t function) {
+        return function <= kLoggingOptions || function == kWrite || function == kEnableAndWrite;
+    }
+    // The call is fetched in cycle `now`, when older instructions may still be in flight.
+    uint64_t wrperfmon(uint64_t function, uint64_t argument, Cycle now);
 
     // counters.cpp: counting.
     bool enabled() const { return enabled_ != 0; }
@@ -71,17 +75,25 @@ private:
         BcacheMisses,
         Replays
     };
+    using Values = std::array<uint64_t, 2>;
     struct Window {
         Fetched profiled;
         Fetched last_trap;
         unsigned overcount = 0;
+    };
+    // For a read that overtakes the close of a window: what the registers held before.
+    struct JustClosed {
+        Window window;
+        Values values;
+        Status status;
     };
 
     bool runs(unsigned counter) const { return enabled_ >> counter & all_processes_; }
     Input running_input(unsigned counter) const;
     Input window_input(unsigned counter) const;
     uint64_t total(Input input) const;
-    uint64_t count_in_window(const Fetched& profiled, Input input) const;
+    uint64_t count_in_window(const Fetched& profiled, Input input, Cycle until = kNever) const;
+    uint64_t count_after(Input input, Cycle now) const;
     bool near_overflow(unsigned counter) const;
     bool just_past_overflow(unsigned counter) const;
     bool window_is_over(const Window& window, const Fetched& latest) const;
@@ -91,9 +103,16 @@ private:
     void check_latch(unsigned counter);
     void complain(unsigned counter, const std::string& what);
 
-    uint64_t read_pctr_ctl();
+    bool overtakes_close(Cycle now) const;
+    uint64_t window_count_at(const Window& window, unsigned counter, Cycle now) const;
+    const Status& status_at(Cycle now) const;
+    uint64_t value_at(unsigned counter, Cycle now) const;
+    uint64_t as_read(unsigned counter, uint64_t value);
+    uint64_t read_pctr_ctl(Cycle now);
+    Values read_for_rewrite();
+    void write_pctr_ctl(const Values& values);
     void write_counters(uint64_t argument);
-    void pctr_ctl_written();
+    void enable_and_write(uint64_t argument);
     void select_events(uint64_t argument);
     void disable(uint64_t mask);
 
@@ -107,13 +126,15 @@ private:
     bool all_processes_ = false;  // I_CTL[SPCE]. Linux never sets PCTX[PPCE].
     bool profileme_ = false;      // PCTR_CTL[SL0]
     unsigned select_ = 0;         // PCTR_CTL[SL1]
-    std::array<uint64_t, 2> value_{};
-    std::array<bool, 2> wrapped_{};         // Since it was written.
-    std::array<uint64_t, 2> settled_at_{};  // The input's total that value_ includes.
+    Values value_{};
+    std::array<bool, 2> wrapped_{};  // Since it was written.
+    Values settled_at_{};            // The input's total that value_ includes.
+    Values waited_at_{};             // The input's total when a call last waited for the pipeline.
 
     std::optional<Window> window_;
     Fetched last_trap_;
     Status status_;
+    std::optional<JustClosed> just_closed_;
     bool frozen_ = false;
     std::array<unsigned, 2> writes_to_unlatch_{};
 };

@@ -21,7 +21,7 @@ TEST(Wrperfmon, ReadsBackWhatWasWrittenAndSelected) {
 
 TEST(Wrperfmon, ExtendsBit47) {
     CounterRig rig;
-    rig.start(0, 0x0000800000000001);
+    rig.start(0, 0x0000800000000003);
     EXPECT_EQ(rig.call(kRead), 0xffff800000000000U);
 }
 
@@ -93,6 +93,7 @@ TEST(Wrperfmon, ADisabledPctr1ReadsOneHighOnlyIfItCountsCycles) {
     for (const uint64_t select : {0, 8}) {
         CounterRig rig;
         rig.call(kSelect, select);
+        rig.call(kWrite, 3);
         std::set<uint64_t> seen;
         for (int i = 0; i < 50; i++) {
             seen.insert(rig.pctr1());
@@ -180,7 +181,6 @@ TEST(Restrictions, AClosedWindowNeedsTwoWrites) {
         CounterRig rig;
         rig.profile();
         rig.take();
-        rig.call(kWrite, 2);  // Not PCTR0.
         for (unsigned i = 0; i < writes; i++) {
             rig.call(kWrite, 1);
         }
@@ -206,13 +206,14 @@ TEST(Restrictions, SoftwareIsNotBlamedBeforeItsInterrupt) {
     EXPECT_THAT(rig.host.complaints, IsEmpty());
 }
 
-TEST(Restrictions, ADisabledCounterMustNotStayNearOverflow) {
+// Disabling moves a counter away from overflow, but the logging option stops it where it is.
+TEST(Restrictions, AStoppedCounterMustNotStayNearOverflow) {
     CounterRig rig;
     rig.start(0, pctr0_below(16) | pctr1_below(13));
     rig.retire(12);
     rig.counters.check_other_interrupt();
     EXPECT_THAT(rig.host.complaints, IsEmpty());
-    rig.call(kDisable, 3);
+    rig.call(kLogging, 1);
     rig.counters.check_other_interrupt();
     EXPECT_THAT(rig.host.complaints, ElementsAre(HasSubstr("PCTR0 was left disabled"),
                                                  HasSubstr("PCTR1 was left disabled")));
@@ -236,7 +237,7 @@ TEST(Restrictions, OverwritingACounterAtTheThresholdInterrupts) {
     CounterRig rig;
     rig.start(0, pctr1_below(4));
     rig.retire(3);
-    rig.call(kDisable, 3);
+    rig.call(kLogging, 1);
     EXPECT_FALSE(rig.pending());
     rig.call(kWrite, 3);
     ASSERT_TRUE(rig.pending());

@@ -33,14 +33,15 @@ TEST(Interface, EachProcessorHasItsOwnCountersAndTheFilesCoverAll) {
         ev67_wrperfmon(cpu, 1, 3);
         ev67_step(cpu, kKernel, ev67_decode(kFiller), 0);
         ev67_step(cpu, kKernel + 4, ev67_decode(kFiller), 0);
+        ev67_wrperfmon(cpu, 1, 3);  // Waits for the first to retire.
         EXPECT_EQ(ev67_wrperfmon(cpu, 5, 0) >> 28, 1U);
     }
     ASSERT_EQ(ev67_finish(), nullptr);
     EXPECT_THAT(take_file(name + "t"), ::testing::HasSubstr("\n0xfffffc0000400000,2,2,"));
     EXPECT_EQ(take_file(name + "i"),
               "cpu,interrupts,measured,instructions,at_entry,while_disabled,across_stop,"
-              "across_reload,across_mode_switch,across_task_switch\n"
-              "0,0,0,0,0,0,0,0,0,0\n1,0,0,0,0,0,0,0,0,0\n");
+              "across_reload,across_mode_switch,across_task_switch,drains,all_drains\n"
+              "0,0,0,0,0,0,0,0,0,0,0,3\n1,0,0,0,0,0,0,0,0,0,0,3\n");
 }
 
 TEST(Interface, ErrorsNameTheirCause) {

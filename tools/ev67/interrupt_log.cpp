@@ -11,7 +11,7 @@ void InterruptLog::taken(uint64_t pc, uint64_t retired) {
         circumstances_[circumstance] += noted_ >> circumstance & 1;
     }
     noted_ = 0;
-    handler_ = Handler{pc, retired};
+    handler_ = Handler{pc, retired, all_drains_};
 }
 
 void InterruptLog::left_palcode(uint64_t pc, uint64_t retired) {
@@ -24,13 +24,14 @@ void InterruptLog::left_palcode(uint64_t pc, uint64_t retired) {
     } else if (pc == handler_->return_pc) {
         measured_++;
         instructions_ += retired - handler_->retired_before;
+        drains_ += all_drains_ - handler_->drains_before;
         handler_.reset();
     }
 }
 
 void InterruptLog::write_header(std::ostream& out) {
     out << "cpu,interrupts,measured,instructions,at_entry,while_disabled,across_stop,"
-           "across_reload,across_mode_switch,across_task_switch\n";
+           "across_reload,across_mode_switch,across_task_switch,drains,all_drains\n";
 }
 
 void InterruptLog::write_row(std::ostream& out, unsigned cpu) const {
@@ -38,7 +39,7 @@ void InterruptLog::write_row(std::ostream& out, unsigned cpu) const {
     for (const uint64_t count : circumstances_) {
         out << ',' << count;
     }
-    out << '\n';
+    out << ',' << drains_ << ',' << all_drains_ << '\n';
 }
 
 }  // namespace ev67

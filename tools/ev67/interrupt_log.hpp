@@ -27,6 +27,8 @@ public:
     // `retired` is the processor's total so far.
     void taken(uint64_t pc, uint64_t retired);
     void left_palcode(uint64_t pc, uint64_t retired);
+    // A call of wrperfmon has waited for the pipeline.
+    void drained() { all_drains_++; }
     // What follows is not the handler's work, so this interrupt is not measured.
     void handler_left() { handler_.reset(); }
     bool in_handler() const { return handler_.has_value(); }
@@ -39,6 +41,7 @@ private:
     struct Handler {
         uint64_t return_pc;
         uint64_t retired_before;
+        uint64_t drains_before;
         bool entered = false;
     };
 
@@ -47,6 +50,8 @@ private:
     uint64_t interrupts_ = 0;
     uint64_t measured_ = 0;
     uint64_t instructions_ = 0;
+    uint64_t drains_ = 0;
+    uint64_t all_drains_ = 0;
     std::array<uint64_t, kCircumstances> circumstances_{};
 };
 

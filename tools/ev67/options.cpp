@@ -63,6 +63,7 @@ std::vector<Setting> settings_of(Options& o) {
         number("hold-percent", o.hold_percent, 100),
         choice("hold-until", o.hold_until, {"wrperfmon", "entry", "exit", "switch"}),
         number("stray-percent", o.stray_percent, 50),
+        number("window-stretch", o.window_stretch, 1000),
     };
 }
 

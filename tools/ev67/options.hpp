@@ -44,6 +44,7 @@ struct Options {
     uint64_t hold_percent = 0;
     HoldUntil hold_until = HoldUntil::Wrperfmon;
     uint64_t stray_percent = 0;
+    uint64_t window_stretch = 0;
 };
 
 // Reads NAME=VALUE settings, one a line. On a mistake, returns a message that names it.

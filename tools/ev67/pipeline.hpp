@@ -31,6 +31,8 @@ public:
     void trap(Trap trap);
     // An interrupt or an Istream fault takes the processor away before it executes `pc`.
     void redirect(uint64_t pc);
+    // When the instruction after the last finished one is fetched.
+    Cycle next_fetch() const { return front_.next_fetch(); }
     // Nothing more is fetched until all that is in flight has retired.
     void drain() { front_.refetch_at(activity_.cycles + 1); }
 

@@ -57,12 +57,15 @@ void Processor::note_if_pending(bool condition, InterruptLog::Circumstance circu
 
 uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
     const bool was_enabled = counters_.enabled(), was_profileme = counters_.profileme();
-    const uint64_t result = counters_.wrperfmon(function, argument);
+    const uint64_t result = counters_.wrperfmon(function, argument, pipeline_.next_fetch());
     note_if_pending(was_enabled && !counters_.enabled(), InterruptLog::kAcrossStop);
     note_if_pending(function == Counters::kWrite || function == Counters::kEnableAndWrite,
                     InterruptLog::kAcrossReload);
     note_if_pending(was_profileme != counters_.profileme(), InterruptLog::kAcrossModeSwitch);
-    pipeline_.drain();
+    if (Counters::waits_for_pipeline(function)) {
+        pipeline_.drain();
+        interrupt_log_.drained();
+    }
     if (!counting()) {
         pipeline_.abandon_step();
     }

@@ -61,9 +61,26 @@ TEST(Processor, CountsOnlyWhileACounterIsEnabled) {
     m.start(0, 0);
     EXPECT_TRUE(m.cpu->counting());
     m.run(1001);  // The last is still executing.
+    m.cpu->wrperfmon(kEnable, 3);
     EXPECT_EQ(m.cpu->wrperfmon(kRead, 0) >> 28, 1000U);
     m.cpu->wrperfmon(kDisable, 3);
     EXPECT_FALSE(m.cpu->counting());
+}
+
+// Ten dependent multiplies are fetched in three cycles, and take seventy.
+TEST(Processor, OnlyTheCallsThatChangeSomethingWaitForThePipeline) {
+    for (uint64_t function = 0; function <= 10; function++) {
+        Machine m;
+        m.start(0, 0);
+        for (uint64_t i = 0; i <= 10; i++) {
+            m.step(kKernel + 4 * i, mulq(1, 1, 1));
+        }
+        EXPECT_EQ(m.cpu->wrperfmon(kRead, 0) >> 28, 0U);
+        m.cpu->wrperfmon(function, 0);
+        const bool waits = std::set<uint64_t>{0, 1, 2, 3, 6, 7}.contains(function);
+        EXPECT_EQ(m.cpu->wrperfmon(kRead, 0) >> 28, waits ? 10U : 0U) << function;
+        EXPECT_THAT(m.interrupt_totals(), ::testing::EndsWith(waits ? ",5\n" : ",4\n"));
+    }
 }
 
 TEST(Processor, ProfileMeNamesEveryInstructionOfALoop) {
@@ -167,7 +184,7 @@ TEST(InterruptLog, CountsInstructionsFromEntryToReturn) {
     EXPECT_TRUE(m.cpu->counting());
     m.call_palcode(m.pc(), kKernel);
     EXPECT_FALSE(m.cpu->counting());
-    EXPECT_EQ(m.interrupt_totals(), "0,1,1,103,0,0,0,0,0,0\n");
+    EXPECT_EQ(m.interrupt_totals(), "0,1,1,103,0,0,0,0,0,0,1,5\n");
 }
 
 TEST(InterruptLog, DoesNotMeasureAHandlerThatIsInterrupted) {
@@ -178,7 +195,7 @@ TEST(InterruptLog, DoesNotMeasureAHandlerThatIsInterrupted) {
     m.step(kEmulatorPal, kHwRet);
     m.cpu->other_interrupt(kKernel + 64);
     m.call_palcode(kKernel + 64, kKernel);
-    EXPECT_EQ(m.interrupt_totals(), "0,1,0,0,0,0,0,0,0,0\n");
+    EXPECT_EQ(m.interrupt_totals(), "0,1,0,0,0,0,0,0,0,0,0,4\n");
 }
 
 TEST(InterruptLog, SaysWhatAnInterruptWasPendingAcross) {
@@ -199,7 +216,7 @@ TEST(InterruptLog, SaysWhatAnInterruptWasPendingAcross) {
         m.run();
         event(m);
         m.cpu->take_interrupt(kKernel);
-        EXPECT_EQ(m.interrupt_totals(), "0,1,0,0," + columns + "\n");
+        EXPECT_THAT(m.interrupt_totals(), ::testing::StartsWith("0,1,0,0," + columns + ",0,"));
     }
 }
 

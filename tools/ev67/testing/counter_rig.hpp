@@ -33,7 +33,7 @@ struct CounterRig {
     }
 
     uint64_t call(uint64_t function, uint64_t argument = 0) {
-        return counters.wrperfmon(function, argument);
+        return counters.wrperfmon(function, argument, activity.cycles);
     }
     uint64_t pctr0() { return call(kRead) >> 28 & 0xfffff; }
     uint64_t pctr1() { return call(kRead) >> 6 & 0xfffff; }
