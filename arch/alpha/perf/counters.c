@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every access to the counters, and the hardware's rules for them. */
+/*
+ * Every access to the counters, and the hardware's rules for them.
+ *
+ * Each call of wrperfmon that changes anything waits for the pipeline to drain,
+ * which no count of instructions shows. The three reads do not wait.
+ */
 
 #include <linux/minmax.h>
 #include <linux/printk.h>
@@ -38,37 +43,70 @@ static bool is_counting(const struct perf_event *event)
 	return event && !(event->hw.state & PERF_HES_STOPPED);
 }
 
-/* Far from overflow, where a counter can neither interrupt nor block other interrupts. */
-static void park(void)
+/* PALcode would write back what it reads of a counter that is not named, so name both. */
+static void write_counters(unsigned long values)
 {
-	wrperfmon(PERFMON_CMD_WRITE, BOTH_COUNTERS);
+	wrperfmon(PERFMON_CMD_WRITE, values | BOTH_COUNTERS);
+}
+
+/* Far from overflow, a counter can neither interrupt nor block other interrupts. */
+static void park_counters(void)
+{
+	write_counters(0);
 }
 
 /*
  * A stopped counter drops its overflow latch only on the second write
- * (restriction 38, HRM D.34). The first must not be @values, which may be so
- * near overflow that a window would open between the two.
+ * (restriction 38, HRM D.34).
  */
-static void load(unsigned long values)
+static void load_disabled_counters(struct alpha_pmu_cpu *cpu, unsigned long values)
 {
-	park();
-	wrperfmon(PERFMON_CMD_WRITE, values | BOTH_COUNTERS);
+	write_counters(values);
+	write_counters(values);
+	cpu->needs_parking = false;
+}
+
+/* Here the first write must not be of @values, or a window could open between the two. */
+static void load_enabled_counters(unsigned long values)
+{
+	park_counters();
+	write_counters(values);
 }
 
 /*
+ * The counts must have been read by now. When PALcode disables a counter in the
+ * upper half of its range, it clears the low four bits.
+ *
  * A disabled counter that is near overflow, as PCTR0 is after each window, can
- * block all other interrupts (restriction 32, HRM D.28).
+ * block all other interrupts (restriction 32, HRM D.28). So both counters are
+ * loaded or parked before interrupts are enabled again, by alpha_counters_resume().
  */
-static void disable_profileme(struct alpha_pmu_cpu *cpu)
+static void disable_counters(struct alpha_pmu_cpu *cpu)
 {
-	/*
-	 * Nothing says what disabling does to an open window. Once parked,
-	 * PCTR0 opens no more, and the next PAL call outlasts any that is open.
-	 */
-	park();
 	wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);
-	load(0);
 	cpu->enabled = 0;
+	cpu->needs_parking = true;
+}
+
+static bool in_profileme_mode(const struct alpha_pmu_cpu *cpu)
+{
+	return cpu->assigned.select & ALPHA_PCTR_CTL_SL0;
+}
+
+static void enable_counters(struct alpha_pmu_cpu *cpu, unsigned int wanted, unsigned long values)
+{
+	if (!cpu->has_selected || cpu->selected != cpu->assigned.select) {
+		/* Selecting writes the counts back, and they may be too near overflow for that. */
+		park_counters();
+		wrperfmon(PERFMON_CMD_LOGGING_OPTIONS, ALL_PROCESSES);
+		wrperfmon(PERFMON_CMD_DESIRED_EVENTS, cpu->assigned.select);
+		cpu->selected = cpu->assigned.select;
+		cpu->has_selected = true;
+	}
+	load_disabled_counters(cpu, values);
+	/* In ProfileMe mode PCTR1 measures the window, from 0. */
+	cpu->enabled = in_profileme_mode(cpu) ? BOTH_COUNTERS : wanted;
+	wrperfmon(PERFMON_CMD_ENABLE, cpu->enabled);
 }
 
 static bool has_picked(struct perf_event *event, unsigned long pctr_ctl)
@@ -82,79 +120,109 @@ static void count_fetches(struct perf_event *event, unsigned long pctr_ctl)
 	u64 reached = has_picked(event, pctr_ctl) ? COUNTER_RANGE : ALPHA_PCTR_CTL_PCTR0(pctr_ctl);
 
 	alpha_period_advance(event, reached - local64_read(&event->hw.prev_count));
+	local64_set(&event->hw.prev_count, reached);
 }
 
-static void pause_profileme(struct alpha_pmu_cpu *cpu)
+static void count_aggregate(struct alpha_pmu_cpu *cpu, unsigned long pctr_ctl)
 {
-	struct perf_event *event = cpu->assigned.events[0];
-
-	count_fetches(event, wrperfmon(PERFMON_CMD_READ, 0));
-	disable_profileme(cpu);
-	/* What was recorded about a picked instruction is gone, and no other may stand in. */
-	event->hw.flags &= ~ALPHA_SAMPLE_DUE;
-}
-
-static void pause_aggregate(struct alpha_pmu_cpu *cpu)
-{
-	unsigned long pctr_ctl;
 	int i;
-
-	wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);
-	pctr_ctl = wrperfmon(PERFMON_CMD_READ, 0);
-	load(0);
 
 	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
 		struct perf_event *event = cpu->assigned.events[i];
-		u64 now = pctr_ctl >> counters[i].shift;
+		u64 now = pctr_ctl >> counters[i].shift & ALPHA_PCTR_MASK, before;
 
-		if (cpu->enabled & BIT(i))
-			alpha_period_advance(event, (now - local64_read(&event->hw.prev_count)) &
-						    ALPHA_PCTR_MASK);
+		if (!(cpu->enabled & BIT(i)))
+			continue;
+		before = local64_read(&event->hw.prev_count);
+		alpha_period_advance(event, (now - before) & ALPHA_PCTR_MASK);
+		local64_set(&event->hw.prev_count, now);
 	}
-	cpu->enabled = 0;
 }
 
-static bool in_profileme_mode(const struct alpha_pmu_cpu *cpu)
+/* Brings the events' counts up to date, and leaves the counters running. */
+void alpha_counters_read(struct alpha_pmu_cpu *cpu)
 {
-	return cpu->assigned.select & ALPHA_PCTR_CTL_SL0;
+	unsigned long pctr_ctl;
+
+	if (cpu->paused || !cpu->enabled)
+		return;
+
+	pctr_ctl = wrperfmon(PERFMON_CMD_READ, 0);
+	if (in_profileme_mode(cpu))
+		count_fetches(cpu->assigned.events[0], pctr_ctl);
+	else
+		count_aggregate(cpu, pctr_ctl);
 }
 
 /* Stops both counters, and brings their events' counts up to date. Calls nest. */
 void alpha_counters_pause(struct alpha_pmu_cpu *cpu)
 {
+	alpha_counters_read(cpu);
 	if (cpu->paused++ || !cpu->enabled)
 		return;
 
-	if (in_profileme_mode(cpu))
-		pause_profileme(cpu);
-	else
-		pause_aggregate(cpu);
+	if (in_profileme_mode(cpu)) {
+		/*
+		 * Nothing says what disabling does to an open window. Once parked,
+		 * PCTR0 opens no more, and the write waits for any that is open.
+		 */
+		park_counters();
+		/* The record of a picked instruction is gone, and no other may stand in. */
+		cpu->assigned.events[0]->hw.flags &= ~ALPHA_SAMPLE_DUE;
+	}
+	disable_counters(cpu);
+}
+
+static void read_window(struct alpha_profileme_sample *sample)
+{
+	sample->version = ALPHA_PROFILEME_SAMPLE_VERSION;
+	sample->i_stat = wrperfmon(PERFMON_CMD_I_STAT, 0) & ALPHA_I_STAT_RECORDED;
+	sample->pmpc = wrperfmon(PERFMON_CMD_PMPC, 0);
+	sample->pctr_ctl = wrperfmon(PERFMON_CMD_READ, 0) & ALPHA_PCTR_CTL_RECORDED;
 }
 
 /*
- * For the interrupt handler. If a ProfileMe window has closed, reads it into
- * @sample and counts as alpha_counters_pause(). The hardware has then stopped
- * by itself, and may stay enabled until the handler resumes.
+ * Whether the window had closed when PCTR_CTL read @before. While it is open,
+ * one of the counters counts cycles, unless PCTR1 counts Bcache misses (HRM
+ * table 5-16).
+ */
+static bool window_had_closed(unsigned long before, const struct alpha_profileme_sample *sample)
+{
+	return sample->pctr_ctl == before &&
+	       ALPHA_PCTR_CTL_SL1(before) != ALPHA_PROFILEME_BCACHE_MISSES;
+}
+
+/*
+ * For the interrupt handler. If ProfileMe has picked an instruction, reads its
+ * window into @sample and counts as alpha_counters_pause(). The hardware has
+ * then stopped by itself, and may stay enabled until the handler resumes.
  */
 bool alpha_counters_pause_at_window(struct alpha_pmu_cpu *cpu,
 				    struct alpha_profileme_sample *sample)
 {
 	struct perf_event *event = cpu->assigned.events[0];
 	unsigned int in_window, overcount;
+	unsigned long before;
 
-	if (!cpu->enabled || !in_profileme_mode(cpu) ||
-	    !has_picked(event, wrperfmon(PERFMON_CMD_READ, 0)))
+	if (!cpu->enabled || !in_profileme_mode(cpu))
+		return false;
+	before = wrperfmon(PERFMON_CMD_READ, 0) & ALPHA_PCTR_CTL_RECORDED;
+	if (!has_picked(event, before))
 		return false;
 
 	/*
-	 * If this interrupt is an old one, the window may have opened just now.
-	 * Its instruction is older than that read, so it has closed by these.
+	 * If this interrupt is an old one, the window may have opened just now,
+	 * and reads can overtake its instruction. Enabling what is enabled
+	 * changes nothing, and waits for the pipeline.
 	 */
-	sample->version = ALPHA_PROFILEME_SAMPLE_VERSION;
-	sample->i_stat = wrperfmon(PERFMON_CMD_I_STAT, 0) & ALPHA_I_STAT_RECORDED;
-	sample->pmpc = wrperfmon(PERFMON_CMD_PMPC, 0);
-	sample->pctr_ctl = wrperfmon(PERFMON_CMD_READ, 0) & ALPHA_PCTR_CTL_RECORDED;
+	read_window(sample);
+	if (unlikely(!window_had_closed(before, sample))) {
+		wrperfmon(PERFMON_CMD_ENABLE, BOTH_COUNTERS);
+		read_window(sample);
+	}
 	cpu->paused++;
+	if (READ_ONCE(alpha_stop_to_rearm))
+		disable_counters(cpu);
 
 	count_fetches(event, sample->pctr_ctl);
 	/* With an even SL1, PCTR0 has counted retires, on top of OVR fetches (HRM 6.10.3.3). */
@@ -190,20 +258,16 @@ void alpha_counters_resume(struct alpha_pmu_cpu *cpu)
 		wanted |= BIT(i);
 	}
 
-	/* Only alpha_counters_pause_at_window() leaves them enabled. */
-	if (cpu->enabled) {
-		if (wanted)
-			load(values);
-		else
-			disable_profileme(cpu);
-	} else if (wanted) {
-		/* In ProfileMe mode PCTR1 measures the window, from 0. */
-		cpu->enabled = in_profileme_mode(cpu) ? BOTH_COUNTERS : wanted;
-		wrperfmon(PERFMON_CMD_LOGGING_OPTIONS, ALL_PROCESSES);
-		wrperfmon(PERFMON_CMD_DESIRED_EVENTS, cpu->assigned.select);
-		load(values);
-		wrperfmon(PERFMON_CMD_ENABLE, cpu->enabled);
-	}
+	/* Only alpha_counters_pause_at_window() leaves them enabled, and its window has closed. */
+	if (cpu->enabled && !wanted)
+		disable_counters(cpu);
+
+	if (cpu->enabled)
+		load_enabled_counters(values);
+	else if (wanted)
+		enable_counters(cpu, wanted, values);
+	else if (cpu->needs_parking)
+		load_disabled_counters(cpu, 0);
 }
 
 /* For SysRq-P. */

@@ -24,10 +24,15 @@ static bool take_due_sample(struct perf_event *event)
 	return true;
 }
 
-static noinline void throttle(struct perf_event *event)
+/*
+ * The core asks for a stop to throttle an event, and also after the last sample
+ * that PERF_EVENT_IOC_REFRESH allows. That says nothing about the sample rate.
+ */
+static noinline void stop_sampling(struct perf_event *event)
 {
 	event->pmu->stop(event, 0);
-	alpha_period_throttled(event);
+	if (!event->pending_disable)
+		alpha_period_throttled(event);
 }
 
 static noinline void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
@@ -43,7 +48,7 @@ static noinline void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs 
 			continue;
 		perf_sample_data_init(&data, 0, event->hw.last_period);
 		if (perf_event_overflow(event, &data, regs))
-			throttle(event);
+			stop_sampling(event);
 	}
 }
 
@@ -55,7 +60,7 @@ static noinline void restart_profileme(struct alpha_pmu_cpu *cpu, struct perf_ev
 {
 	alpha_counters_pause(cpu);
 	if (local64_read(&event->hw.period_left) <= 0 && perf_event_account_interrupt(event))
-		throttle(event);
+		stop_sampling(event);
 }
 
 /* Whatever the interrupt was for, if for anything, the counters leave here loaded afresh. */
@@ -69,7 +74,7 @@ static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 
 	if (alpha_counters_pause_at_window(cpu, &raw.sample)) {
 		if (take_due_sample(event) && alpha_profileme_overflow(event, &raw.sample, regs))
-			throttle(event);
+			stop_sampling(event);
 	} else if (cpu->enabled && event && alpha_is_profileme(event)) {
 		restart_profileme(cpu, event);
 	} else {

@@ -2,6 +2,7 @@
 /* What the perf core calls. */
 
 #include <linux/init.h>
+#include <linux/moduleparam.h>
 #include <linux/printk.h>
 #include <asm/hwrpb.h>
 
@@ -9,6 +10,16 @@
 #include "pmu.h"
 
 DEFINE_PER_CPU(struct alpha_pmu_cpu, alpha_pmu_cpu);
+
+/*
+ * Whether the counters are disabled while ProfileMe is rearmed. That takes two
+ * more calls that drain the pipeline, and is the sequence with which Matt Turner
+ * ended the hangs of an ES47. If it is not given, alpha_pmu_init() chooses.
+ */
+int alpha_stop_to_rearm __read_mostly = -1;
+#undef MODULE_PARAM_PREFIX
+#define MODULE_PARAM_PREFIX "alpha_pmu."
+module_param_named(stop_to_rearm, alpha_stop_to_rearm, bint, 0644);
 
 static void alpha_pmu_disable(struct pmu *pmu)
 {
@@ -41,8 +52,7 @@ static void alpha_pmu_stop(struct perf_event *event, int flags)
 
 static void alpha_pmu_read(struct perf_event *event)
 {
-	alpha_pmu_disable(event->pmu);
-	alpha_pmu_enable(event->pmu);
+	alpha_counters_read(this_cpu_ptr(&alpha_pmu_cpu));
 }
 
 static int alpha_pmu_add(struct perf_event *event, int flags)
@@ -104,13 +114,17 @@ static struct pmu alpha_pmu = {
 	.hrtimer_interval_ms = 4,
 };
 
+static u32 processor_type(void)
+{
+	const struct percpu_struct *first = (void *)hwrpb + hwrpb->processor_offset;
+
+	return first->type;
+}
+
 /* The EV67, EV68, EV69, EV7 and EV79 all have the same ones. */
 bool alpha_has_counters(void)
 {
-	const struct percpu_struct *first = (void *)hwrpb + hwrpb->processor_offset;
-	u32 type = first->type;
-
-	return type >= EV67_CPU && type <= EV69_CPU;
+	return processor_type() >= EV67_CPU && processor_type() <= EV69_CPU;
 }
 
 /* The kernel keeps its own estimate only where the firmware's figure is wrong. */
@@ -127,6 +141,9 @@ static int __init alpha_pmu_init(void)
 	}
 
 	pr_info("Performance events: EV67 counters with ProfileMe\n");
+	/* The shorter rearm rests on the manuals of the EV67 and EV68 alone. */
+	if (alpha_stop_to_rearm < 0)
+		alpha_stop_to_rearm = processor_type() >= EV7_CPU;
 	alpha_period_init();
 	alpha_interrupt_init();
 	return perf_pmu_register(&alpha_pmu, "cpu", PERF_TYPE_RAW);

@@ -37,7 +37,7 @@
  * An event's struct hw_perf_event holds:
  *   config		the ALPHA_CONFIG_* fields, for generic and precise events too
  *   config_base	its ALPHA_FILTER_* bits
- *   prev_count		what its counter was last loaded with
+ *   prev_count		what its counter was last loaded with, or last read
  *   flags		this bit: a period has ended, and its sample is yet to be taken
  */
 #define ALPHA_SAMPLE_DUE	BIT(0)
@@ -57,11 +57,15 @@ struct alpha_pmu_cpu {
 	struct alpha_assignment assigned;
 	unsigned int paused;		/* a nesting count */
 	unsigned int enabled;		/* the counters that are enabled in the hardware */
+	bool needs_parking;		/* they were disabled, and not written since */
+	bool has_selected;		/* since boot */
+	unsigned long selected;		/* the hardware's SL0 and SL1 */
 };
 
 DECLARE_PER_CPU(struct alpha_pmu_cpu, alpha_pmu_cpu);
 
 /* pmu.c */
+extern int alpha_stop_to_rearm;
 bool alpha_has_counters(void);
 unsigned long alpha_cycle_hz(void);
 
@@ -70,6 +74,7 @@ int alpha_event_init(struct perf_event *event);
 bool alpha_assign(struct alpha_assignment *assignment, struct perf_event *event);
 
 /* counters.c */
+void alpha_counters_read(struct alpha_pmu_cpu *cpu);
 void alpha_counters_pause(struct alpha_pmu_cpu *cpu);
 void alpha_counters_resume(struct alpha_pmu_cpu *cpu);
 bool alpha_counters_pause_at_window(struct alpha_pmu_cpu *cpu,

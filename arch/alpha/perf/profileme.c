@@ -117,7 +117,7 @@ static noinline int keep_sample(struct perf_event *event, struct alpha_profileme
 	return alpha_overflow_at(sample->pmpc & ALPHA_PMPC_PC, event, &data, regs);
 }
 
-/* Returns whether the event is to be throttled. */
+/* Returns whether the event is to be stopped. */
 int alpha_profileme_overflow(struct perf_event *event, struct alpha_profileme_sample *sample,
 			     struct pt_regs *regs)
 {
