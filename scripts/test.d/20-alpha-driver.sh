@@ -11,7 +11,7 @@
 
 need alpha-selftests alpha-qemu alpha-kernel alpha-root
 make_scratch
-for program in ${PROGRAMS:-interface profileme memory filters counting periods races}; do
+for program in ${PROGRAMS:-interface profileme memory filters counting firmware periods races}; do
 	alpha_selftests "$program" --repeatable "./$program"
 done | tee "$SCRATCH/results"
 

@@ -9,27 +9,42 @@ counters=arch/alpha/perf/counters.c event=arch/alpha/perf/event.c interrupt=arch
 period=arch/alpha/perf/period.c pmu=arch/alpha/perf/pmu.c profileme=arch/alpha/perf/profileme.c
 regs=arch/alpha/perf/regs.c site=arch/alpha/perf/site.c header=include/uapi/linux/alpha_profileme.h
 
-mutant single-write $counters $'park();\n\twrperfmon(PERFMON_CMD_WRITE, values' 'wrperfmon(PERFMON_CMD_WRITE, values' \
+mutant single-write $counters $'park_counters();\n\twrite_counters(values);' 'write_counters(values);' \
 	usual races pitfall_01
-mutant no-parking $counters $'park();\n\twrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);\n\tload(0);' \
-	'wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);' \
+mutant single-write-when-stopped $counters $'write_counters(values);\n\twrite_counters(values);' 'write_counters(values);' \
+	usual firmware either_rearm
+mutant no-parking $counters 'cpu->needs_parking = true;' ';' \
 	usual races pitfall_02_disabling
-mutant parked-before-read $counters 'count_fetches(event, wrperfmon(PERFMON_CMD_READ, 0));' \
-	'park(); count_fetches(event, wrperfmon(PERFMON_CMD_READ, 0));' \
+mutant parked-before-read $counters $'alpha_counters_read(cpu);\n' \
+	$'if (!cpu->paused) park_counters();\n\talpha_counters_read(cpu);\n' \
 	usual counting pitfall_03
+mutant disabled-before-read $counters $'alpha_counters_read(cpu);\n' \
+	$'if (!in_profileme_mode(cpu)) wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);\n\talpha_counters_read(cpu);\n' \
+	usual firmware a_rare_event_gains_nothing_from_being_stopped
+mutant open-window-read $counters 'unlikely(!window_had_closed(before, sample))' false \
+	slow firmware a_window_is_read
+mutant open-window-not-awaited $counters $'wrperfmon(PERFMON_CMD_ENABLE, BOTH_COUNTERS);\n' $'\n' \
+	slow firmware a_window_is_read
+mutant read-counted-again $counters 'local64_set(&event->hw.prev_count, now);' ';' \
+	usual counting reading_counts_nothing_twice
 mutant rollback-takes-both $pmu 'if (cpu->assigned.events[i] == event)' 'if (cpu->assigned.events[i])' \
 	usual counting pitfall_05
-mutant old-interrupt-trusted $counters '!has_picked(event, wrperfmon(PERFMON_CMD_READ, 0))' false \
+mutant old-interrupt-trusted $counters '!has_picked(event, before)' false \
 	held races pitfall_06_an_interrupt_pending_across_a_stop
 mutant charged-to-next-task $event 'event->attach_state |= PERF_ATTACH_SCHED_CB;' ';' \
 	exit races inferred_a_late_interrupt
 mutant storm-not-throttled $interrupt 'cpu->enabled && event &&' '0 && event &&' \
 	usual races inferred_old_interrupts
+mutant storm-not-stopped $interrupt $'perf_event_account_interrupt(event))\n\t\tstop_sampling(event);' \
+	$'perf_event_account_interrupt(event))\n\t\treturn;' \
+	exit races an_event_that_an_old_interrupt_throttles
+mutant refresh-as-throttle $interrupt '!event->pending_disable' true \
+	usual periods the_end_of_a_refresh
 mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
 	usual counting pitfall_07
 mutant short-last-part $counters 'left -= MAX_DISTANCE / 2;' 'left = MAX_DISTANCE;' \
 	usual periods a_long_period
-mutant wrap-counted-again $counters $'&\n\t\t\t\t\t\t    ALPHA_PCTR_MASK' '& (2 * COUNTER_RANGE - 1)' \
+mutant wrap-counted-again $counters 'before) & ALPHA_PCTR_MASK' 'before) & (2 * COUNTER_RANGE - 1)' \
 	usual counting pitfall_08
 mutant kernel-regs-as-users $site $'if (user)\n' $'if (0)\n' \
 	usual registers pitfall_09

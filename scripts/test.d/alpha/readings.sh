@@ -12,6 +12,7 @@ declare -A READINGS=(
 	[switch]='hold-percent=50 hold-until=switch undefined-bits=clear early-kill-pc=wrong squashed=retired
 		disabled-window=suspend written-window=survive'
 	[exit]='hold-percent=50 hold-until=exit interrupt-delay=300 pick=input stray-percent=50'
+	[slow]='window-stretch=300 stray-percent=50 written-status=clear'
 )
 
 # reading NAME: the lab's options for it.

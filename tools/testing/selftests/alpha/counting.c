@@ -169,6 +169,23 @@ TEST_F(pmu, pitfall_08_an_overflow_that_a_read_saw_counts_once)
 	}
 }
 
+/* A read takes some thousand instructions, and each stretch of the loop 80,000. */
+TEST_F(pmu, reading_counts_nothing_twice)
+{
+	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
+		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 1UL << 40);
+		int fd = must_open(&attr, -1);
+
+		enable_event(fd);
+		for (int i = 0; i < 50; i++) {
+			loop16(ROUNDS / 200);
+			read_count(fd);
+		}
+		EXPECT_BETWEEN(100, percent(read_count(fd), LENGTH / 4), 110);
+		close(fd);
+	}
+}
+
 TEST_F(pmu, multiplexed_counts_scale_to_within_2_percent)
 {
 	struct perf_event_attr leader = raw_event(INSTRUCTIONS, 0), member = raw_event(CYCLES, 0);

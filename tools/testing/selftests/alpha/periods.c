@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When samples come: periods, jitter, frequency and throttling. */
+#include <sched.h>
 #include <sys/ioctl.h>
 
 #include "lib/harness.h"
@@ -21,6 +22,8 @@ static struct intervals intervals_of(uint64_t config)
 	struct intervals seen = { .shortest = 1e18 };
 	uint64_t last = 0;
 
+	/* A pick just before a task switch gives no sample, so let no other task run. */
+	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
 	attr.sample_type |= PERF_SAMPLE_READ;
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
@@ -161,6 +164,39 @@ TEST_F(pmu, frequency_mode_keeps_its_rate)
 		disable_event(recorder.fd);
 		samples = recorder_drain(&recorder);
 		EXPECT_BETWEEN(1400, samples / 0.03, 2600);
+		recorder_close(&recorder);
+	}
+}
+
+/*
+ * Throttling doubles the period in frequency mode. Were the end of each refresh
+ * taken for that, the last period here would be up to 32 times the first. The
+ * core itself only shortens it, as the event stands still for part of a tick.
+ */
+TEST_F(pmu, the_end_of_a_refresh_does_not_lengthen_the_period)
+{
+	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
+		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 2000);
+		double settled = 0;
+
+		attr.freq = 1;
+		recorder_open(&recorder, &attr);
+		enable_event(recorder.fd);
+		run_for(0.03);
+		disable_event(recorder.fd);
+		while (recorder_next(&recorder, &sample))
+			settled = sample.period;
+
+		for (int i = 0; i < 6; i++) {
+			ASSERT_EQ(0, ioctl(recorder.fd, PERF_EVENT_IOC_REFRESH, 1));
+			for (int runs = 0; !recorder_next(&recorder, &sample); runs++) {
+				ASSERT_LT(runs, 2000);
+				run_loop16();
+			}
+			/* The core disables the event at the next tick. */
+			usleep(20000);
+		}
+		EXPECT_BETWEEN(0, sample.period / settled, 2);
 		recorder_close(&recorder);
 	}
 }

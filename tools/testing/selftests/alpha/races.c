@@ -206,9 +206,18 @@ TEST_F(pmu, inferred_a_late_interrupt_charges_no_sample_to_the_next_task)
 }
 
 /*
- * Reading leaves an interrupt pending now and then. At some period its handler
+ * Reloading leaves an interrupt pending now and then. At some period its handler
  * just misses the next pick and discards it, for the next handler to do the same.
  */
+static void reload_at_short_period(int fd, uint64_t period, int rounds)
+{
+	enable_event(fd);
+	loop16(rounds);
+	ioctl(fd, PERF_EVENT_IOC_PERIOD, &period);
+	disable_event(fd);
+	usleep(500);
+}
+
 TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
 {
 	write_sysctl("perf_event_max_sample_rate", 4096);
@@ -217,16 +226,33 @@ TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
 		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, period);
 		int fd = must_open(&attr, -1);
 
-		for (int i = 0; i < 30; i++) {
-			enable_event(fd);
-			loop16(i + 1);
-			read_count(fd);
-			disable_event(fd);
-			usleep(500);
-		}
+		for (int i = 0; i < 30; i++)
+			reload_at_short_period(fd, period, i + 1);
 		EXPECT_GT(read_count(fd), period);
 		close(fd);
 	}
+}
+
+/* An event that is left running is throttled again before the core has unthrottled it. */
+TEST_F(pmu, an_event_that_an_old_interrupt_throttles_is_stopped)
+{
+	uint64_t throttles = 0;
+
+	write_sysctl("perf_event_max_sample_rate", 4096);
+	write_sysctl("perf_cpu_time_max_percent", 0);
+	for (int period = 100; period < 900; period += 10) {
+		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, period);
+
+		recorder_attach(&recorder, &attr, must_open(&attr, -1), 8 * getpagesize());
+		for (int i = 0; i < 20; i++) {
+			reload_at_short_period(recorder.fd, period, i + 1);
+			recorder_drain(&recorder);
+			ASSERT_LE(recorder.throttles, recorder.unthrottles + 1);
+		}
+		throttles += recorder.throttles;
+		recorder_close(&recorder);
+	}
+	EXPECT_GT(throttles, 0);
 }
 
 TEST_HARNESS_MAIN

@@ -16,6 +16,7 @@ void recorder_attach(struct recorder *recorder, const struct perf_event_attr *at
 	recorder->attr = *attr;
 	recorder->lost = 0;
 	recorder->throttles = 0;
+	recorder->unthrottles = 0;
 	recorder->ring_size = getpagesize() + bytes;
 	recorder->ring = mmap(NULL, recorder->ring_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (recorder->ring == MAP_FAILED)
@@ -137,6 +138,7 @@ bool recorder_next(struct recorder *recorder, struct sample *sample)
 			return true;
 		}
 		recorder->throttles += header->type == PERF_RECORD_THROTTLE;
+		recorder->unthrottles += header->type == PERF_RECORD_UNTHROTTLE;
 		recorder->lost += header->type == PERF_RECORD_LOST ? recorder->record[2] : 0;
 	}
 	return false;

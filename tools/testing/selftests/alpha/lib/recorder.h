@@ -37,6 +37,7 @@ struct recorder {
 	struct perf_event_mmap_page *ring;
 	size_t ring_size;
 	uint64_t lost, throttles;	/* in the records that were read so far */
+	uint64_t unthrottles;
 	uint64_t record[65536 / sizeof(uint64_t)];
 };
 
