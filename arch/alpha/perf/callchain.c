@@ -35,13 +35,22 @@ static bool read_kernel_stack(const struct alpha_unwind_space *space, u64 addres
 	return true;
 }
 
+/* This is for the table of addresses that gp points into. */
+static bool read_kernel_data(const struct alpha_unwind_space *space, u64 address, u64 *value)
+{
+	if (!is_kernel_core_data(address))
+		return false;
+	*value = *(u64 *)address;
+	return true;
+}
+
 /* These two run with page faults disabled. */
 static bool read_user_code(const struct alpha_unwind_space *space, u64 address, u32 *insn)
 {
 	return address < TASK_SIZE && !__get_user(*insn, (u32 __user *)address);
 }
 
-static bool read_user_stack(const struct alpha_unwind_space *space, u64 address, u64 *value)
+static bool read_user_data(const struct alpha_unwind_space *space, u64 address, u64 *value)
 {
 	return address < TASK_SIZE && !__get_user(*value, (u64 __user *)address);
 }
@@ -49,6 +58,7 @@ static bool read_user_stack(const struct alpha_unwind_space *space, u64 address,
 static const struct alpha_unwind_space kernel_space = {
 	.read_code	= read_kernel_code,
 	.read_stack	= read_kernel_stack,
+	.read_data	= read_kernel_data,
 	.trap_return	= (unsigned long)ret_from_sys_call,
 };
 
@@ -65,6 +75,7 @@ static void frame_of_trap(struct alpha_frame *frame, struct pt_regs *regs)
 			[ALPHA_UNWIND_T8] = regs->r22,
 		},
 		.pv = regs->r27,
+		.gp = regs->gp,
 		.known = BIT(ALPHA_UNWIND_NR_REGS) - 1,
 	};
 }
@@ -83,9 +94,22 @@ static void frame_of_caller(struct alpha_frame *frame, struct pt_regs *regs)
 	};
 }
 
-/* Finds the frame of the function that regs->pc is in. */
+/* Returns whether there is room for more. */
+static bool store_returns(struct perf_callchain_entry_ctx *entry,
+			  const struct alpha_returns *returns)
+{
+	int i;
+
+	for (i = 0; i < returns->count; i++) {
+		if (perf_callchain_store(entry, returns->addresses[i]))
+			return false;
+	}
+	return true;
+}
+
+/* Finds the frame of the function that regs->pc is in, or of the one that it has returned to. */
 static bool first_kernel_frame(struct alpha_unwinder *unwinder, struct alpha_frame *frame,
-			       struct pt_regs *regs)
+			       struct pt_regs *regs, struct alpha_returns *returns)
 {
 	struct alpha_sample_site *site = this_cpu_ptr(&alpha_sample_site);
 
@@ -105,8 +129,12 @@ static bool first_kernel_frame(struct alpha_unwinder *unwinder, struct alpha_fra
 	}
 	frame_of_trap(frame, regs);
 	frame->pc = site->interrupted_pc;
-	site->lost_callers = !alpha_unwind_back_to(unwinder, frame, regs->pc) ||
+	site->lost_callers = !alpha_unwind_back_to(unwinder, frame, regs->pc, returns) ||
 			     frame->pc < TASK_SIZE;
+	/* The frame of a handler that entry.S has jumped to lies on top of entry.S's own. */
+	if (!site->lost_callers && alpha_entering_kernel(regs->pc) &&
+	    !alpha_in_entry_text(frame->pc))
+		site->lost_callers = !alpha_unwind_step(unwinder, frame);
 	return !site->lost_callers;
 }
 
@@ -120,6 +148,7 @@ static bool is_outermost(const struct alpha_frame *frame)
 
 void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_regs *regs)
 {
+	struct alpha_returns returns = {};
 	struct alpha_unwinder *unwinder;
 	struct alpha_frame frame;
 	unsigned long flags;
@@ -130,9 +159,10 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
 	local_irq_save(flags);
 	unwinder = this_cpu_ptr(&unwinders);
 	alpha_unwind_begin(unwinder, &kernel_space);
-	if (first_kernel_frame(unwinder, &frame, regs)) {
+	if (first_kernel_frame(unwinder, &frame, regs, &returns) && store_returns(entry, &returns)) {
 		while (!is_outermost(&frame) && alpha_unwind_step(unwinder, &frame) &&
-		       kernel_text_address(frame.pc) && !perf_callchain_store(entry, frame.pc))
+		       kernel_text_address(frame.pc) &&
+		       !perf_callchain_store(entry, alpha_unwind_address(unwinder, &frame)))
 			;
 	}
 	local_irq_restore(flags);
@@ -144,13 +174,16 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
  */
 static noinline bool recover_user_frame(struct alpha_unwinder *unwinder, struct alpha_frame *frame)
 {
+	struct alpha_sample_site *site = this_cpu_ptr(&alpha_sample_site);
 	struct pt_regs here;
 	int i;
 
 	perf_fetch_caller_regs(&here);
 	frame_of_caller(frame, &here);
-	alpha_unwind_begin(unwinder, &kernel_space);
 	for (i = 0; i < MAX_OWN_FRAMES && alpha_unwind_step(unwinder, frame); i++) {
+		/* While a precise sample is taken, the interrupt's frame holds the profiled PC. */
+		if (site->regs && frame->regs[ALPHA_UNWIND_SP] == (unsigned long)(site->regs + 1))
+			frame->pc = site->interrupted_pc;
 		if (frame->regs[ALPHA_UNWIND_SP] == (unsigned long)(current_pt_regs() + 1)) {
 			frame->regs[ALPHA_UNWIND_SP] = current_user_stack_pointer();
 			return true;
@@ -176,20 +209,26 @@ static void walk_user_stack(struct perf_callchain_entry_ctx *entry, struct pt_re
 {
 	const struct alpha_unwind_space space = {
 		.read_code	= read_user_code,
-		.read_stack	= read_user_stack,
+		.read_stack	= read_user_data,
+		.read_data	= read_user_data,
 		.id		= current->self_exec_id << 32 | current->tgid,
+		.calls_reload_gp = true,
 	};
 	struct alpha_unwinder *unwinder = this_cpu_ptr(&unwinders);
+	struct alpha_returns returns;
 	struct alpha_frame frame;
 
+	/* One budget covers the way back through the kernel and the user's frames. */
+	alpha_unwind_begin(unwinder, &kernel_space);
 	if (!interrupted_user_frame(unwinder, &frame))
 		return;
-	alpha_unwind_begin(unwinder, &space);
+	unwinder->space = &space;
 	if (regs == this_cpu_read(alpha_sample_site.regs) &&
-	    !alpha_unwind_back_to(unwinder, &frame, regs->pc))
+	    !(alpha_unwind_back_to(unwinder, &frame, regs->pc, &returns) &&
+	      store_returns(entry, &returns)))
 		return;
 	while (alpha_unwind_step(unwinder, &frame) && frame.pc < TASK_SIZE &&
-	       !perf_callchain_store(entry, frame.pc))
+	       !perf_callchain_store(entry, alpha_unwind_address(unwinder, &frame)))
 		;
 }
 

@@ -7,7 +7,7 @@
 
 enum {
 	REG_FP = 15, REG_T8 = 22, REG_T9 = 23, REG_RA = 26, REG_PV = 27, REG_AT = 28,
-	REG_SP = 30, REG_ZERO = 31,
+	REG_GP = 29, REG_SP = 30, REG_ZERO = 31,
 };
 
 enum {
@@ -24,6 +24,16 @@ enum { FUNC_ADDQ = 0x20, FUNC_SUBQ = 0x29, FUNC_BIS = 0x20 };
 #define INSN_BUGCHK	0x00000081u
 #define INSN_CALLSYS	0x00000083u
 #define INSN_MOV_SP_FP	0x47fe040fu
+#define INSN_UNOP	0x2ffe0000u
+#define INSN_NOP	0x47ff041fu
+#define INSN_FNOP	0x5fff041fu
+
+/* What work costs, where reading and judging an instruction costs 1. */
+#define COST_MOVE_SP	1
+#define COST_FORK	2
+#define COST_FORGET	4
+#define COST_STEP	6
+#define COST_FAULT	12
 
 /* What an instruction does to the flow of control. */
 enum flow {
@@ -81,7 +91,43 @@ static inline bool insn_is(__u32 insn, unsigned int op, unsigned int ra, unsigne
 /* "ldah gp,any(pv)", with which a function that uses any global begins. */
 static inline bool insn_begins_function(__u32 insn)
 {
-	return insn_is(insn, OP_LDAH, 29, REG_PV);
+	return insn_is(insn, OP_LDAH, REG_GP, REG_PV);
+}
+
+/* "ldah gp,any(ra)", which follows a call that may have changed gp. */
+static inline bool insn_reloads_gp(__u32 insn)
+{
+	return insn_is(insn, OP_LDAH, REG_GP, REG_RA);
+}
+
+/* Whether a jump has the hint of a return. */
+static inline bool insn_returns(__u32 insn)
+{
+	return (insn >> 14 & 3) == 2;
+}
+
+static inline bool insn_is_padding(__u32 insn)
+{
+	return insn == INSN_UNOP || insn == INSN_NOP || insn == INSN_FNOP;
+}
+
+/* "addq sp,at,any", by which __builtin_eh_return() drops the frames up to the handler's. */
+static inline bool insn_drops_frames(__u32 insn)
+{
+	return (insn & ~31u) == (OP_INTA << 26 | REG_SP << 21 | REG_AT << 16 | FUNC_ADDQ << 5);
+}
+
+/* The integer register that an instruction writes. */
+static inline unsigned int insn_destination(__u32 insn)
+{
+	unsigned int op = insn_op(insn);
+
+	if ((op >= OP_INTA && op <= OP_INTM) || op == OP_FPTI)
+		return insn_rc(insn);
+	if ((op >= OP_LDA && op <= OP_LDWU) || (op >= OP_LDL && op <= OP_LDQ_L) ||
+	    (op >= OP_STL_C && op <= OP_BR) || op == OP_MISC)
+		return insn_ra(insn);
+	return REG_ZERO;
 }
 
 static inline bool insn_allocates(__u32 insn)
@@ -98,19 +144,36 @@ static inline bool insn_is_prologue(__u32 insn)
 	       (insn & ~literal) == subq_sp_sp;
 }
 
+static inline void charge(struct alpha_unwinder *unwinder, unsigned int cost)
+{
+	unwinder->budget -= cost < unwinder->budget ? cost : unwinder->budget;
+}
+
 static inline bool read_insn(struct alpha_unwinder *unwinder, __u64 pc, __u32 *insn)
 {
 	if (unwinder->budget) {
 		unwinder->budget--;
 		if (unwinder->space->read_code(unwinder->space, pc, insn))
 			return true;
+		charge(unwinder, COST_FAULT);
 	}
 	unwinder->missed_code = true;
 	return false;
 }
 
+static inline bool read_word(struct alpha_unwinder *unwinder,
+			     bool (*read)(const struct alpha_unwind_space *, __u64, __u64 *),
+			     __u64 address, __u64 *value)
+{
+	bool done = address % 8 == 0 && read(unwinder->space, address, value);
+
+	charge(unwinder, done ? 1 : COST_FAULT);
+	return done;
+}
+
 static inline void forget_branches(struct alpha_unwinder *unwinder)
 {
+	charge(unwinder, COST_FORGET);
 	__builtin_memset(unwinder->seen, 0, sizeof(unwinder->seen));
 }
 

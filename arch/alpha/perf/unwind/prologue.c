@@ -3,14 +3,16 @@
  * Describes a function that has no return in sight by the prologue before it.
  *
  * That prologue is another function's if this one has none. So it counts only
- * if the function must have one, or if control gets from there to here.
+ * if the function must have one and does not end in between, or if control gets
+ * from there to here.
  */
 
 #include "rule.h"
 
-#define SCAN_LIMIT	8192
+#define SCAN_LIMIT	32768
 #define PROLOGUE_LIMIT	128
-#define REACH_LIMIT	1024
+#define REACH_LIMIT	512
+#define BLOCK_SIZE	256
 
 /* How far the scheduler is taken to move the parts of a probing loop. */
 #define PROBE_SPREAD	24
@@ -32,6 +34,11 @@ static bool find_before(struct alpha_unwinder *unwinder, __u64 *pc, __u32 mask, 
 	return false;
 }
 
+static bool may_complete_large_frame(__u32 insn)
+{
+	return insn_is(insn, OP_LDA, REG_SP, REG_T8) || insn == 0x47f6041eu /* mov t8,sp */;
+}
+
 /*
  * The size of the frame that @insn at @pc completes, or 0. Beyond 32 KB, GCC does
  *
@@ -44,13 +51,70 @@ __s64 alpha_large_frame_size(struct alpha_unwinder *unwinder, __u64 pc, __u32 in
 	const __u32 lda_t9 = OP_LDA << 26 | REG_T9 << 21 | REG_ZERO << 16;
 	__u32 found;
 
-	if (!insn_is(insn, OP_LDA, REG_SP, REG_T8) && insn != 0x47f6041eu /* mov t8,sp */)
+	if (!may_complete_large_frame(insn))
 		return 0;
 	if (!find_before(unwinder, &pc, ~0u, INSN_PROBE_LOOP, &found) ||
 	    !find_before(unwinder, &pc, 0xffff8000u, lda_t9, &found))
 		return 0;
 	return (__s64)insn_disp(found) * 8192 - 4096 -
 	       (insn_op(insn) == OP_LDA ? insn_disp(insn) : 0);
+}
+
+static __s64 frame_size(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn)
+{
+	return insn_allocates(insn) ? -insn_disp(insn) : alpha_large_frame_size(unwinder, pc, insn);
+}
+
+static struct alpha_plain_block *block_at(struct alpha_unwinder *unwinder, __u64 pc)
+{
+	return &unwinder->blocks[(pc / BLOCK_SIZE + unwinder->space->id) % ALPHA_UNWIND_NR_BLOCKS];
+}
+
+/* Whether the block at @pc is known to hold no landmark. Its first instruction is the witness. */
+static bool is_plain_block(struct alpha_unwinder *unwinder, __u64 pc)
+{
+	const struct alpha_plain_block *block = block_at(unwinder, pc);
+	__u32 insn;
+
+	return block->pc == pc && block->space == unwinder->space->id &&
+	       read_insn(unwinder, pc, &insn) && insn == block->insn;
+}
+
+/*
+ * Moves *@pc back to the nearest landmark, an instruction that begins a function
+ * or allocates a frame, or else to @floor, where *@insn is 0.
+ *
+ * An interpreter's loop is longer than one chain's budget. So the blocks that
+ * were passed are remembered, and the next search gets further.
+ */
+bool alpha_find_landmark(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor, __u32 *insn)
+{
+	__u64 at = *pc;
+
+	while (at > floor) {
+		if (*pc - at > SCAN_LIMIT * 4)
+			return false;
+		if (at % BLOCK_SIZE == 0 && is_plain_block(unwinder, at - BLOCK_SIZE)) {
+			at -= BLOCK_SIZE;
+			continue;
+		}
+		at -= 4;
+		if (!read_insn(unwinder, at, insn))
+			return false;
+		if (insn_begins_function(*insn) || insn_allocates(*insn) ||
+		    may_complete_large_frame(*insn)) {
+			*pc = at;
+			return true;
+		}
+		if (at % BLOCK_SIZE == 0 && *pc - at >= BLOCK_SIZE) {
+			struct alpha_plain_block block = { at, unwinder->space->id, *insn };
+
+			*block_at(unwinder, at) = block;
+		}
+	}
+	*pc = floor;
+	*insn = 0;
+	return floor;
 }
 
 struct prologue {
@@ -72,7 +136,11 @@ static void read_prologue(struct alpha_unwinder *unwinder, __u64 start, __u64 pc
 	prologue->saves_ra = false;
 	prologue->sets_fp = false;
 	for (at = start + 4; at - start < PROLOGUE_LIMIT * 4; at += 4) {
-		if (!read_insn(unwinder, at, &insn) || insn_flow(insn) != FLOW_NEXT)
+		if (!read_insn(unwinder, at, &insn))
+			break;
+		/* A call of a division routine leaves ra alone, so it may come before the save. */
+		if (insn_flow(insn) != FLOW_NEXT &&
+		    (insn_flow(insn) != FLOW_CALL || insn_ra(insn) != REG_T9))
 			break;
 		if (!prologue->saves_ra && insn_is(insn, OP_STQ, REG_RA, REG_SP)) {
 			prologue->saves_ra = true;
@@ -98,6 +166,40 @@ static void prologue_rule(const struct prologue *prologue, __u64 start, struct a
 		rule->regs[ALPHA_UNWIND_FP] = PLACE_SLOT(base, prologue->fp_offset);
 }
 
+/* The rule for the body of the function at @entry, if that has a frame. */
+bool alpha_rule_from_entry(struct alpha_unwinder *unwinder, __u64 entry, struct alpha_rule *rule)
+{
+	struct prologue prologue;
+	__u32 insn;
+	__u64 at;
+
+	for (at = entry; at - entry < PROLOGUE_LIMIT * 4; at += 4) {
+		if (!read_insn(unwinder, at, &insn) ||
+		    (insn_flow(insn) != FLOW_NEXT && insn != INSN_PROBE_LOOP))
+			break;
+		prologue.size = frame_size(unwinder, at, insn);
+		if (prologue.size > 0) {
+			read_prologue(unwinder, at, ~0ULL, &prologue);
+			prologue_rule(&prologue, at, rule);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Whether the function at @start is seen to end before @pc, which is then in a cold part. */
+static bool ends_before(struct alpha_unwinder *unwinder, __u64 start, __u64 pc)
+{
+	struct alpha_scan scan;
+
+	alpha_scan_begin(&scan, start, REACH_LIMIT);
+	while (alpha_scan_next(unwinder, &scan)) {
+		if (scan.pc >= pc || scan.switches)
+			return false;
+	}
+	return scan.limit;
+}
+
 /*
  * The rule for the instruction at @pc, given the @clues of a failed search.
  * @entry is where the function may begin, or 0.
@@ -117,23 +219,16 @@ bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 e
 
 	frameless_rule(rule, pc);
 	for (;;) {
-		bool at_start = at == entry;
-
-		if (!at_start) {
-			at -= 4;
-			if (pc - at > SCAN_LIMIT * 4 || !read_insn(unwinder, at, &insn))
-				return false;
-			at_start = insn_begins_function(insn);
-		}
-		if (at_start) {
+		if (!alpha_find_landmark(unwinder, &at, entry, &insn))
+			return false;
+		if (!insn || insn_begins_function(insn)) {
 			/* A leaf. Its frame, if any, is in the rule by now. */
 			if ((clues & CLUE_CALLS) || allocations > 1)
 				return false;
 			break;
 		}
 
-		prologue.size = insn_allocates(insn) ? -insn_disp(insn) :
-				alpha_large_frame_size(unwinder, at, insn);
+		prologue.size = frame_size(unwinder, at, insn);
 		if (prologue.size <= 0)
 			continue;
 		read_prologue(unwinder, at, pc, &prologue);
@@ -147,5 +242,7 @@ bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 e
 			break;
 		allocations++;
 	}
-	return clues || entry || alpha_code_reaches(unwinder, at, pc, REACH_LIMIT);
+	if (clues)
+		return !ends_before(unwinder, at, pc);
+	return entry || alpha_code_reaches(unwinder, at, pc, REACH_LIMIT);
 }

@@ -1,72 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether two instructions belong to one function, told without symbols. */
+/* Where control can go from an instruction without leaving its function. */
 
 #include "rule.h"
 
 #define NR_WAITING	32
 
-struct reach {
-	struct alpha_unwinder *unwinder;
-	__u64 to;
-	unsigned int limit;
+/* Is added to an address in the queue while the way there has not set reach->must_write. */
+#define UNWRITTEN	1
+
+/* First in, first out, so that the nearest code goes first. */
+struct queue {
 	unsigned int head, tail;
-	__u64 waiting[NR_WAITING];	/* a queue, so that the nearest code goes first */
+	__u64 waiting[NR_WAITING];
 };
 
-static void wait_at(struct reach *reach, __u64 pc)
+static void wait_at(struct queue *queue, __u64 pc)
 {
-	if (reach->tail - reach->head < NR_WAITING)
-		reach->waiting[reach->tail++ % NR_WAITING] = pc;
+	if (queue->tail - queue->head < NR_WAITING)
+		queue->waiting[queue->tail++ % NR_WAITING] = pc;
 }
 
-static bool follow_block(struct reach *reach, __u64 pc)
+static void note_jump(struct alpha_unwinder *unwinder, struct alpha_reach *reach,
+		      struct queue *queue, __u64 pc, __u32 insn)
 {
+	__u64 target;
+
+	if (insn_returns(insn)) {
+		reach->returns = true;
+	} else if (alpha_jump_is_tail_call(unwinder, pc, insn)) {
+		reach->returns = true;
+		target = reach->gp ? alpha_call_target(unwinder, pc, insn, reach->gp) : 0;
+		if (target && first_visit(unwinder, pc))
+			wait_at(queue, target);
+	} else if (!reach->switch_jump) {
+		reach->switch_jump = pc;
+	}
+}
+
+static void follow_block(struct alpha_unwinder *unwinder, struct alpha_reach *reach,
+			 struct queue *queue, __u64 start)
+{
+	__u64 unwritten = start & UNWRITTEN, pc = start - unwritten;
 	bool called = false;
 	__u32 insn;
+	int i;
 
-	for (; reach->limit && read_insn(reach->unwinder, pc, &insn); pc += 4) {
+	for (; reach->limit && read_insn(unwinder, pc, &insn); pc += 4) {
 		enum flow flow = insn_flow(insn);
 
 		reach->limit--;
-		if (called && insn_is_prologue(insn))
-			return false;
-		if (pc == reach->to)
-			return true;
-		if (flow == FLOW_JUMP || flow == FLOW_END)
-			return false;
-		if (flow == FLOW_BRANCH || flow == FLOW_GOTO) {
-			if (!first_visit(reach->unwinder, pc))
-				return false;
+		if ((called && insn_is_prologue(insn)) || insn_drops_frames(insn))
+			return;
+		for (i = 0; i < ALPHA_REACH_NR_GOALS; i++)
+			reach->found |= (pc + unwritten == reach->goals[i]) << i;
+		if (reach->found & 1)
+			return;
+		if (unwritten && insn_destination(insn) == reach->must_write)
+			unwritten = 0;
+		if (flow == FLOW_NEXT)
+			continue;
+		if (flow == FLOW_JUMP)
+			note_jump(unwinder, reach, queue, pc, insn);
+		if ((flow == FLOW_BRANCH || flow == FLOW_GOTO) && first_visit(unwinder, pc)) {
 			if (flow == FLOW_BRANCH)
-				wait_at(reach, pc + 4);
-			wait_at(reach, branch_target(pc, insn));
-			return false;
+				wait_at(queue, pc + 4 + unwritten);
+			wait_at(queue, branch_target(pc, insn) + unwritten);
 		}
-		called |= flow == FLOW_CALL && insn_ra(insn) == REG_RA;
+		if (flow != FLOW_CALL)
+			return;
+		called |= insn_ra(insn) == REG_RA;
+		if ((called && reach->stops_at_calls) || alpha_call_is_final(unwinder, pc, insn))
+			return;
 	}
-	return false;
 }
 
-/*
- * Whether control can pass from @from to @to, stepping over calls, as found in
- * @limit instructions. It may pass a tail call, which leaves the callers alone.
- */
+/* Fills in the results of @reach. It may pass a tail call, which leaves the callers alone. */
+void alpha_explore(struct alpha_unwinder *unwinder, __u64 from, struct alpha_reach *reach)
+{
+	struct queue queue;
+
+	queue.head = 0;
+	queue.tail = 0;
+	forget_branches(unwinder);
+	wait_at(&queue, from + (reach->must_write ? UNWRITTEN : 0));
+	while (queue.head != queue.tail && !(reach->found & 1))
+		follow_block(unwinder, reach, &queue, queue.waiting[queue.head++ % NR_WAITING]);
+}
+
+/* Whether control can pass from @from to @to, stepping over calls, as @limit instructions show. */
 bool alpha_code_reaches(struct alpha_unwinder *unwinder, __u64 from, __u64 to, unsigned int limit)
 {
-	struct reach reach;
+	struct alpha_reach reach = {};
 
 	if (from == to)
 		return true;
-	reach.unwinder = unwinder;
-	reach.to = to;
+	reach.goals[0] = to;
 	reach.limit = limit;
-	reach.head = 0;
-	reach.tail = 0;
-	forget_branches(unwinder);
-	wait_at(&reach, from);
-	while (reach.head != reach.tail) {
-		if (follow_block(&reach, reach.waiting[reach.head++ % NR_WAITING]))
-			return true;
-	}
-	return false;
+	alpha_explore(unwinder, from, &reach);
+	return reach.found & 1;
 }

@@ -5,10 +5,28 @@
 
 #include "code.h"
 
-/* What a search that found no return has learnt about the function. */
+/* What the search for a return has learnt about the function. */
 #define CLUE_CALLS	1u	/* it calls others, so it has saved ra */
 #define CLUE_SWITCHES	2u	/* it jumps through a table, so it sets up gp */
 #define CLUE_OUTERMOST	4u	/* it halts if its call returns, as _start does */
+#define CLUE_THROWS	8u	/* it is overwriting its frame, to enter an exception's handler */
+
+static inline bool knows(const struct alpha_frame *frame, unsigned int reg)
+{
+	return frame->known >> reg & 1;
+}
+
+/* Most of a frame's slots hold small numbers or point into the stack, and are not worth a fault. */
+static inline bool may_be_code(__u64 value, __u64 slot)
+{
+	return value % 4 == 0 && value >= 1 << 15 && value - slot >= 1 << 14;
+}
+
+/* Going by the call, not by what follows it, is right even if that is the next function. */
+static inline __u64 current_insn(const struct alpha_frame *frame)
+{
+	return frame->in_call ? frame->pc - 4 : frame->pc;
+}
 
 static inline struct alpha_place make_place(enum alpha_place_kind kind, unsigned int base,
 					    __s64 offset)
@@ -42,10 +60,60 @@ bool alpha_rule_from_return(struct alpha_unwinder *unwinder, __u64 pc, struct al
 
 /* prologue.c */
 __s64 alpha_large_frame_size(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
+bool alpha_find_landmark(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor, __u32 *insn);
+bool alpha_rule_from_entry(struct alpha_unwinder *unwinder, __u64 entry, struct alpha_rule *rule);
 bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 entry,
 			      unsigned int clues, struct alpha_rule *rule);
 
+/* cold.c */
+bool alpha_rule_for_cold_part(struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
+			      __u64 pc, struct alpha_rule *rule);
+
+/* throw.c */
+bool alpha_has_dropped_frames(struct alpha_unwinder *unwinder, __u64 pc);
+bool alpha_find_thrower_return(struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
+			       struct alpha_rule *rule);
+
+/* function.c */
+
+/* A pass over a function's instructions in the order of their addresses. */
+struct alpha_scan {
+	__u64 start, pc;
+	__u64 last_target;	/* the highest that a branch has had so far */
+	__u64 gap;		/* where control has just ceased to fall through, or 0 */
+	__u32 insn;
+	unsigned int limit;
+	bool tail_call;		/* insn is one */
+	bool switches;		/* there has been a jump through a table */
+	bool popped;		/* the frame has been given up since the last branch */
+};
+
+void alpha_scan_begin(struct alpha_scan *scan, __u64 start, unsigned int limit);
+bool alpha_scan_next(struct alpha_unwinder *unwinder, struct alpha_scan *scan);
+bool alpha_function_holds(struct alpha_unwinder *unwinder, __u64 start, __u64 pc,
+			  unsigned int limit);
+bool alpha_gp_set_at(struct alpha_unwinder *unwinder, __u64 pc, __u64 *gp);
+__u64 alpha_call_target(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn, __u64 gp);
+bool alpha_call_is_final(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
+bool alpha_jump_is_tail_call(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
+
 /* reach.c */
+
+#define ALPHA_REACH_NR_GOALS	3
+
+struct alpha_reach {
+	__u64 goals[ALPHA_REACH_NR_GOALS];	/* finding the first ends the search */
+	__u64 gp;				/* for following tail calls, or 0 */
+	unsigned int limit;			/* of instructions */
+	bool stops_at_calls;			/* rather than stepping over them */
+	unsigned int must_write;		/* a register to set on the way, or 0 */
+	/* The results. */
+	unsigned int found;			/* bit n: goals[n] can be reached */
+	bool returns;				/* so can a return or a tail call */
+	__u64 switch_jump;			/* the nearest jump through a table, or 0 */
+};
+
+void alpha_explore(struct alpha_unwinder *unwinder, __u64 from, struct alpha_reach *reach);
 bool alpha_code_reaches(struct alpha_unwinder *unwinder, __u64 from, __u64 to, unsigned int limit);
 
 #endif /* _ALPHA_PERF_UNWIND_RULE_H */

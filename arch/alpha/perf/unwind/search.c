@@ -11,8 +11,14 @@
 
 #define SEARCH_LIMIT	2048
 
+/* In a function that switches, most paths end at that jump. Its prologue is the quicker way. */
+#define SWITCH_LIMIT	128
+
 #define PATH_CALLED	1u	/* and has not loaded ra since */
 #define PATH_ALLOCATED	2u
+#define PATH_FORKED	4u
+#define PATH_STRAYED	8u	/* it has passed a call that does not seem to return */
+#define PATH_SET_RETURN	16u	/* ra has been loaded from the table of addresses */
 
 enum outcome { GO_ON, DEAD_END, FOUND };
 
@@ -96,19 +102,6 @@ static struct alpha_place operated(const struct alpha_path *path, __u32 insn)
 	if (op == OP_INTA && func == FUNC_SUBQ && b.kind == ALPHA_PLACE_CONSTANT)
 		return plus(a, -(__s64)b.offset);
 	return PLACE_UNKNOWN;
-}
-
-/* The integer register that an instruction writes. */
-static unsigned int destination(__u32 insn)
-{
-	unsigned int op = insn_op(insn);
-
-	if ((op >= OP_INTA && op <= OP_INTM) || op == OP_FPTI)
-		return insn_rc(insn);
-	if ((op >= OP_LDA && op <= OP_LDWU) || (op >= OP_LDL && op <= OP_LDQ_L) ||
-	    (op >= OP_STL_C && op <= OP_BR) || op == OP_MISC)
-		return insn_ra(insn);
-	return REG_ZERO;
 }
 
 static struct alpha_place result(const struct alpha_path *path, int index, __u32 insn)
@@ -202,16 +195,23 @@ static void forget_popped_saves(struct alpha_path *path)
 static enum outcome execute(struct search *search, __u32 insn)
 {
 	struct alpha_path *path = &search->path;
-	int index = tracked(destination(insn));
+	int index = tracked(insn_destination(insn));
 
 	if ((path->flags & PATH_CALLED) && insn_is_prologue(insn))
 		return DEAD_END;
+	if (insn_drops_frames(insn) && path->regs[ALPHA_UNWIND_AT].kind != ALPHA_PLACE_CONSTANT) {
+		/* With no choice left before this, the saved registers are the handler's by now. */
+		if (!(path->flags & PATH_FORKED))
+			search->clues |= CLUE_THROWS;
+		return DEAD_END;
+	}
 	if (insn_op(insn) == OP_STQ)
 		store(search, insn);
 	if (index < 0)
 		return GO_ON;
 
 	if (index == ALPHA_UNWIND_SP) {
+		charge(search->unwinder, COST_MOVE_SP);
 		/* What a probing loop has computed cannot be followed, but it is a prologue's. */
 		if (alpha_large_frame_size(search->unwinder, path->pc, insn))
 			return returns(search, REG_RA);
@@ -226,6 +226,10 @@ static enum outcome execute(struct search *search, __u32 insn)
 	if (index == ALPHA_UNWIND_RA && path->regs[index].kind >= ALPHA_PLACE_SUM &&
 	    insn_op(insn) == OP_LDQ)
 		path->flags &= ~PATH_CALLED;
+	if (insn_is(insn, OP_LDQ, REG_RA, REG_GP))
+		path->flags |= PATH_SET_RETURN;
+	else if (index == ALPHA_UNWIND_RA && !insn_is(insn, OP_LDA, REG_RA, REG_RA))
+		path->flags &= ~PATH_SET_RETURN;
 	return GO_ON;
 }
 
@@ -244,21 +248,24 @@ static enum outcome call(struct search *search, unsigned int link)
 
 	path->regs[ALPHA_UNWIND_T8] = PLACE_UNKNOWN;
 	path->regs[ALPHA_UNWIND_RA] = PLACE_UNKNOWN;
-	path->flags |= PATH_CALLED;
+	path->flags = (path->flags | PATH_CALLED) & ~PATH_SET_RETURN;
 	search->clues |= CLUE_CALLS;
 	return GO_ON;
 }
 
 static enum outcome jump(struct search *search, __u32 insn)
 {
-	const unsigned int hint_ret = 2;
-	__u32 before;
+	__u64 trap_return = search->unwinder->space->trap_return;
+	struct alpha_path *path = &search->path;
 
-	if ((insn >> 14 & 3) == hint_ret)
+	if (insn_returns(insn))
 		return returns(search, insn_rb(insn));
-	/* A tail call goes through pv. So may a switch, after adding gp to an offset. */
-	if (insn_rb(insn) == REG_PV && read_insn(search->unwinder, search->path.pc - 4, &before) &&
-	    !(insn_op(before) == OP_INTA && insn_rc(before) == REG_PV))
+	/* entArith and its like jump to their handler, with the way out of the kernel in ra. */
+	if ((path->flags & PATH_SET_RETURN) && trap_return) {
+		path->pc = trap_return;
+		return call(search, REG_RA);
+	}
+	if (alpha_jump_is_tail_call(search->unwinder, path->pc, insn))
 		return returns(search, REG_RA);
 	search->clues |= CLUE_SWITCHES;
 	return DEAD_END;
@@ -271,6 +278,8 @@ static void fork_path(struct search *search, __u64 target)
 	struct alpha_path *other = &search->unwinder->paths[search->top++ % ALPHA_UNWIND_NR_PATHS];
 	__u64 next = path->pc + 4;
 
+	charge(search->unwinder, COST_FORK);
+	path->flags |= PATH_FORKED;
 	*other = *path;
 	other->pc = target > next ? next : target;
 	path->pc = target > next ? target : next;
@@ -286,7 +295,8 @@ static enum outcome branch(struct search *search, __u32 insn, enum flow flow)
 	/* Once ra is reloaded and its slot given up, a branch is a tail call. */
 	if (flow == FLOW_GOTO && is_popped(path, path->regs[ALPHA_UNWIND_RA]))
 		return returns(search, REG_RA);
-	if (!first_visit(search->unwinder, path->pc))
+	/* What follows such a call may be a cold part of another function, which branches home. */
+	if ((path->flags & PATH_STRAYED) || !first_visit(search->unwinder, path->pc))
 		return DEAD_END;
 	if (flow == FLOW_BRANCH) {
 		fork_path(search, target);
@@ -328,6 +338,8 @@ static enum outcome advance(struct search *search)
 			search->clues |= CLUE_OUTERMOST;
 		return insn == INSN_RTI ? returns_from_trap(search) : DEAD_END;
 	case FLOW_CALL:
+		if (alpha_call_is_final(search->unwinder, path->pc, insn))
+			path->flags |= PATH_STRAYED;
 		outcome = call(search, insn_ra(insn));
 		break;
 	default:
@@ -337,11 +349,12 @@ static enum outcome advance(struct search *search)
 	return outcome;
 }
 
-/* The rule for the instruction at @pc, before it runs. Failing that, sets @clues. */
+/* The rule for the instruction at @pc, before it runs. Sets @clues in any case. */
 bool alpha_rule_from_return(struct alpha_unwinder *unwinder, __u64 pc, struct alpha_rule *rule,
 			    unsigned int *clues)
 {
 	struct search search = {};
+	enum outcome outcome = GO_ON;
 	int i;
 
 	search.unwinder = unwinder;
@@ -352,17 +365,16 @@ bool alpha_rule_from_return(struct alpha_unwinder *unwinder, __u64 pc, struct al
 	forget_branches(unwinder);
 
 	for (i = 0; i < SEARCH_LIMIT; i++) {
-		enum outcome outcome = advance(&search);
-
-		if (outcome == FOUND)
-			return true;
+		outcome = advance(&search);
 		if (outcome == GO_ON)
 			continue;
-		if (!search.pending)
+		if (outcome == FOUND || !search.pending || !unwinder->budget ||
+		    (i > SWITCH_LIMIT && (search.clues & CLUE_SWITCHES)))
 			break;
+		charge(unwinder, COST_FORK);
 		search.pending--;
 		search.path = unwinder->paths[--search.top % ALPHA_UNWIND_NR_PATHS];
 	}
 	*clues = search.clues;
-	return search.before_prologue;
+	return outcome == FOUND || search.before_prologue;
 }

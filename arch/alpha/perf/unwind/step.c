@@ -3,10 +3,6 @@
 
 #include "rule.h"
 
-/* An interrupt comes within the 80 instructions that are in flight, but not by one path. */
-#define SKID_LIMIT	384
-#define SKID_DEPTH	3
-
 /* The signal frames of arch/alpha/kernel/signal.c, which are ABI. */
 #define INSN_MOV_SP_A0		0x47fe0410u
 #define INSN_LDI_SIGRETURN	0x201f0067u
@@ -54,11 +50,6 @@ static bool rule_from_signal(struct alpha_unwinder *unwinder, __u64 pc, struct a
 	return true;
 }
 
-static bool knows(const struct alpha_frame *frame, unsigned int reg)
-{
-	return frame->known >> reg & 1;
-}
-
 /* Where an interrupted function begins, if it has called no other. */
 static __u64 likely_entry(struct alpha_unwinder *unwinder, const struct alpha_frame *frame)
 {
@@ -76,12 +67,31 @@ static bool find_rule(struct alpha_unwinder *unwinder, const struct alpha_frame 
 		      struct alpha_rule *rule)
 {
 	unsigned int clues;
+	bool returns;
 
+	rule->may_end_function = false;
 	if (!frame->in_call && rule_from_signal(unwinder, pc, rule))
 		return true;
+	if (!frame->in_call && alpha_has_dropped_frames(unwinder, pc))
+		return false;
 	unwinder->missed_code = false;
-	return alpha_rule_from_return(unwinder, pc, rule, &clues) ||
-	       alpha_rule_from_prologue(unwinder, pc, clues ? 0 : likely_entry(unwinder, frame),
+	returns = alpha_rule_from_return(unwinder, pc, rule, &clues);
+	if (returns && !(clues & CLUE_CALLS))
+		return true;
+	if (clues & CLUE_THROWS) {
+		returns = alpha_rule_from_prologue(unwinder, pc, 0, clues, rule);
+		rule->kind = ALPHA_RULE_THROW;
+		return returns;
+	}
+
+	/* A return that lies beyond a call is another function's if that call ends a cold part. */
+	rule->may_end_function = true;
+	if (alpha_rule_for_cold_part(unwinder, frame, pc, rule))
+		return true;
+	rule->may_end_function = !returns && !(clues & CLUE_SWITCHES);
+	if (returns)
+		return unwinder->budget;
+	return alpha_rule_from_prologue(unwinder, pc, clues ? 0 : likely_entry(unwinder, frame),
 					clues, rule);
 }
 
@@ -116,7 +126,7 @@ static const struct alpha_rule *rule_for(struct alpha_unwinder *unwinder,
 	if (!find_rule(unwinder, frame, pc, rule)) {
 		rule->kind = ALPHA_RULE_NONE;
 		rule->witness = pc - 4;
-		lasting = !unwinder->missed_code;
+		lasting = !unwinder->missed_code && unwinder->budget;
 	}
 	lasting = lasting && read_insn(unwinder, rule->witness, &cached->witness_insn);
 	cached->pc = lasting ? pc : 1;
@@ -125,7 +135,7 @@ static const struct alpha_rule *rule_for(struct alpha_unwinder *unwinder,
 	return rule;
 }
 
-static bool evaluate(const struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
+static bool evaluate(struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
 		     struct alpha_place place, __u64 *value)
 {
 	__u64 sum = frame->regs[place.base] + place.offset;
@@ -136,8 +146,8 @@ static bool evaluate(const struct alpha_unwinder *unwinder, const struct alpha_f
 	if (place.kind == ALPHA_PLACE_SUM)
 		return true;
 	/* What lies below the stack pointer is left over from earlier calls. */
-	return sum % 8 == 0 && sum >= frame->regs[ALPHA_UNWIND_SP] &&
-	       unwinder->space->read_stack(unwinder->space, sum, value);
+	return sum >= frame->regs[ALPHA_UNWIND_SP] &&
+	       read_word(unwinder, unwinder->space->read_stack, sum, value);
 }
 
 /* The stack only shrinks, and by at least the slot that held the return address. */
@@ -147,6 +157,10 @@ static bool stack_is_sound(const struct alpha_rule *rule, const struct alpha_fra
 	__u64 sp = frame->regs[ALPHA_UNWIND_SP], next_sp = next->regs[ALPHA_UNWIND_SP];
 
 	if (!knows(next, ALPHA_UNWIND_SP) || next_sp % 8)
+		return false;
+	/* If fp is where the frame begins, it can be no other frame's. */
+	if (frame->doubts_fp && rule->regs[ALPHA_UNWIND_SP].base == ALPHA_UNWIND_FP &&
+	    frame->regs[ALPHA_UNWIND_FP] != sp)
 		return false;
 	if (rule->kind == ALPHA_RULE_SIGNAL)
 		return true;
@@ -178,16 +192,13 @@ static bool apply(struct alpha_unwinder *unwinder, const struct alpha_rule *rule
 		next.known |= evaluate(unwinder, frame, rule->regs[i], &next.regs[i]) << i;
 	if (!stack_is_sound(rule, frame, &next))
 		return false;
-	if (rule->kind == ALPHA_RULE_RETURN && !check_return(unwinder, &next))
+	if ((rule->kind == ALPHA_RULE_RETURN || rule->kind == ALPHA_RULE_THROW) &&
+	    !check_return(unwinder, &next))
 		return false;
+	next.doubts_fp = rule->kind == ALPHA_RULE_THROW ||
+			 (frame->doubts_fp && rule->regs[ALPHA_UNWIND_FP].kind != ALPHA_PLACE_SLOT);
 	*frame = next;
 	return true;
-}
-
-/* Going by the call, not by what follows it, is right even if that is the next function. */
-static __u64 current_insn(const struct alpha_frame *frame)
-{
-	return frame->in_call ? frame->pc - 4 : frame->pc;
 }
 
 bool alpha_unwind_step(struct alpha_unwinder *unwinder, struct alpha_frame *frame)
@@ -198,8 +209,14 @@ bool alpha_unwind_step(struct alpha_unwinder *unwinder, struct alpha_frame *fram
 
 	if (pc % 4 || !knows(frame, ALPHA_UNWIND_SP))
 		return false;
-	if (read_insn(unwinder, pc, &insn))
-		return apply(unwinder, rule_for(unwinder, frame, pc, insn), frame);
+	charge(unwinder, COST_STEP);
+	if (read_insn(unwinder, pc, &insn)) {
+		rule = *rule_for(unwinder, frame, pc, insn);
+		if (rule.kind == ALPHA_RULE_THROW &&
+		    !alpha_find_thrower_return(unwinder, frame, &rule))
+			return false;
+		return apply(unwinder, &rule, frame);
+	}
 
 	/* The first call of a function faults its page in. */
 	if (frame->in_call || pc != likely_entry(unwinder, frame))
@@ -208,15 +225,15 @@ bool alpha_unwind_step(struct alpha_unwinder *unwinder, struct alpha_frame *fram
 	return apply(unwinder, &rule, frame);
 }
 
-bool alpha_unwind_back_to(struct alpha_unwinder *unwinder, struct alpha_frame *frame, __u64 pc)
+__u64 alpha_unwind_address(struct alpha_unwinder *unwinder, const struct alpha_frame *frame)
 {
-	int depth = 0;
+	__u64 call = frame->pc - 4;
+	__u32 insn;
 
-	if (pc % 4)
-		return false;
-	while (!alpha_code_reaches(unwinder, pc, current_insn(frame), SKID_LIMIT)) {
-		if (++depth == SKID_DEPTH || !alpha_unwind_step(unwinder, frame))
-			return false;
-	}
-	return true;
+	if (!frame->in_call || (read_insn(unwinder, frame->pc, &insn) && insn_reloads_gp(insn)))
+		return frame->pc;
+	if (!read_insn(unwinder, call, &insn) ||
+	    rule_for(unwinder, frame, call, insn)->may_end_function)
+		return call;
+	return frame->pc;
 }

@@ -6,8 +6,10 @@
  * unwind tables to be paged in. But the code says all that is needed: follow
  * it to a return, and note where the return address and the stack pointer
  * come from (search.c). A function that never returns is described by its
- * prologue instead (prologue.c). Either way the result is a rule, which
- * step.c keeps, applies and checks.
+ * prologue instead (prologue.c), and a part that was split from a function by
+ * that function's (cold.c). The result is a rule, which step.c keeps, applies
+ * and checks. skid.c finds the frame to start from when the interrupt is late,
+ * and throw.c the caller of a function that is leaving by an exception.
  *
  * Nothing in this folder depends on the kernel, and it is valid C++ as well:
  * tools/lib/perfx/alpha-unwind tests and fuzzes it on any machine.
@@ -17,8 +19,11 @@
 
 #include <linux/types.h>
 
-/* Instructions read for one chain, at most. */
-#define ALPHA_UNWIND_BUDGET	16384
+/*
+ * The work allowed for one chain, which runs with interrupts disabled. The unit
+ * is reading and judging one instruction; code.h has the price of other work.
+ */
+#define ALPHA_UNWIND_BUDGET	3072
 
 /* The registers that a return address or a stack pointer passes through. */
 enum alpha_unwind_reg {
@@ -38,16 +43,26 @@ struct alpha_frame {
 	__u64 pc;
 	__u64 regs[ALPHA_UNWIND_NR_REGS];
 	__u64 pv;		/* $27, or 0: often still the function's address */
+	__u64 gp;		/* $29, or 0 */
 	unsigned int known;	/* bit n: regs[n] is valid */
 	bool in_call;		/* pc follows a call that has yet to return */
+	bool doubts_fp;		/* an exception may have replaced it with an outer frame's */
 };
 
 /* An address space. Nothing in it is trusted; the readers are given aligned addresses only. */
 struct alpha_unwind_space {
 	bool (*read_code)(const struct alpha_unwind_space *space, __u64 address, __u32 *insn);
 	bool (*read_stack)(const struct alpha_unwind_space *space, __u64 address, __u64 *value);
+	bool (*read_data)(const struct alpha_unwind_space *space, __u64 address, __u64 *value);
 	__u64 id;		/* keeps the rules of different programs apart */
 	__u64 trap_return;	/* a return address that follows no call, or 0 */
+	bool calls_reload_gp;	/* true of compiled code, but not of the kernel's entry code */
+};
+
+/* The return addresses of functions that have returned since a sample, innermost first. */
+struct alpha_returns {
+	unsigned int count;
+	__u64 addresses[2];
 };
 
 /* The rest of these types are the unwinder's own. */
@@ -69,6 +84,7 @@ struct alpha_place {
 enum alpha_rule_kind {
 	ALPHA_RULE_NONE,
 	ALPHA_RULE_RETURN,
+	ALPHA_RULE_THROW,	/* a return, from a frame that an exception overwrites */
 	ALPHA_RULE_TRAP,	/* to interrupted code */
 	ALPHA_RULE_SIGNAL,	/* likewise, and perhaps to another stack */
 };
@@ -79,12 +95,19 @@ struct alpha_rule {
 	struct alpha_place regs[ALPHA_UNWIND_NR_KEPT];
 	__u64 witness;		/* the instruction that says most about the frame */
 	enum alpha_rule_kind kind;
+	bool may_end_function;	/* for a call: what follows it may be another function */
 };
 
 struct alpha_cached_rule {
 	__u64 pc, space;
 	__u32 insn, witness_insn;
 	struct alpha_rule rule;
+};
+
+/* An aligned block of code in which no function or frame begins. */
+struct alpha_plain_block {
+	__u64 pc, space;
+	__u32 insn;
 };
 
 /* One way through a function, as far as it has been followed. */
@@ -97,10 +120,11 @@ struct alpha_path {
 	unsigned int flags;
 };
 
-#define ALPHA_UNWIND_NR_SETS	64
+#define ALPHA_UNWIND_NR_SETS	128
 #define ALPHA_UNWIND_NR_WAYS	4
 #define ALPHA_UNWIND_NR_PATHS	32
 #define ALPHA_UNWIND_SEEN_WORDS	64
+#define ALPHA_UNWIND_NR_BLOCKS	512
 
 /* Too large for a kernel stack. Starts out zeroed, and serves one chain at a time. */
 struct alpha_unwinder {
@@ -112,6 +136,7 @@ struct alpha_unwinder {
 	/* By in_call: the many interrupted instructions must not evict the few calls. */
 	struct alpha_cached_rule cache[2][ALPHA_UNWIND_NR_SETS][ALPHA_UNWIND_NR_WAYS];
 	unsigned int misses;
+	struct alpha_plain_block blocks[ALPHA_UNWIND_NR_BLOCKS];
 };
 
 /* Starts a chain in @space. */
@@ -121,9 +146,17 @@ void alpha_unwind_begin(struct alpha_unwinder *unwinder, const struct alpha_unwi
 bool alpha_unwind_step(struct alpha_unwinder *unwinder, struct alpha_frame *frame);
 
 /*
- * For an instruction at @pc that ran shortly before @frame was interrupted:
- * steps to the frame of its function. False if that is no longer on the stack.
+ * The address that stands for @frame in a chain. That is its pc, or the call's
+ * own address if no return is to come and the pc may lie in the next function.
  */
-bool alpha_unwind_back_to(struct alpha_unwinder *unwinder, struct alpha_frame *frame, __u64 pc);
+__u64 alpha_unwind_address(struct alpha_unwinder *unwinder, const struct alpha_frame *frame);
+
+/*
+ * For an instruction at @pc that ran shortly before @frame was interrupted: its
+ * callers are @returns, and then those of @frame as this leaves it. False if
+ * they cannot be told.
+ */
+bool alpha_unwind_back_to(struct alpha_unwinder *unwinder, struct alpha_frame *frame, __u64 pc,
+			  struct alpha_returns *returns);
 
 #endif /* _ALPHA_PERF_UNWIND_H */

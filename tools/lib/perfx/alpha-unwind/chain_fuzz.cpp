@@ -34,6 +34,7 @@ void run(FuzzedDataProvider input) {
     alpha_frame frame{};
     frame.pc = address();
     frame.pv = address();
+    frame.gp = kStack + address();
     for (__u64& reg : frame.regs)
         reg = address();
     frame.regs[ALPHA_UNWIND_SP] += kStack;
@@ -45,11 +46,12 @@ void run(FuzzedDataProvider input) {
     Unwinder unwinder({[&](uint64_t pc) { return word_at<uint32_t>(code, pc); },
                        [&](uint64_t slot) { return word_at<uint64_t>(stack, slot - kStack); }});
 
+    unwinder.calls_reload_gp = frame.pv % 8 == 0;
+
     const auto chain = unwinder.callers(frame, SIZE_MAX);
     require(unwinder.code_reads() <= ALPHA_UNWIND_BUDGET && chain.size() <= ALPHA_UNWIND_BUDGET);
 
-    alpha_frame skidded = frame;
-    unwinder.back_to(skidded, profiled);
+    unwinder.callers_of(profiled, frame);
     require(unwinder.code_reads() <= ALPHA_UNWIND_BUDGET);
 
     for (int depth = 0; depth < 16 && unwinder.step(frame); depth++) {

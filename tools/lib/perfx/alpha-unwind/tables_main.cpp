@@ -147,7 +147,9 @@ struct Recent {
 
 class Checker {
 public:
-    Checker(const char* path, bool verbose) : image_(path), verbose_(verbose) {}
+    Checker(const char* path, bool verbose) : image_(path), verbose_(verbose) {
+        unwinder_.calls_reload_gp = true;
+    }
 
     void check(const Function& function) {
         if (function.link != kRa && function.link != kT9)

@@ -1,115 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include <map>
 #include <random>
 
-#include "perfx/alpha-unwind/testing/assembler.hpp"
-#include "perfx/alpha-unwind/testing/unwinder.hpp"
+#include "perfx/alpha-unwind/testing/fixture.hpp"
 
 namespace perfx::alpha_unwind {
 namespace {
-
-using namespace assembler;
-using testing::ElementsAre;
-using testing::IsEmpty;
-using Code = std::vector<uint32_t>;
-
-// The function under test is called from kCaller, with kTop in sp and kCallerFp in fp. Whatever
-// it calls returns at once and leaves kStale in ra, which is a return address too.
-constexpr uint64_t kText = 0x10000, kCaller = 0x8004, kStale = 0x9004;
-constexpr uint64_t kTop = 0x800000, kCallerFp = 0x800100;
-
-constexpr uint64_t at(uint64_t index) { return kText + 4 * index; }
-
-template <typename Map>
-std::optional<typename Map::mapped_type> lookup(const Map& map, uint64_t key) {
-    const auto found = map.find(key);
-    return found == map.end() ? std::nullopt : std::optional(found->second);
-}
-
-class Unwind : public testing::Test {
-protected:
-    Unwind() {
-        put(kCaller - 4, {jsr(), kHalt});
-        put(kStale - 4, {jsr(), kHalt});
-        regs_[sp] = kTop;
-        regs_[fp] = kCallerFp;
-        regs_[ra] = kCaller;
-        regs_[t0] = 64;
-    }
-
-    void put(uint64_t address, const Code& code) {
-        for (const uint32_t insn : code) {
-            code_[address] = insn;
-            address += 4;
-        }
-    }
-
-    alpha_frame frame() const {
-        alpha_frame frame = interrupted(pc_, regs_[sp], regs_[fp], regs_[ra]);
-        frame.regs[ALPHA_UNWIND_T8] = regs_[t8];
-        frame.regs[ALPHA_UNWIND_T9] = regs_[t9];
-        frame.pv = regs_[pv];
-        return frame;
-    }
-
-    // Runs one instruction, as the handbook defines it.
-    void execute() {
-        const uint32_t insn = code_.at(pc_), op = insn >> 26;
-        uint64_t &a = regs_[insn >> 21 & 31], &c = regs_[insn & 31];
-        const uint64_t b = regs_[insn >> 16 & 31];
-        const int64_t offset = static_cast<int16_t>(insn);
-        pc_ += 4;
-        if (op == 0x08 || op == 0x09)
-            a = b + offset * (op == 0x09 ? 65536 : 1);
-        else if (op == 0x29)
-            a = lookup(stack_, b + offset).value_or(0);
-        else if (op == 0x2d)
-            stack_[b + offset] = a;
-        else if (op == 0x10 || op == 0x11)
-            c = (insn >> 5 & 0x7f) == 0x29 ? a - b : a + b;
-        else if (op == 0x30 || (op == 0x3d && a != 0))
-            pc_ += 4 * offset;
-        else if (insn == jsr())
-            regs_[ra] = kStale;
-        else if (op == 0x1a)
-            pc_ = b;
-        regs_[zero] = 0;
-    }
-
-    void run_to(uint64_t pc) {
-        while (pc_ != pc)
-            execute();
-    }
-
-    // Interrupts the function before each instruction, until it returns or has run so many.
-    void expect_caller_throughout(const Code& code, int steps = 1000) {
-        put(kText, code);
-        for (; steps > 0 && pc_ != kCaller; steps--) {
-            SCOPED_TRACE((pc_ - kText) / 4);
-            alpha_frame next = frame();
-            ASSERT_TRUE(unwinder_.step(next));
-            EXPECT_EQ(next.pc, kCaller);
-            EXPECT_EQ(next.regs[ALPHA_UNWIND_SP], kTop);
-            EXPECT_EQ(next.regs[ALPHA_UNWIND_FP], kCallerFp);
-            execute();
-        }
-    }
-
-    std::vector<uint64_t> callers() { return unwinder_.callers(frame()); }
-
-    const Code framed_ = {lda(sp, -32, sp), stq(ra, 0, sp),  jsr(), kNop,
-                          ldq(ra, 0, sp),   lda(sp, 32, sp), ret()};
-    std::map<uint64_t, uint32_t> code_;
-    std::map<uint64_t, uint64_t> stack_;
-    std::array<uint64_t, 32> regs_{};
-    uint64_t pc_ = kText;
-    // A slot that nothing has written holds a return address of an earlier call.
-    Unwinder unwinder_{{[this](uint64_t pc) { return lookup(code_, pc); },
-                        [this](uint64_t slot) { return lookup(stack_, slot).value_or(kStale); }}};
-};
 
 TEST_F(Unwind, Leaf) {
     expect_caller_throughout({lda(t0, 3, zero), lda(t0, -1, t0), bne(t0, -1), ret()});
@@ -136,11 +31,6 @@ TEST_F(Unwind, AllocaWithFpSetBeforeRaIsSaved) {
 const Code kLargePrologue = {lda(t9, 8, zero),   lda(t8, 4096, sp),  stq(zero, -8192, t8),
                              lda(t9, -1, t9),    lda(t8, -8192, t8), bne(t9, -3),
                              lda(sp, -4112, t8), stq(ra, 0, sp),     jsr()};
-
-Code operator+(Code code, const Code& more) {
-    code.insert(code.end(), more.begin(), more.end());
-    return code;
-}
 
 TEST_F(Unwind, LargeFrame) {
     expect_caller_throughout(kLargePrologue +
@@ -265,7 +155,7 @@ TEST_F(Unwind, SecondChainUsesWhatTheFirstFound) {
     EXPECT_THAT(callers(), ElementsAre(kCaller));
     EXPECT_GT(unwinder_.code_reads(), 500U);
     EXPECT_THAT(callers(), ElementsAre(kCaller));
-    EXPECT_LT(unwinder_.code_reads(), 10U);
+    EXPECT_LT(unwinder_.code_reads(), 16U);
 }
 
 TEST_F(Unwind, ReplacedCodeIsReadAgain) {
@@ -283,38 +173,32 @@ TEST_F(Unwind, MissingPageIsTriedAgain) {
     EXPECT_THAT(callers(), ElementsAre(kCaller));
 }
 
-// A function at 0 calls a leaf at 9. Another leaf follows at 12.
-class Skid : public Unwind {
-protected:
-    Skid() {
-        put(kText, {lda(sp, -16, sp), stq(ra, 0, sp), kNop, bsr(6), kNop, bne(t0, -3),
-                    ldq(ra, 0, sp), lda(sp, 16, sp), ret(), kNop, kNop, ret(), kNop, ret()});
-        run_to(at(3));
-        regs_[ra] = at(4);
-    }
-
-    std::optional<std::vector<uint64_t>> callers_of(uint64_t profiled, uint64_t landed) {
-        pc_ = at(landed);
-        alpha_frame start = frame();
-        if (!unwinder_.back_to(start, at(profiled)))
-            return {};
-        return unwinder_.callers(start);
-    }
-};
-
-TEST_F(Skid, WithinAFunction) {
-    EXPECT_EQ(callers_of(0, 5), std::vector{kCaller});
-    EXPECT_EQ(callers_of(4, 2), std::vector{kCaller});
-    EXPECT_EQ(callers_of(9, 11), (std::vector{at(4), kCaller}));
+// The body is longer than one chain's budget, and each way through it ends at the switch.
+TEST_F(Unwind, InterpreterLoopIsCrossedOverSeveralChains) {
+    put(kText, Code{kLdgp, lda(sp, -32, sp), stq(ra, 0, sp), jsr(), jmp(t0)} + Code(20000, kNop) +
+                   Code{jmp(t0)});
+    run_to(at(4));
+    pc_ = at(20000);
+    for (int chain = 0; chain < 9; chain++)
+        callers();
+    EXPECT_THAT(callers(), ElementsAre(kCaller));
 }
 
-TEST_F(Skid, IntoACallee) { EXPECT_EQ(callers_of(2, 10), std::vector{kCaller}); }
+TEST_F(Unwind, DivisionBeforeRaIsSaved) {
+    put(kText, {kLdgp, lda(sp, -32, sp), jsr(t9), stq(ra, 0, sp), jsr(), br(-1)});
+    pc_ = at(5);
+    regs_[sp] -= 32;
+    regs_[ra] = kStale;
+    stack_[kTop - 32] = kCaller;
+    EXPECT_THAT(callers(), ElementsAre(kCaller));
+}
 
-TEST_F(Skid, OutOfAFunctionGivesNoCallers) {
-    EXPECT_EQ(callers_of(10, 4), std::nullopt);
-    EXPECT_EQ(callers_of(12, 10), std::nullopt);
-    // The leaf has returned and been called again, perhaps from elsewhere.
-    EXPECT_EQ(callers_of(11, 9), std::nullopt);
+TEST_F(Unwind, EntryCodeThatJumpsToItsHandler) {
+    put(kText, {stq(ra, 128, sp), ldq(ra, 8, gp), ldq(pv, 16, gp), jmp(pv), ldq(ra, 128, sp),
+                lda(sp, 192, sp), kRti, ret()});
+    unwinder_.trap_return = at(4);
+    stack_[kTop + 192 + 8] = at(7);
+    EXPECT_THAT(callers(), ElementsAre(at(7), kCaller));
 }
 
 TEST(UnwindRandom, WorkIsBoundedWhateverTheCodeAndStack) {

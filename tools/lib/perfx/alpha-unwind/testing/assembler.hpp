@@ -15,6 +15,7 @@ enum Register : uint32_t {
     t9 = 23,
     ra = 26,
     pv = 27,
+    at_reg = 28,
     gp = 29,
     sp = 30,
     zero = 31,
@@ -47,7 +48,7 @@ constexpr uint32_t jmp(Register target) { return memory(0x1a, zero, 0, target); 
 constexpr uint32_t jsr(Register link = ra) { return memory(0x1a, link, 0x4000, pv); }
 constexpr uint32_t ret(Register link = ra) { return memory(0x1a, zero, 0x8001, link); }
 
-constexpr uint32_t kNop = mov(zero, zero), kLdgp = ldah(gp, 2, pv);
+constexpr uint32_t kNop = mov(zero, zero), kLdgp = ldah(gp, 2, pv), kReloadGp = ldah(gp, 0, ra);
 constexpr uint32_t kHalt = 0x00, kRti = 0x3f, kCallsys = 0x83;
 
 }  // namespace perfx::alpha_unwind::assembler

@@ -4,10 +4,14 @@
 #include <cstdlib>
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "../arch/alpha/perf/unwind/cold.c"
+#include "../arch/alpha/perf/unwind/function.c"
 #include "../arch/alpha/perf/unwind/prologue.c"
 #include "../arch/alpha/perf/unwind/reach.c"
 #include "../arch/alpha/perf/unwind/search.c"
+#include "../arch/alpha/perf/unwind/skid.c"
 #include "../arch/alpha/perf/unwind/step.c"
+#include "../arch/alpha/perf/unwind/throw.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 namespace perfx::alpha_unwind {
@@ -44,6 +48,7 @@ Unwinder::Unwinder(Memory memory) : alpha_unwind_space{}, memory_(std::move(memo
     read_stack = [](const alpha_unwind_space* space, __u64 address, __u64* value) {
         return read_aligned(static_cast<const Unwinder*>(space)->memory_.stack, address, value);
     };
+    read_data = read_stack;
 }
 
 alpha_unwinder* Unwinder::begin() {
@@ -54,15 +59,21 @@ alpha_unwinder* Unwinder::begin() {
 
 bool Unwinder::step(alpha_frame& frame) { return alpha_unwind_step(begin(), &frame); }
 
-bool Unwinder::back_to(alpha_frame& frame, uint64_t pc) {
-    return alpha_unwind_back_to(begin(), &frame, pc);
+std::optional<std::vector<uint64_t>> Unwinder::callers_of(uint64_t pc, alpha_frame frame) {
+    alpha_returns returns{};
+    if (!alpha_unwind_back_to(begin(), &frame, pc, &returns))
+        return {};
+    return walk(frame, {returns.addresses, returns.addresses + returns.count}, SIZE_MAX);
 }
 
 std::vector<uint64_t> Unwinder::callers(alpha_frame frame, size_t limit) {
-    std::vector<uint64_t> chain;
-    alpha_unwinder* state = begin();
-    while (chain.size() < limit && alpha_unwind_step(state, &frame))
-        chain.push_back(frame.pc);
+    begin();
+    return walk(frame, {}, limit);
+}
+
+std::vector<uint64_t> Unwinder::walk(alpha_frame frame, std::vector<uint64_t> chain, size_t limit) {
+    while (chain.size() < limit && alpha_unwind_step(state_.get(), &frame))
+        chain.push_back(alpha_unwind_address(state_.get(), &frame));
     return chain;
 }
 

@@ -14,7 +14,7 @@ namespace perfx::alpha_unwind {
 
 struct Memory {
     std::function<std::optional<uint32_t>(uint64_t)> code;
-    std::function<std::optional<uint64_t>(uint64_t)> stack;
+    std::function<std::optional<uint64_t>(uint64_t)> stack;  // and all other data
 };
 
 // An interrupted frame, of which all registers are known.
@@ -27,17 +27,20 @@ public:
 
     // Each of these is a chain of its own, with a full budget.
     bool step(alpha_frame& frame);
-    bool back_to(alpha_frame& frame, uint64_t pc);
     std::vector<uint64_t> callers(alpha_frame frame, size_t limit = 127);
+    // The callers of the instruction at `pc`, which ran shortly before `frame` was interrupted.
+    std::optional<std::vector<uint64_t>> callers_of(uint64_t pc, alpha_frame frame);
 
     // Instructions read for the last chain.
     unsigned code_reads() const { return code_reads_; }
 
+    using alpha_unwind_space::calls_reload_gp;
     using alpha_unwind_space::id;
     using alpha_unwind_space::trap_return;
 
 private:
     alpha_unwinder* begin();
+    std::vector<uint64_t> walk(alpha_frame frame, std::vector<uint64_t> chain, size_t limit);
 
     Memory memory_;
     std::unique_ptr<alpha_unwinder> state_ = std::make_unique<alpha_unwinder>();
