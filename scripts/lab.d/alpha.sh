@@ -4,19 +4,19 @@
 
 GUEST_HELP="  --cpu-type ev67|ev6   the processor; an EV6 has no counters that Linux can use (ev67)
   --host-time           use the host's clock and cores, not one nanosecond per instruction
-  --repeatable          do not wait while the guest is idle
+  --repeatable          runs repeat in any case; this skips the time in which the guest is idle
   --truth FILE          write the model's exact totals for each PC, as CSV
   --model NAME=VALUE    a switch of the model (Documentation/ev67-model.md); may be repeated
   --kernel FILE         boot this vmlinux
   --qemu DIR            use the qemu-system-alpha and palcode/ of this build folder"
 
-cpu_type=ev67 timing=(-icount shift=0 -rtc clock=vm) model=() kernel='' qemu=''
+cpu_type=ev67 counted=1 sleep=on seed=1 model=() kernel='' qemu=''
 
 guest_option() {
 	case $1 in
 	--cpu-type) lab_value '[eE][vV]67?' 'ev67 or ev6' && cpu_type=${VALUE,,} ;;
-	--host-time) timing=() ;;
-	--repeatable) timing=(-icount 'shift=0,sleep=off' -rtc clock=vm) ;;
+	--host-time) counted='' ;;
+	--repeatable) counted=1 sleep=off ;;
 	--truth) lab_value && model+=("truth=$VALUE") ;;
 	--model) lab_value && model+=("$VALUE") ;;
 	--kernel) lab_value && kernel=$VALUE ;;
@@ -32,6 +32,17 @@ need alpha-root
 qemu=${qemu:-$ALPHA_QEMU}
 [[ -x $qemu/qemu-system-alpha ]] || die "$qemu holds no qemu-system-alpha"
 
+# The guest's random numbers follow the model's seed. The model itself refuses a bad one.
+for switch in "${model[@]}"; do
+	[[ ! $switch =~ ^seed=([0-9]{1,10})$ ]] || seed=${BASH_REMATCH[1]}
+done
+# While it waits for a key, a guest that skipped idle time would race through the hours.
+[[ ! -t 0 || ! -t 1 ]] || sleep=on
+timing=()
+# With ioeventfd, a device would hear of a request when the host gets round to it.
+[[ -z $counted ]] || timing=(-icount "shift=0,sleep=$sleep" -rtc 'clock=vm,base=2000-01-01'
+	-global virtio-9p-pci.ioeventfd=off -global virtio-serial-pci.ioeventfd=off)
+
 EV67_MODEL=$(printf '%s\n' "${model[@]}") lab_run "$qemu/qemu-system-alpha" -M clipper -cpu "$cpu_type" -m 1G \
 	"${timing[@]}" -bios "$qemu/palcode/palcode-clipper" -kernel "${kernel:-$ALPHA_KERNEL}" \
-	-initrd "$ALPHA_INITRD" -append console=ttyS0
+	-initrd "$ALPHA_INITRD" -append "console=ttyS0 LAB_SEED=$seed"

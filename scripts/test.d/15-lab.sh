@@ -47,11 +47,55 @@ files_are_the_guests_own() {
 	expect_equal "$(alpha --user -- sh -c 'touch user && stat -c %U user')" user
 }
 
+# sees_the_whole_program OPTION...: a throttled event stops the counters, and the truth with them.
+sees_the_whole_program() {
+	local passes=20000000 pc
+	"${ALPHA_CROSS}gcc" -DPASSES=$passes -Wl,-Ttext-segment=0x140000000 -o count_down "$ROOT/scripts/test.d/lab/count_down.S"
+	pc=$("${ALPHA_CROSS}nm" count_down | sed -n 's/^0*\(.*\) T pass$/0x\1/p')
+	alpha --truth truth.csv "$@" -- sh -c 'perf record -q -e cycles:p ./count_down && perf report --stats' >stats
+	expect_match "$(<stats)" 'SAMPLE events: +[1-9]'
+	expect_no_match "$(<stats)" 'THROTTLE|LOST'
+	expect_equal "$(grep "^$pc," truth.csv | cut -d, -f3)" $passes
+}
+
+# record_busy_guest NAME OPTION...: two programs at once, with input, output, files and a sleep.
+record_busy_guest() {
+	rm -f perf.data* sorted
+	seq 5000 >numbers
+	alpha --truth "../$1.csv" "${@:2}" -- sh -c 'perf record -q -g -a -e cycles:p -c 5003 -- sh -c "
+		gzip -c numbers | md5sum & sort -r >sorted; sleep 0.02; cat sorted; wait" &&
+		perf script --ns -F cpu,tid,time,period,ip' <numbers >"../$1.out"
+}
+
+# runs_repeat OPTION...: the second run skips idle time, and has a rival for the host's processors.
 runs_repeat() {
-	local command=(--repeatable -- sh -c 'perf stat -x, -e instructions seq 20000 2>&1 >/dev/null | cut -d, -f1')
+	mkdir -p repeat
+	cd repeat
+	record_busy_guest first "$@"
+	alpha -- true &
+	record_busy_guest second --repeatable "$@"
+	wait $!
+	(($(grep -c : ../first.out) > 100)) || fail "too few samples"
+	cmp ../first.out ../second.out
+	cmp ../first.csv ../second.csv
+}
+
+random_numbers_follow_the_seed() {
 	local first second
-	first=$(alpha "${command[@]}") second=$(alpha "${command[@]}")
-	((first > 20000 && (first - second) ** 2 <= (first / 200) ** 2)) || fail "counted $first, then $second"
+	"${ALPHA_CROSS}gcc" -o system "$ROOT/scripts/test.d/lab/system.c"
+	first=$(alpha --user -- ./system)
+	second=$(alpha --user --model seed=2 -- ./system)
+	expect_equal "$(alpha --user --model seed=1 -- ./system)" "$first"
+	[[ $first != "$second" ]] || fail "both seeds gave $first"
+}
+
+# An hour is far beyond the kernel's watchdogs.
+idle_time_is_skipped() { ends_with 0 '^ *36[0-9]{2}\.' --repeatable --timeout 300 -- sh -c 'sleep 3600; cat /proc/uptime'; }
+
+unread_output_ends_the_run() {
+	local status
+	status=$({ alpha -- yes || echo $? >&3; } 3>&1 > >(head -n 1 >/dev/null))
+	expect_equal "$status" 141
 }
 
 check "streams, arguments, files and status pass through" streams_pass_through
@@ -60,9 +104,20 @@ check "--cpus" ends_with 0 '^4$' --cpus 4 -- nproc
 check "--cpu-type" ends_with 0 'cpu model.*EV6$' --cpu-type=ev6 -- cat /proc/cpuinfo
 check "--user can write to the folder" ends_with 0 '^user$' --user -- sh -c 'touch mine && whoami'
 check "the folder's files belong to the guest's user" files_are_the_guests_own
-check "--repeatable runs agree within 0.5%" runs_repeat
+check "input may arrive late" ends_with 0 '^late$' -- sh -c 'touch started; cat' < <(
+	for _ in {1..3000}; do [[ -e started ]] || sleep 0.1; done
+	echo late
+)
+check "output that nobody reads ends the run" unread_output_ends_the_run
+check "perf record sees the whole program" sees_the_whole_program
+check "and does so for an ordinary user" sees_the_whole_program --user
+check "runs repeat on one processor" runs_repeat --cpus 1
+check "runs repeat on four" runs_repeat --cpus 4
+check "random numbers are ready and follow the seed, and AF_UNIX works" random_numbers_follow_the_seed
+check "--repeatable skips idle time" idle_time_is_skipped
+check "--host-time" ends_with 0 '^2$' --host-time -- nproc
 check "a missing command" ends_with 127 'no-such.*not found' -- no-such
-check "a hang ends the run" ends_with 124 'no end after 3 seconds' --timeout 3 -- sleep 1000
+check "a sleep takes its time, and a hang ends the run" ends_with 124 'no end after 3 seconds' --timeout 3 -- sleep 5
 check "a panic ends the run, with the console log" ends_with 125 'Kernel panic' -- sh -c 'echo c >/proc/sysrq-trigger'
 check "a warning fails the run" ends_with 125 'WARNING: made up' -- sh -c 'echo "<4>WARNING: made up" >/dev/kmsg'
 check "a wrong option is named" ends_with 1 "takes 1 to 4, not '9'" --cpus 9 -- true

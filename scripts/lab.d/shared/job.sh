@@ -16,16 +16,27 @@ port() {
 	done
 }
 
-# open_input NAME: opens a port as descriptor 3. Until the host is seen to be connected, a read
-# would end at once, whereas a write waits.
+# Opens the command's input as descriptor 3. It is a file if the host had all of it at the start.
 open_input() {
-	exec 3<>"$(port "$1")"
-	echo >&3
+	if [ -f /job/stdin ]; then
+		exec 3</job/stdin
+	else
+		exec 3<>"$(port stdin)"
+		# Until the host is seen to be connected, a read would end at once, whereas a write waits.
+		echo >&3
+	fi
+}
+
+# mount_share TAG DIR OPTIONS: without noatime, the first run to read a file would differ from the next.
+mount_share() {
+	mkdir -p "$2" && mount -t 9p -o "trans=virtio,version=9p2000.L,msize=512000,noatime,$3" "$1" "$2"
 }
 
 # Sets JOB_FOLDER, JOB_COMMAND (quoted, for eval), JOB_UID and JOB_GID (empty for root), and TERM.
 receive_job() {
-	eval "$(open_input job && cat <&3)"
+	mount_share job /job ro,cache=loose || exit
+	# shellcheck source=/dev/null
+	. /job/variables
 	ln -s /proc/self/fd /dev/fd
 	ln -s fd/0 /dev/stdin
 	ln -s fd/1 /dev/stdout
@@ -33,9 +44,7 @@ receive_job() {
 }
 
 # mount_folder DIR: perf maps the files that it writes, hence the cache mode.
-mount_folder() {
-	mkdir -p "$1" && mount -t 9p -o trans=virtio,version=9p2000.L,msize=512000,cache=mmap folder "$1"
-}
+mount_folder() { mount_share folder "$1" cache=mmap; }
 
 # run_job COMMAND...: runs it on the host's streams, sends its status, and waits to be switched off.
 run_job() {
@@ -48,7 +57,7 @@ run_job() {
 		# Errors are one, as a port can be opened only once and scripts open /dev/stderr.
 		mkfifo -m 666 /dev/lab-err
 		cat /dev/lab-err >"$(port stderr)" &
-		open_input stdin
+		open_input
 		exec 4>"$(port stdout)" 5>/dev/lab-err
 		setsid "$@" <&3 >&4 2>&5 3>&- 4>&- 5>&-
 	fi

@@ -8,16 +8,19 @@ import ctypes
 import os
 import queue
 import re
+import select
 import shlex
 import signal
 import socket
+import stat
 import subprocess
 import sys
+import tempfile
 import termios
 import threading
 import time
 import tty
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 TIMED_OUT = 124
@@ -25,8 +28,9 @@ GUEST_FAILED = 125
 DEFAULT_TIMEOUT = 600
 PR_SET_PDEATHSIG = 1
 
-# Follows the command's last output on each stream, with three digits of exit status.
-END_MARK = "\x1e\x1flab-end-" + os.urandom(8).hex()
+# Follows the command's last output on each stream, with three digits of exit status. It is the same in
+# every run, since the guest's work must be.
+END_MARK = "\x1e\x1flab-end-6f1c93d07be2a548"
 
 KERNEL_TROUBLE = re.compile(
     rb"Kernel panic|Oops|WARNING:|BUG:|kernel BUG|Unable to handle kernel|pc = \[<"
@@ -42,12 +46,12 @@ class Outcome(NamedTuple):
 class Guest:
     """One run of QEMU. Threads move the data, and report to `outcomes`."""
 
-    def __init__(self) -> None:
+    def __init__(self, job_folder: str) -> None:
+        self.job_folder = job_folder
         self.arguments = ["-nodefaults", "-display", "none", "-no-reboot",
-                          "-fsdev", "local,id=folder,security_model=none,multidevs=remap,path="
-                          + os.getcwd().replace(",", ",,"),
-                          "-device", "virtio-9p-pci,fsdev=folder,mount_tag=folder",
+                          *share("folder", os.getcwd(), writable=True), *share("job", job_folder),
                           "-device", "virtio-serial-pci,max_ports=6"]
+        self.our_ends: list[socket.socket] = []
         self.qemu_ends: list[socket.socket] = []
         self.outcomes: queue.Queue[Outcome] = queue.Queue()
         self.console = bytearray()
@@ -56,10 +60,16 @@ class Guest:
     def channel(self, name: str, *attachment: str) -> socket.socket:
         """Adds a character device: a named virtio port, unless `attachment` says otherwise."""
         ours, theirs = socket.socketpair()
+        self.our_ends.append(ours)
         self.qemu_ends.append(theirs)
         self.arguments += ["-chardev", f"socket,id={name},fd={theirs.fileno()}"]
         self.arguments += attachment or ("-device", f"virtserialport,chardev={name},name={name}")
         return ours
+
+    def give_file(self, name: str, chunks: Iterable[bytes]) -> None:
+        """Unlike what comes through a port, a file is there at the same moment of every run."""
+        with open(os.path.join(self.job_folder, name), "wb") as file:
+            file.writelines(chunks)
 
     def pass_output(self, source: socket.socket, target: int) -> None:
         """Copies a stream of the command's up to the end mark."""
@@ -107,10 +117,16 @@ class Guest:
             start(lambda: self.pass_output(screen, 1))
             start(lambda: type_into(screen))
         else:
-            stdin, stdout, stderr = (self.channel(name) for name in ("stdin", "stdout", "stderr"))
+            stdout, stderr = self.channel("stdout"), self.channel("stderr")
             self.open_streams = 2
             # Reading a terminal would stop a run in the background.
-            start(lambda: send(stdin, iter(()) if os.isatty(0) else read_input()))
+            if os.isatty(0):
+                self.give_file("stdin", [])
+            elif input_is_complete():
+                self.give_file("stdin", read_input())
+            else:
+                stdin = self.channel("stdin")
+                start(lambda: send(stdin, read_input()))
             start(lambda: self.pass_output(stdout, 1))
             start(lambda: self.pass_output(stderr, 2))
 
@@ -127,7 +143,7 @@ class Guest:
             return Outcome(TIMED_OUT, f"no end after {timeout:g} seconds (see --timeout)")
 
     def run(self, qemu: list[str], job: str, timeout: float) -> Outcome:
-        job_port = self.channel("job")
+        self.give_file("variables", [os.fsencode(job)])
         serial = self.channel("console", "-serial", "chardev:console")
         libc = ctypes.CDLL(None)
         process = subprocess.Popen(
@@ -144,10 +160,12 @@ class Guest:
                    if process.returncode < 0 else "the machine stopped")
             self.outcomes.put(Outcome(GUEST_FAILED, how + " before the command ended"))
 
-        start(lambda: send(job_port, iter([os.fsencode(job)])))
         watchers = [start(lambda: self.watch_console(serial)), start(await_qemu)]
         outcome = self.await_outcome(timeout)
         process.terminate()
+        # QEMU may be waiting to write output that nobody will read.
+        for end in self.our_ends:
+            end.shutdown(socket.SHUT_RD)
         watchers[1].join(30)
         process.kill()
         for watcher in watchers:
@@ -166,6 +184,23 @@ def start(work: Callable[[], None]) -> threading.Thread:
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
     return thread
+
+
+def share(tag: str, folder: str, writable: bool = False) -> list[str]:
+    """QEMU's arguments for a folder that the guest can mount."""
+    return ["-fsdev", f"local,id={tag},security_model=none,multidevs=remap,"
+            f"readonly={'off' if writable else 'on'},path={folder.replace(',', ',,')}",
+            "-device", f"virtio-9p-pci,fsdev={tag},mount_tag={tag}"]
+
+
+def input_is_complete() -> bool:
+    """Whether standard input is a file, /dev/null, closed, or a pipe whose writer has finished."""
+    poll = select.poll()
+    poll.register(0, 0)
+    if poll.poll(0):
+        return True
+    source = os.fstat(0)
+    return stat.S_ISREG(source.st_mode) or os.path.samestat(source, os.stat(os.devnull))
 
 
 def read_input() -> Iterator[bytes]:
@@ -245,8 +280,8 @@ def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))
 
-    guest = Guest()
-    with raw_terminal(terminal):
+    with tempfile.TemporaryDirectory(prefix="perf-extras.") as job_folder, raw_terminal(terminal):
+        guest = Guest(job_folder)
         guest.connect_streams(terminal)
         outcome = guest.run(qemu, describe_job(command, options.user, terminal), options.timeout)
 
