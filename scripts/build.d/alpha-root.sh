@@ -21,6 +21,8 @@ make_root() {
 	chmod -R a+rX root
 	(cd root && find . | sort | cpio --quiet -o -H newc -R 0:0) >initrd.new
 	mv initrd.new initrd
+	# This is where "perf --symfs build/alpha-root" looks for the kernel.
+	ln -s "$WORK/alpha-kernel/vmlinux" root/vmlinux
 }
 
 need alpha-perf

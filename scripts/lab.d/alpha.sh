@@ -31,6 +31,8 @@ lab_parse "$@"
 need alpha-root
 qemu=${qemu:-$ALPHA_QEMU}
 [[ -x $qemu/qemu-system-alpha ]] || die "$qemu holds no qemu-system-alpha"
+LAB_KERNEL=$(realpath -eq -- "${kernel:-$ALPHA_KERNEL}") || die "there is no kernel $kernel"
+[[ -n $kernel ]] || "$PYTHON" -IS "$ROOT/scripts/lab.d/alpha/cache_kernel.py" "$LAB_KERNEL"
 
 # The guest's random numbers follow the model's seed. The model itself refuses a bad one.
 for switch in "${model[@]}"; do
@@ -44,5 +46,5 @@ timing=()
 	-global virtio-9p-pci.ioeventfd=off -global virtio-serial-pci.ioeventfd=off)
 
 EV67_MODEL=$(printf '%s\n' "${model[@]}") lab_run "$qemu/qemu-system-alpha" -M clipper -cpu "$cpu_type" -m 1G \
-	"${timing[@]}" -bios "$qemu/palcode/palcode-clipper" -kernel "${kernel:-$ALPHA_KERNEL}" \
+	"${timing[@]}" -bios "$qemu/palcode/palcode-clipper" -kernel "$LAB_KERNEL" \
 	-initrd "$ALPHA_INITRD" -append "console=ttyS0 LAB_SEED=$seed"

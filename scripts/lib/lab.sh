@@ -4,7 +4,7 @@
 # calls lab_parse and lab_run. Inside the guest, its init uses scripts/lab.d/shared/job.sh.
 
 LAB_NAME=${LAB_NAME:-scripts/lab}
-LAB_CPUS=2 LAB_TIMEOUT='' LAB_USER='' LAB_CONSOLE='' LAB_COMMAND=()
+LAB_CPUS=2 LAB_TIMEOUT='' LAB_USER='' LAB_CONSOLE='' LAB_KERNEL='' LAB_COMMAND=()
 
 lab_help() {
 	cat <<-EOF
@@ -53,7 +53,7 @@ lab_parse() {
 }
 
 # lab_run QEMU ARGUMENT...: adds the console, the streams and the shared folder (9p tag "folder"),
-# runs the guest, and exits as the command did.
+# and LAB_KERNEL's folder if that is set (tag "kernel"), runs the guest, and exits as the command did.
 lab_run() {
 	local as_user=() options=() uid=0 gid=0
 	if [[ $LAB_USER ]]; then
@@ -69,6 +69,7 @@ lab_run() {
 	[[ -z $LAB_USER ]] || options+=(--user "$uid:$gid")
 	[[ -z $LAB_TIMEOUT ]] || options+=(--timeout "$LAB_TIMEOUT")
 	[[ -z $LAB_CONSOLE ]] || options+=(--console="$LAB_CONSOLE")
+	[[ -z $LAB_KERNEL ]] || options+=(--kernel="$LAB_KERNEL")
 	exec "$PYTHON" -IS "$ROOT/scripts/lab.d/shared/run_guest.py" "${options[@]}" \
 		--command-words "${#LAB_COMMAND[@]}" -- "${LAB_COMMAND[@]}" "${as_user[@]}" "$@" -smp "$LAB_CPUS"
 }

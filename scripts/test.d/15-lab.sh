@@ -6,7 +6,7 @@
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
-need alpha-qemu alpha-kernel alpha-root
+need alpha-qemu alpha-kernel alpha-root perf
 make_scratch
 mkdir "$SCRATCH/a folder, it's odd"
 cd "$SCRATCH/a folder, it's odd" || exit
@@ -89,6 +89,18 @@ random_numbers_follow_the_seed() {
 	[[ $first != "$second" ]] || fail "both seeds gave $first"
 }
 
+# Only vmlinux has the kernel's instructions and source lines; /proc/kallsyms has neither.
+perf_finds_vmlinux() {
+	export HOME=$SCRATCH/home
+	local code
+	code=$(alpha -- sh -c \
+		'perf record -q -e cycles:p dd if=/dev/zero of=/dev/null count=2000 2>/dev/null && perf annotate --stdio2 vfs_read')
+	expect_match "$code" ' ldq '
+	expect_match "$("$PERF" report --stdio --sort srcfile --symbols vfs_read)" ' read_write\.c'
+	rm -r "$HOME"
+	expect_match "$("$PERF" annotate --symfs "$ALPHA_ROOT" --stdio2 vfs_read)" ' ldq '
+}
+
 # An hour is far beyond the kernel's watchdogs.
 idle_time_is_skipped() { ends_with 0 '^ *36[0-9]{2}\.' --repeatable --timeout 300 -- sh -c 'sleep 3600; cat /proc/uptime'; }
 
@@ -114,6 +126,7 @@ check "and does so for an ordinary user" sees_the_whole_program --user
 check "runs repeat on one processor" runs_repeat --cpus 1
 check "runs repeat on four" runs_repeat --cpus 4
 check "random numbers are ready and follow the seed, and AF_UNIX works" random_numbers_follow_the_seed
+check "perf finds vmlinux, in the guest and here" perf_finds_vmlinux
 check "--repeatable skips idle time" idle_time_is_skipped
 check "--host-time" ends_with 0 '^2$' --host-time -- nproc
 check "a missing command" ends_with 127 'no-such.*not found' -- no-such

@@ -226,7 +226,7 @@ def type_into(screen: socket.socket) -> None:
             screen.sendall(keys)
 
 
-def describe_job(command: list[str], user: str, terminal: bool) -> str:
+def describe_job(command: list[str], user: str, kernel: str, terminal: bool) -> str:
     """The shell variables that job.sh reads."""
     uid, _, gid = user.partition(":")
     size = os.get_terminal_size(1) if terminal else None
@@ -235,6 +235,7 @@ def describe_job(command: list[str], user: str, terminal: bool) -> str:
         "JOB_COMMAND": shlex.join(command or ["sh"]),
         "JOB_UID": uid,
         "JOB_GID": gid,
+        "JOB_KERNEL": os.path.basename(kernel),
         "JOB_TERMINAL": f"{size.lines or 24}x{size.columns or 80}" if size else "",
         "JOB_END": END_MARK,
         "TERM": os.environ.get("TERM", "dumb"),
@@ -268,6 +269,7 @@ def main() -> int:
     parser.add_argument("--timeout", type=float)
     parser.add_argument("--user", default="", metavar="UID:GID")
     parser.add_argument("--console", type=argparse.FileType("wb"))
+    parser.add_argument("--kernel", default="", help="share this file's folder, read-only")
     parser.add_argument("--command-words", type=int, required=True,
                         help="how many words after -- are the command; the rest start QEMU")
     split = sys.argv.index("--")
@@ -282,8 +284,11 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory(prefix="perf-extras.") as job_folder, raw_terminal(terminal):
         guest = Guest(job_folder)
+        if options.kernel:
+            guest.arguments += share("kernel", os.path.dirname(options.kernel))
         guest.connect_streams(terminal)
-        outcome = guest.run(qemu, describe_job(command, options.user, terminal), options.timeout)
+        job = describe_job(command, options.user, options.kernel, terminal)
+        outcome = guest.run(qemu, job, options.timeout)
 
     if options.console:
         options.console.write(guest.console)
