@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# How much the EV67 model slows the guest down. Documentation/measurements.md has the method.
+# How much the EV67 model slows the guest down, on counted time.
+# Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/show.sh
@@ -30,7 +31,7 @@ await() {
 boot() {
 	local to from
 	mkfifo "$1.in" "$1.out"
-	"$ROOT/scripts/lab" alpha --host-time --cpus 1 --qemu "$2" -- sh serve <"$1.in" >"$1.out" &
+	"$ROOT/scripts/lab" alpha --cpus 1 --qemu "$2" -- sh serve <"$1.in" >"$1.out" &
 	exec {to}>"$1.in" {from}<"$1.out"
 	commands[$1]=$to answers[$1]=$from
 	await "$1"
@@ -51,7 +52,7 @@ measure() {
 
 boot stock "$STOCK_QEMU"
 boot model "$ALPHA_QEMU"
-heading "The guest's slowdown under the EV67 model, in the host's CPU time, beside unpatched QEMU"
+heading "The guest's slowdown under the EV67 model, in the host's CPU time, beside unpatched QEMU; both on counted time"
 # shellcheck disable=SC2016 # awk's own variables
 for program in 'sort -f text' 'gzip -9 -c text text text' 'awk "{ for (i = 1; i <= NF; i++) n[\$i]++ }" text'; do
 	least=()
@@ -61,8 +62,10 @@ for program in 'sort -f text' 'gzip -9 -c text text text' 'awk "{ for (i = 1; i 
 	done
 	figure "${program%% *}, counters off" "${least[off]}" "${least[stock]}" ms at-most 1.05
 	for perf in 'perf stat -e cycles,instructions' 'perf record -e cycles:p'; do
-		measure "$perf" model "$perf -o output -- $program"
-		figure "${program%% *}, $perf" "${least[$perf]}" "${least[stock]}" ms at-most 25
+		for _ in 1 2 3; do
+			measure "$perf" model "$perf -o output -- $program"
+		done
+		figure "${program%% *}, $perf" "${least[$perf]}" "${least[stock]}" ms at-most 15
 	done
 done
 for guest in stock model; do

@@ -86,7 +86,7 @@ void Pipeline::fetch_wrong_path(uint64_t pc, BranchPredictor::History history, C
         if (!page) {
             return;
         }
-        const Instruction in = decode(word_at(page, pc));
+        const Instruction in = decoded_.decode(word_at(page, pc));
         const bool early = front.block().map >= kill || in.kind == Kind::Nop;
         for (int half = in.kind == Kind::ConditionalMove ? 2 : 1; half > 0; half--) {
             if (count_fetch()) {

@@ -10,6 +10,7 @@
 
 #include "pal_layout.hpp"
 #include "processor.hpp"
+#include "right_path.hpp"
 
 namespace {
 
@@ -25,6 +26,9 @@ public:
     uint64_t chip_pal_pc(uint64_t pc) override { return host_.chip_pal_pc(host_.cpu, pc); }
     void restriction_broken(const std::string& message) override {
         host_.restriction_broken(host_.cpu, message.c_str());
+    }
+    void interrupt_due(void* return_address) const {
+        host_.interrupt_due(host_.cpu, reinterpret_cast<uintptr_t>(return_address));
     }
 
 private:
@@ -73,6 +77,34 @@ struct Machine {
 Machine& machine() {
     static auto* const the_machine = new Machine;
     return *the_machine;
+}
+
+template <ev67::Kind kPrevious, bool kIsAccess>
+void step_after(ev67_cpu* model, uint64_t pc, uint64_t decoded, uint64_t address) {
+    model->processor.pipeline().step_after<kPrevious, kIsAccess>(
+        pc, std::bit_cast<ev67::Instruction>(decoded), address);
+    if (model->processor.interrupt_pending()) [[unlikely]] {
+        model->host.interrupt_due(__builtin_return_address(0));
+    }
+}
+
+template <bool kIsAccess>
+ev67_step_fn* choose_step(ev67::Kind previous) {
+    using enum ev67::Kind;
+    switch (previous) {
+        case Operate:
+            return step_after<Operate, kIsAccess>;
+        case ConditionalMove:
+            return step_after<ConditionalMove, kIsAccess>;
+        case Nop:
+            return step_after<Nop, kIsAccess>;
+        case Load:
+            return step_after<Load, kIsAccess>;
+        case Store:
+            return step_after<Store, kIsAccess>;
+        default:
+            return ev67_step;
+    }
 }
 
 }  // namespace
@@ -133,9 +165,16 @@ bool ev67_accesses_memory(uint64_t decoded) {
     return std::bit_cast<ev67::Instruction>(decoded).accesses_memory();
 }
 
-bool ev67_step(ev67_cpu* model, uint64_t pc, uint64_t decoded, uint64_t address) {
+void ev67_step(ev67_cpu* model, uint64_t pc, uint64_t decoded, uint64_t address) {
     model->processor.pipeline().step(pc, std::bit_cast<ev67::Instruction>(decoded), address);
-    return model->processor.interrupt_pending();
+    if (model->processor.interrupt_pending()) [[unlikely]] {
+        model->host.interrupt_due(__builtin_return_address(0));
+    }
+}
+
+ev67_step_fn* ev67_step_after(uint64_t previous, uint64_t decoded) {
+    const ev67::Kind kind = std::bit_cast<ev67::Instruction>(previous).kind;
+    return ev67_accesses_memory(decoded) ? choose_step<true>(kind) : choose_step<false>(kind);
 }
 
 void ev67_abandon_step(ev67_cpu* model) { model->processor.pipeline().abandon_step(); }

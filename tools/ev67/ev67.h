@@ -30,6 +30,11 @@ struct ev67_host {
 	uint64_t (*chip_pal_pc)(void *cpu, uint64_t pc);
 	/* Software broke a rule of the hardware: end the run. */
 	void (*restriction_broken)(void *cpu, const char *message);
+	/*
+	 * A step has ended with an interrupt pending, and will return to this
+	 * address. The call may leave by longjmp() instead.
+	 */
+	void (*interrupt_due)(void *cpu, uintptr_t return_address);
 };
 
 enum ev67_trap_type {
@@ -61,8 +66,14 @@ uint64_t ev67_decode(uint32_t word);
 /* Whether ev67_step() needs its effective address, Rb + displacement. */
 bool ev67_accesses_memory(uint64_t decoded);
 
-/* Before each instruction while counting. Returns ev67_interrupt_pending(). */
-bool ev67_step(struct ev67_cpu *model, uint64_t pc, uint64_t decoded, uint64_t address);
+/* Before each instruction while counting. */
+void ev67_step(struct ev67_cpu *model, uint64_t pc, uint64_t decoded, uint64_t address);
+/*
+ * At translation time: a quicker ev67_step() for an instruction that is only
+ * ever reached from the step of the word before it, previous.
+ */
+typedef void ev67_step_fn(struct ev67_cpu *model, uint64_t pc, uint64_t decoded, uint64_t address);
+ev67_step_fn *ev67_step_after(uint64_t previous, uint64_t decoded);
 /* That instruction will not be executed now. */
 void ev67_abandon_step(struct ev67_cpu *model);
 /* That instruction trapped. */

@@ -2,6 +2,7 @@
 // What the timing model needs to know about an Alpha instruction.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace ev67 {
@@ -22,6 +23,9 @@ enum class Kind : uint8_t {
     PalTransfer,  // CALL_PAL and HW_RET.
 };
 
+constexpr bool accesses_memory(Kind kind) { return kind >= Kind::Load && kind <= Kind::Prefetch; }
+constexpr bool transfers_control(Kind kind) { return kind >= Kind::ConditionalBranch; }
+
 // Registers 0 to 31 are the integer ones, 32 to 63 the floating-point ones.
 constexpr uint8_t kZero = 31;
 constexpr uint8_t kFloat = 32;
@@ -39,12 +43,33 @@ struct Instruction {
     // A branch's displacement in instructions, or the size of a memory access in bytes.
     int32_t operand : 24 = 0;
 
-    bool accesses_memory() const { return kind >= Kind::Load && kind <= Kind::Prefetch; }
-    bool transfers_control() const { return kind >= Kind::ConditionalBranch; }
+    bool accesses_memory() const { return ev67::accesses_memory(kind); }
+    bool transfers_control() const { return ev67::transfers_control(kind); }
     uint64_t branch_target(uint64_t pc) const { return pc + 4 + int64_t{operand} * 4; }
 };
 static_assert(sizeof(Instruction) == sizeof(uint64_t));
 
 Instruction decode(uint32_t word);
+
+// Wrong paths are read from memory each time, and meet the same words again and again.
+class DecodeCache {
+public:
+    Instruction decode(uint32_t word) {
+        Entry& entry = entries_[word * 0x9e3779b1 >> (32 - kIndexBits)];
+        if (entry.word != word) [[unlikely]] {
+            entry = {word, ev67::decode(word)};
+        }
+        return entry.instruction;
+    }
+
+private:
+    static constexpr unsigned kIndexBits = 12;
+    struct Entry {
+        uint64_t word = ~uint64_t{0};
+        Instruction instruction;
+    };
+
+    std::array<Entry, 1 << kIndexBits> entries_;
+};
 
 }  // namespace ev67

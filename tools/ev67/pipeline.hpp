@@ -25,6 +25,9 @@ public:
 
     // The emulator is about to execute this. `address` matters for memory accesses only.
     void step(uint64_t pc, Instruction instruction, uint64_t address);
+    // The same, but quicker, where the last step was of a known kind and is the word before `pc`.
+    template <Kind kPrevious, bool kIsAccess>
+    void step_after(uint64_t pc, Instruction instruction, uint64_t address);
     // It will not execute the last step after all, or will not say what follows it.
     void abandon_step() { executing_ = false; }
     // The last step trapped.
@@ -46,9 +49,10 @@ private:
         uint64_t address;
     };
 
-    // pipeline.cpp: the right path.
+    // right_path.hpp and pipeline.cpp.
+    void begin_step(uint64_t pc, Instruction instruction, uint64_t address, bool is_access);
     void finish_step(uint64_t next_pc);
-    void execute(const Step& step, uint64_t next_pc);
+    void execute(const Step& step, Kind kind, uint64_t next_pc);
     void execute_alone(const Step& step);
     void take_trap(const Step& step, Trap trap);
     Cycle fetch_and_issue(const Step& step);
@@ -58,6 +62,7 @@ private:
     Cycle retire_cycle(Cycle issue, Cycle latency) const;
     void retire(const Step& step, Cycle issue, Cycle latency, bool taken = false,
                 bool first_half = false);
+    void show_retired(const Step& step, Cycle delay, Cycle latency, bool taken, bool first_half);
     bool count_fetch() {
         return ++activity_.fetched >= activity_.observe_from_fetch ||
                activity_.cycles >= activity_.observe_from_cycle;
@@ -92,6 +97,7 @@ private:
     BranchPredictor branches_;
     JumpPredictor jumps_;
     Memory memory_;
+    DecodeCache decoded_;
 };
 
 }  // namespace ev67

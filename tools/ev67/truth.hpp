@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
-#include <unordered_map>
 
 #include "activity.hpp"
+#include "pc_map.hpp"
 
 namespace ev67 {
 
@@ -61,7 +61,7 @@ private:
     void charge(const Fetched& instruction, Cycle retired, Row& row);
     void charge_to(uint64_t pc, Column column, Cycle cycles);
 
-    std::unordered_map<uint64_t, Row> rows_;
+    PcMap<Row> rows_;
     std::optional<uint64_t> interrupted_pc_;
     std::optional<Trapped> trapped_;
     std::optional<Mispredicted> mispredicted_;

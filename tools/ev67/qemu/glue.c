@@ -75,6 +75,35 @@ static void restriction_broken(void *cpu, const char *message)
 	_exit(EXIT_FAILURE);
 }
 
+static void request_interrupt(CPUAlphaState *env)
+{
+	CPUState *cpu = env_cpu(env);
+	bool could_do_io = cpu->neg.can_do_io;
+
+	if (cpu->interrupt_request & CPU_INTERRUPT_PERF)
+		return;
+
+	BQL_LOCK_GUARD();
+	/* -icount forbids a request in mid-block, as it would be taken late. Ours is not. */
+	cpu->neg.can_do_io = true;
+	cpu_interrupt(cpu, CPU_INTERRUPT_PERF);
+	cpu->neg.can_do_io = could_do_io;
+}
+
+/* QEMU looks for interrupts between blocks only. The chip takes one before any instruction. */
+static void interrupt_due(void *cpu, uintptr_t host_pc)
+{
+	CPUAlphaState *env = cpu;
+
+	request_interrupt(env);
+	if ((env->flags & ENV_FLAG_PAL_MODE) ||
+	    (env->flags >> ENV_FLAG_PS_SHIFT & PS_INT_MASK) >= PERF_IPL)
+		return;
+
+	ev67_abandon_step(env->counters.model);
+	cpu_loop_exit_restore(env_cpu(env), host_pc);
+}
+
 static void fail_on(const char *error)
 {
 	if (!error)
@@ -90,7 +119,7 @@ static void finish(void)
 
 void alpha_counters_realize(CPUAlphaState *env)
 {
-	struct ev67_host host = { env, code_page, chip_pal_pc, restriction_broken };
+	struct ev67_host host = { env, code_page, chip_pal_pc, restriction_broken, interrupt_due };
 
 	if (env_cpu(env)->cpu_index == 0) {
 		fail_on(ev67_configure(getenv("EV67_MODEL") ?: ""));
@@ -99,21 +128,6 @@ void alpha_counters_realize(CPUAlphaState *env)
 	/* The count extension came with the EV67. */
 	if (env->amask & AMASK_CIX)
 		env->counters.model = ev67_create(&host);
-}
-
-static void request_interrupt(CPUAlphaState *env)
-{
-	CPUState *cpu = env_cpu(env);
-	bool could_do_io = cpu->neg.can_do_io;
-
-	if (cpu->interrupt_request & CPU_INTERRUPT_PERF)
-		return;
-
-	BQL_LOCK_GUARD();
-	/* -icount forbids a request in mid-block, as it would be taken late. Ours is not. */
-	cpu->neg.can_do_io = true;
-	cpu_interrupt(cpu, CPU_INTERRUPT_PERF);
-	cpu->neg.can_do_io = could_do_io;
 }
 
 static void follow_model(CPUAlphaState *env)
@@ -171,24 +185,4 @@ uint64_t helper_wrperfmon(CPUAlphaState *env, uint64_t function, uint64_t argume
 	result = ev67_wrperfmon(model, function, argument);
 	follow_model(env);
 	return result;
-}
-
-/* QEMU looks for interrupts between blocks only. The chip takes one before any instruction. */
-static G_GNUC_NO_INLINE void interrupt_here(CPUAlphaState *env, uintptr_t host_pc)
-{
-	request_interrupt(env);
-	if ((env->flags & ENV_FLAG_PAL_MODE) ||
-	    (env->flags >> ENV_FLAG_PS_SHIFT & PS_INT_MASK) >= PERF_IPL)
-		return;
-
-	ev67_abandon_step(env->counters.model);
-	cpu_loop_exit_restore(env_cpu(env), host_pc);
-}
-
-/* As in meson.build, no hardening on the path of every instruction. */
-__attribute__((zero_call_used_regs("skip")))
-void helper_counters_step(CPUAlphaState *env, uint64_t pc, uint64_t decoded, uint64_t address)
-{
-	if (unlikely(ev67_step(env->counters.model, pc, decoded, address)))
-		interrupt_here(env, GETPC());
 }

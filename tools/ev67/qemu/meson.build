@@ -8,8 +8,9 @@ ev67 = static_library('ev67',
         '../interrupt_log.cpp', '../memory.cpp',
         '../options.cpp', '../pipeline.cpp', '../processor.cpp', '../status.cpp', '../tb_miss.cpp',
         '../truth.cpp', '../wrperfmon.cpp'),
-  # QEMU's hardening would run once for each guest instruction.
-  cpp_args: ['-fno-stack-protector', '-fzero-call-used-regs=skip', '-ftrivial-auto-var-init=uninitialized'],
+  # QEMU's hardening would run once for each guest instruction. The unit tests have the checks.
+  cpp_args: ['-fno-stack-protector', '-fzero-call-used-regs=skip', '-ftrivial-auto-var-init=uninitialized',
+             '-U_GLIBCXX_ASSERTIONS'],
   override_options: ['cpp_std=gnu++20'])
 
 alpha_system_ss.add(files('glue.c'), declare_dependency(link_with: ev67))
