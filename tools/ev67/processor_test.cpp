@@ -252,13 +252,13 @@ TEST(Truth, HasARowForEachPcWithPalcodeWhereTheChipHasIt) {
     twice.merge(m.cpu->truth());
     std::ostringstream out;
     twice.write(out);
-    EXPECT_THAT(
-        out.str(),
-        ::testing::StartsWith(
-            "pc,fetched,executions,early_kills,late_kills,taken,mispredicts,dtb_misses,"
-            "replays,unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles,"
-            "charged_cycles,handler_cycles,refetch_cycles,dcache_miss_cycles,bcache_miss_cycles\n"
-            "0x8681,2,2,0,0,0,0,0,0,0,0,0,2,"));
+    EXPECT_THAT(out.str(),
+                ::testing::StartsWith(
+                    "pc,fetched,executions,early_kills,late_kills,taken,mispredicts,dtb_misses,"
+                    "replays,unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles,"
+                    "squared_retire_delay,charged_cycles,handler_cycles,refetch_cycles,dcache_miss_"
+                    "cycles,bcache_miss_cycles\n"
+                    "0x8681,2,2,0,0,0,0,0,0,0,0,0,2,"));
     EXPECT_THAT(out.str(), ::testing::HasSubstr("\n0xfffffc000040003c,20,20,0,0,20,"));
 }
 
@@ -278,7 +278,8 @@ TEST(Truth, PutsEachFateInItsColumn) {
     }
     std::ostringstream out;
     truth.write(out);
-    EXPECT_THAT(out.str(), ::testing::HasSubstr("\n0x120001234,28,3,1,2,0,3,4,5,6,7,0,0,252,252,"));
+    EXPECT_THAT(out.str(),
+                ::testing::HasSubstr("\n0x120001234,28,3,1,2,0,3,4,5,6,7,0,0,252,252,2268,"));
 }
 
 }  // namespace

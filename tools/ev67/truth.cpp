@@ -85,7 +85,9 @@ void Truth::add(const Fetched& instruction, Cycle retired) {
     row[kTaken] += instruction.taken;
     row[kMapStalls] += instruction.block.stalled();
     row[kIcacheFills] += instruction.block.began_icache_fill;
-    row[kRetireDelay] += instruction.countable_retire_delay();
+    const Cycle delay = instruction.countable_retire_delay();
+    row[kRetireDelay] += delay;
+    row[kSquaredRetireDelay] += delay * delay;
     row[kCycles] += instruction.retire_delay;
     switch (instruction.fate) {
         case Fate::BranchMispredicted:
@@ -121,8 +123,8 @@ void Truth::merge(const Truth& other) {
 
 void Truth::write(std::ostream& out) const {
     out << "pc,fetched,executions,early_kills,late_kills,taken,mispredicts,dtb_misses,replays,"
-           "unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles,charged_cycles,"
-           "handler_cycles,refetch_cycles,dcache_miss_cycles,bcache_miss_cycles\n";
+           "unaligned,other_traps,map_stalls,icache_fills,retire_delay,cycles,squared_retire_delay,"
+           "charged_cycles,handler_cycles,refetch_cycles,dcache_miss_cycles,bcache_miss_cycles\n";
     for (const auto& [pc, counts] : std::map(rows_.begin(), rows_.end())) {
         out << "0x" << std::hex << pc << std::dec;
         for (const uint64_t count : counts) {

@@ -39,6 +39,7 @@ private:
         kIcacheFills,
         kRetireDelay,
         kCycles,
+        kSquaredRetireDelay,
         kChargedCycles,
         kHandlerCycles,
         kRefetchCycles,

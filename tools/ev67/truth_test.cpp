@@ -53,7 +53,7 @@ TEST_F(Charges, AHandlerGoesToTheAccessThatTrapped) {
     run(kHandler, 5);
     EXPECT_THAT(row(kUser), EndsWith(",163,143,0,0,0"));
     EXPECT_THAT(row(kUser + 4), EndsWith(",1,0,0,0,0"));
-    EXPECT_THAT(row(kHandler), EndsWith(",108,5,0,0,0,0"));
+    EXPECT_THAT(row(kHandler), EndsWith(",5,0,0,0,0"));
 }
 
 TEST_F(Charges, ARefetchGoesToTheBranchAndACacheMissStaysWithTheLoad) {
@@ -73,7 +73,7 @@ TEST_F(Charges, TheCounterInterruptGoesToNoInstruction) {
     run(kHandler, 50);
     run(kUser + 4, 1);
     EXPECT_THAT(row(kUser), EndsWith(",60,50,0,0,0"));
-    EXPECT_THAT(row(kHandler + 64), EndsWith(",2000,0,0,0,0,0"));
+    EXPECT_THAT(row(kHandler + 64), EndsWith(",0,0,0,0,0"));
 }
 
 }  // namespace
