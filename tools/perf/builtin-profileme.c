@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include <api/fs/fs.h>
 #include <linux/err.h>
 #include <linux/string.h>
 #include <perfx/profileme/report.h>
@@ -27,6 +28,7 @@
 #include "util/pmu.h"
 #include "util/pmus.h"
 #include "util/profileme.h"
+#include "util/record.h"
 #include "util/session.h"
 #include "util/srcline.h"
 #include "util/symbol.h"
@@ -36,6 +38,7 @@
 #include "util/util.h"
 
 #define SAMPLES_BETWEEN_RELEASES	(1 << 16)
+#define HIGHEST_FREQUENCY		50000
 
 struct profileme_report {
 	struct perf_tool tool;
@@ -300,6 +303,23 @@ static int profileme_report(int argc, const char **argv)
 	return err;
 }
 
+/*
+ * A finding takes some 30 samples of one instruction, and few samples fall on
+ * a slow one, so sample half as fast as the kernel allows. The kernel lowers
+ * that limit by itself to what this machine's interrupts cost. -F and -c win.
+ */
+static void raise_default_frequency(void)
+{
+	const struct option *option = record_options;
+	int limit;
+
+	while (option->type != OPTION_END && option->short_name != 'F')
+		option++;
+	if (option->value && !sysctl__read_int("kernel/perf_event_max_sample_rate", &limit) &&
+	    limit > 1)
+		((struct record_opts *)option->value)->freq = min(limit / 2, HIGHEST_FREQUENCY);
+}
+
 static int profileme_record(int argc, const char **argv)
 {
 	/* Retire delay, no filter, and intervals that cannot beat with a loop. */
@@ -318,6 +338,7 @@ static int profileme_record(int argc, const char **argv)
 		return -1;
 	}
 
+	raise_default_frequency();
 	args = calloc(ARRAY_SIZE(event) + argc, sizeof(*args));
 	if (!args)
 		return -ENOMEM;

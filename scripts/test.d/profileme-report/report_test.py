@@ -97,9 +97,14 @@ def test_palcode_has_rows_of_its_own():
 
 def test_the_report_closes_with_the_costliest_instruction():
     closing = text(busy()).split("What costs most")[1]
-    # Of 3000 cycles: its own 2400 and the handler's 200, less 70 that go to the branch that leads to it.
-    assert re.search(r"1\. 84\.3% of the time: _start\+0x0  ldq t0,8\(a0\)\n.*the load", closing), closing
+    # 3000 cycles of delay, and 7 to fetch anew after each of 70 traps. The load has its own 2400, 350 of
+    # those and the handler's 200: 2950 of 3490.
+    assert re.search(r"1\. 84\.5% of the time: _start\+0x0  ldq t0,8\(a0\)\n.*the load.*\n"
+                     r"   Between [5-8]\d\.\d% and [89]\d\.\d%, from 150 samples", closing), closing
     assert "misses the DTB in 50% of its executions" in closing
+    first = report(busy())["sections"][0]["findings"][0]
+    assert first["share"]["low"] < first["time"] == first["share"]["value"] < first["share"]["high"]
+    assert (first["scope"], first["samples"], first["few"]) == ("instruction", 150, False)
 
 
 def test_symbol_top_and_sort():

@@ -45,7 +45,7 @@ struct SectionAnalysis {
     std::vector<Row> rows;
     // What the section cannot show, and how to get it.
     std::vector<std::string> notes;
-    std::vector<Finding> findings;
+    Findings findings;
 };
 
 struct Analysis {

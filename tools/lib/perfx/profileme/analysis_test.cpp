@@ -4,14 +4,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <array>
-#include <cmath>
 #include <map>
-#include <random>
 
-#include "perfx/profileme/costs.hpp"
 #include "perfx/profileme/disassembler.hpp"
 #include "perfx/profileme/palcode.hpp"
+#include "perfx/profileme/testing/analyser.hpp"
 #include "perfx/profileme/wording.hpp"
 
 namespace perfx::profileme {
@@ -19,92 +16,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-// From GNU as.
-constexpr std::uint32_t ldq_t0 = 0xa4300008, addq_t0 = 0x40203401, addq_t1 = 0x40403402;
-constexpr std::uint32_t cmovne = 0x442204c3, beq_over_one = 0xe4200001, jsr = 0x6b5b4000;
-constexpr std::uint32_t unop = 0x2ffe0000, divt = 0x58221463, mulq_t0 = 0x4c220401;
-
-// HRM 5.2.16 and 5.2.22.
-constexpr std::uint64_t mis = 1ULL << 40, trp = 1ULL << 39, lso = 1ULL << 38, icm = 1ULL << 33;
-constexpr std::uint64_t stalled = 1 << 27, killed_bm = 1 << 26, val = 2;
-constexpr std::uint64_t trap_type(std::uint64_t type) { return trp | type << 34; }
-
-constexpr std::uint64_t kernel = 0xfffffc0000300000, pal_dtb_miss = 0x8301;
-
-struct Seen {
-    std::uint64_t delay = 0;
-    std::uint64_t i_stat = 0;
-    std::uint64_t flags = val;
-    std::uint64_t period = 1000;
-};
-
-// One user function "f" at address 0, and one kernel function.
-class Analyser : public testing::Test, Locator {
-protected:
-    void add(std::uint64_t pmpc, int times, Seen seen = {}) {
-        std::array<std::byte, 29> buffer{};
-        const auto raw = std::span(buffer).subspan(1);  // Misaligned.
-        const std::uint64_t fields[] = {pmpc, seen.i_stat, seen.flags | 0x14 | seen.delay << 6};
-        raw[0] = std::byte{1};
-        for (unsigned i = 0; i < 24; i++) {
-            raw[4 + i] = static_cast<std::byte>(fields[i / 8] >> i % 8 * 8);
-        }
-        for (; times; times--) {
-            profile.add_sample(event_, raw, seen.period, *this);
-        }
-    }
-
-    const Section& section() const { return *profile.sections().at(0); }
-
-    std::optional<Figure> figure(std::string_view key, std::optional<std::uint64_t> pc = {}) const {
-        const auto rows = pc ? instruction_rows(section(), SymbolFilter())
-                             : function_rows(section(), SymbolFilter("f"));
-        for (const Row& row : rows) {
-            for (const Measure* measure : measures_of(section())) {
-                if (measure->key == key && (!pc || row.site->address == pc)) {
-                    return measure->of(row, sum_of(section()));
-                }
-            }
-        }
-        throw std::out_of_range("no such figure");
-    }
-
-    Figure known(std::string_view key, std::optional<std::uint64_t> pc = {}) const {
-        return figure(key, pc).value_or(Figure{NAN, {}, false});
-    }
-
-    std::string first_finding() const {
-        const Finding first = findings_of(section(), profile, SymbolFilter()).at(0);
-        return location(*first.site) + " " + std::string(first.causes.at(0).key);
-    }
-
-    std::vector<std::uint64_t> sorted(std::string_view keys) const {
-        auto rows = instruction_rows(section(), SymbolFilter());
-        SortOrder(keys).sort(rows, section(), sum_of(section()));
-        std::vector<std::uint64_t> addresses(rows.size());
-        std::transform(rows.begin(), rows.end(), addresses.begin(),
-                       [](const Row& row) { return row.site->address; });
-        return addresses;
-    }
-
-    std::vector<std::uint32_t> code;
-    std::string name = "f";
-    Profile profile;
-
-private:
-    Place locate(std::uint64_t pc, Mode /*mode*/) override { return {this, pc_ = pc}; }
-    Code describe() override {
-        if (pc_ >= kernel) {
-            return {"vmlinux", "do_entUnaUser", pc_, pc_ - kernel, {}};
-        }
-        return {"prog", name, pc_, pc_,
-                pc_ / 4 < code.size() ? std::optional(Instruction(code[pc_ / 4])) : std::nullopt};
-    }
-
-    std::size_t event_ = profile.add_event({"event", {}});
-    std::uint64_t pc_ = 0;
-};
 
 TEST_F(Analyser, EachSampleWeighsItsOwnPeriod) {
     code = {beq_over_one};
@@ -165,8 +76,8 @@ TEST_F(Analyser, TrapsAreCountedByKind) {
     }
     add(0x8581, 1);
     std::vector<std::string_view> kinds;
-    for (const auto& [kind, sum] : sum_of(section()).traps) {
-        kinds.push_back(trap_key(kind));
+    for (const TrapTally& trap : sum_of(section()).traps) {
+        kinds.push_back(trap_key(trap.kind));
     }
     EXPECT_THAT(kinds, ElementsAre("replay", "order-replay", "unaligned", "dtb-double-miss",
                                    "dstream-fault", "other", "itb-miss"));
@@ -196,66 +107,36 @@ TEST_F(Analyser, ARateFromFewSamplesSortsAfterSoundOnesAndBeforeZeros) {
     EXPECT_THAT(sorted("early, Samples"), ElementsAre(0, 12, 8, 4));
 }
 
-TEST_F(Analyser, AnUnalignedAccessIsChargedWithTheKernelsWork) {
-    code = {ldq_t0, addq_t1};
-    add(0, 30, {.delay = 5, .i_stat = trap_type(5)});
-    add(4, 300, {.delay = 1});
-    add(kernel, 1000, {.delay = 1});
-    EXPECT_EQ(first_finding(), "f+0x0 unaligned");
-    EXPECT_EQ(known("executions", 0).value, 30000);
+TEST_F(Analyser, AFigureFromFewerThanFiveSamplesIsUnknownAndDoesNotHeadTheTable) {
+    code = {ldq_t0, addq_t0};
+    add(0, 2, {.delay = 95});
+    add(4, 100, {.delay = 1});
+    EXPECT_TRUE(known("cycles", 0).unknown && known("time", 0).unknown);
+    EXPECT_FALSE(known("cycles", 4).unknown);
+    EXPECT_THAT(sorted(""), ElementsAre(4, 0));
+    ReportOptions options;
+    options.by_instruction = true;
+    EXPECT_THAT(
+        report_text(analyse(profile, {}, options), [](const Site&) { return std::nullopt; }),
+        testing::Not(HasSubstr("95.00")));
 }
 
-TEST_F(Analyser, AMispredictIsChargedToTheBranchNotToWhatFollows) {
-    code = {beq_over_one, addq_t0, addq_t1};
-    add(0, 50);
-    add(0, 50, {.delay = 1, .i_stat = trp | mis});
-    add(4, 50, {.delay = 3});
-    add(8, 100, {.delay = 2});
-    EXPECT_EQ(first_finding(), "f+0x0 mispredict");
+TEST_F(Analyser, MoreMissesThanExecutionsAreARateOfOne) {
+    code = {ldq_t0};
+    add(0, 100);
+    add(0, 110, {.i_stat = trap_type(6)});
+    EXPECT_EQ(known("dtb", 0).value, 1);
 }
 
-TEST_F(Analyser, AWaitIsTracedToTheLoadThatFeedsIt) {
-    code = {ldq_t0, addq_t1, addq_t0};
-    add(0, 50);
-    add(4, 50);
-    add(8, 50, {.delay = 90});
-    EXPECT_THAT(findings_of(section(), profile, SymbolFilter()).at(0).causes.at(0).explanation,
-                HasSubstr("\"ldq t0,8(a0)\" at f+0x0: the data probably comes from memory"));
-}
-
-TEST_F(Analyser, SlowArithmeticAndMereFrequencyAreToldApart) {
-    code = {addq_t1, mulq_t0, divt};
-    add(0, 100, {.delay = 1});
-    EXPECT_EQ(first_finding(), "f+0x0 frequent");
-    add(4, 100, {.delay = 7});
-    EXPECT_EQ(first_finding(), "f+0x4 latency");
-    add(8, 100, {.delay = 15});
-    EXPECT_EQ(first_finding(), "f+0x8 divide");
-}
-
-TEST_F(Analyser, AFlowOfPalcodeIsOneFinding) {
-    add(pal_dtb_miss, 30, {.delay = 1});
-    add(pal_dtb_miss + 8, 30, {.delay = 5});
-    EXPECT_EQ(first_finding(), "PAL DTB miss+0x0 palcode");
-    EXPECT_EQ(findings_of(section(), profile, SymbolFilter()).size(), 1U);
-}
-
-TEST_F(Analyser, ChargingMovesTimeAndMakesNone) {
-    std::mt19937 random(1);
-    const std::uint64_t i_stats[] = {0, 0, trp | mis, trap_type(5), trap_type(6)};
-    for (int i = 0; i < 32; i++) {
-        code.push_back(std::array{ldq_t0, beq_over_one, jsr}.at(random() % 3));
+TEST_F(Analyser, PalcodeBeyondItsFirstBlockHasNoEntryPoints) {
+    for (const std::uint64_t pmpc : {0x10301, 0x8301, 0x10305, 0xc001, 0x40301}) {
+        add(pmpc, 1);
     }
-    for (int i = 0; i < 2000; i++) {
-        const std::uint64_t pcs[] = {random() % 32 * 4, kernel, pal_dtb_miss};
-        add(pcs[random() % 3], 1, {.delay = random() % 20, .i_stat = i_stats[random() % 5]});
+    std::map<std::string, std::uint64_t> samples;
+    for (const Row& row : function_rows(section(), SymbolFilter())) {
+        samples[row.function->name] = row.tally.fetched.samples;
     }
-    double charged = 0;
-    for (const Cost& cost : costs_of(section(), profile)) {
-        EXPECT_GE(cost.own, 0);
-        charged += cost.total();
-    }
-    EXPECT_NEAR(charged, sum_of(section()).counter.total, 1e-3);
+    EXPECT_THAT(samples, ElementsAre(std::pair("PAL DTB miss", 2), std::pair("PAL other", 3)));
 }
 
 TEST_F(Analyser, ASymbolsBytesStayText) {

@@ -2,142 +2,200 @@
 #include "perfx/profileme/costs.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <string_view>
+#include <tuple>
 
 #include "perfx/profileme/palcode.hpp"
 
 namespace perfx::profileme {
 namespace {
 
+bool is_pal(const Function& function, std::uint64_t entry) {
+    return function.mode == Mode::Pal && function.start == entry;
+}
+
 bool handles_dtb_misses(const Function& function) {
-    return function.mode == Mode::Pal && (function.start == pal_entry::dtb_miss ||
-                                          function.start == pal_entry::dtb_double_miss_3 ||
-                                          function.start == pal_entry::dtb_double_miss_4);
+    return is_pal(function, pal_entry::dtb_miss) ||
+           is_pal(function, pal_entry::dtb_double_miss_3) ||
+           is_pal(function, pal_entry::dtb_double_miss_4);
+}
+
+bool enters_unaligned_handler(const Function& function) {
+    return is_pal(function, pal_entry::unaligned) ||
+           (function.mode == Mode::Kernel && function.name.starts_with("entUna"));
 }
 
 bool handles_unaligned(const Function& function) {
-    if (function.mode == Mode::Pal) {
-        return function.start == pal_entry::unaligned;
-    }
-    return function.mode == Mode::Kernel &&
-           (function.name.starts_with("entUna") || function.name.starts_with("do_entUna"));
+    return enters_unaligned_handler(function) ||
+           (function.mode == Mode::Kernel && function.name.starts_with("do_entUna"));
 }
 
-// Shares a handler's time among the instructions that trapped to it, if any was seen to.
-void charge_handler(std::vector<Cost>& costs, bool (*handles)(const Function&),
-                    Sum (*traps)(const Tally&), double Cost::* charge) {
-    const auto traps_of = [&](const Cost& cost) {
-        return handles(*cost.site->function) ? 0 : traps(*cost.tally).total;
-    };
-    double all_traps = 0, time = 0;
-    for (const Cost& cost : costs) {
-        all_traps += traps_of(cost);
+// How often one unaligned trap runs code that has other users too: the limit on the kernel's
+// warnings, with its lock, and the return to user mode (arch/alpha/kernel/traps.c and entry.S).
+double calls_per_unaligned_trap(const Function& function) {
+    constexpr std::string_view once[] = {"___ratelimit",        "_raw_spin_trylock",
+                                         "do_raw_spin_trylock", "_raw_spin_unlock_irqrestore",
+                                         "do_raw_spin_unlock",  "ret_from_sys_call",
+                                         "ret_to_user",         "restore_all",
+                                         "restore_other"};
+    if (function.mode == Mode::Kernel) {
+        return std::find(std::begin(once), std::end(once), function.name) != std::end(once) ? 1 : 0;
     }
-    if (all_traps == 0) {
-        return;
-    }
-    for (Cost& cost : costs) {
-        time += handles(*cost.site->function) ? std::exchange(cost.own, 0) : 0;
-    }
-    for (Cost& cost : costs) {
-        cost.*charge = time * traps_of(cost) / all_traps;
-    }
+    return is_pal(function, pal_entry::swpipl) ? 3 : is_pal(function, pal_entry::rti) ? 1 : 0;
 }
 
-// `costs` is in the order of comes_before().
-void charge_refetches(std::vector<Cost>& costs, const Profile& profile) {
-    const auto cost_at = [&](const Site& branch, std::uint64_t address) -> Cost* {
-        const Site* site = profile.near(branch, address);
-        if (!site) {
-            return nullptr;
-        }
-        const auto at = std::partition_point(costs.begin(), costs.end(), [site](const Cost& cost) {
-            return comes_before(*cost.site, *site);
-        });
-        return at != costs.end() && at->site == site ? &*at : nullptr;
-    };
-    for (Cost& branch : costs) {
-        const Site& site = *branch.site;
-        const double mispredicts = branch.tally->trap(Trap::branch_mispredict).total;
-        if (mispredicts == 0 || !site.instruction || !site.instruction->is_conditional_branch()) {
-            continue;
-        }
-        for (const std::uint64_t next :
-             {site.address + Instruction::size, site.instruction->branch_target(site.address)}) {
-            // Which way a mispredicted branch went is not recorded: take it to be either.
-            if (Cost* waited = cost_at(site, next)) {
-                const double moved = std::min(waited->own, mispredicts / 2 * mispredict_penalty);
-                waited->own -= moved;
-                branch.refetch += moved;
-            }
+// How often code without loops was run: the mean executions of its instructions.
+class Passes {
+public:
+    void add(Instructions instructions) {
+        for (const SampledInstruction& one : instructions) {
+            executions_ += one.tally->executed.total;
+            instructions_ += one.tally->executed.samples > 0;
         }
     }
+    [[nodiscard]] double count() const { return instructions_ ? executions_ / instructions_ : 0; }
+
+private:
+    double executions_ = 0;
+    unsigned instructions_ = 0;
+};
+
+double passes(Instructions instructions) {
+    Passes all;
+    all.add(instructions);
+    return all.count();
 }
 
-// Where a jump went is not recorded, so every instruction gives up the same part of its time.
-void charge_jumps(std::vector<Cost>& costs) {
-    const auto penalty = [](const Cost& cost) {
-        return cost.tally->trap(Trap::jump_mispredict).total * mispredict_penalty;
-    };
-    double penalties = 0, time = 0;
-    for (const Cost& cost : costs) {
-        penalties += penalty(cost);
-        time += cost.own;
-    }
-    const double moved = std::min(penalties, time / 2);
-    if (moved == 0) {
-        return;
-    }
-    for (Cost& cost : costs) {
-        cost.own -= moved * cost.own / time;
-        cost.refetch += moved * penalty(cost) / penalties;
-    }
-}
-
-// Nobody can change one instruction of PALcode, so a flow's time all goes to its first.
-void merge_pal_flows(std::vector<Cost>& costs) {
-    Cost* first = nullptr;
-    for (Cost& cost : costs) {
-        if (!first || first->site->function != cost.site->function) {
-            first = &cost;
-        } else if (cost.site->function->mode == Mode::Pal) {
-            first->own += std::exchange(cost.own, 0);
+// For each function, the part of its time that served unaligned traps.
+std::vector<double> unaligned_parts(const std::vector<Instructions>& functions) {
+    Passes traps;
+    for (const Instructions instructions : functions) {
+        if (enters_unaligned_handler(function_of(instructions))) {
+            traps.add(instructions);
         }
     }
+    std::vector<double> parts;
+    double pal_flows = 0, unaligned_pal_flows = 0;
+    for (const Instructions instructions : functions) {
+        const Function& function = function_of(instructions);
+        const double runs = passes(instructions);
+        const double for_traps = calls_per_unaligned_trap(function) * traps.count();
+        parts.push_back(handles_unaligned(function) ? 1
+                        : for_traps > 0             ? for_traps / std::max(runs, for_traps)
+                                                    : 0);
+        // PALcode's flows go on in shared code, all but those of TB misses.
+        if (function.mode == Mode::Pal && !handles_dtb_misses(function) &&
+            function.start != pal_entry::itb_miss && function.start != pal_entry::shared) {
+            const double executions = runs * static_cast<double>(instructions.size());
+            pal_flows += executions;
+            unaligned_pal_flows += executions * parts.back();
+        }
+    }
+    for (std::size_t i = 0; i < functions.size(); i++) {
+        if (is_pal(function_of(functions[i]), pal_entry::shared) && pal_flows > 0) {
+            parts[i] = unaligned_pal_flows / pal_flows;
+        }
+    }
+    return parts;
 }
 
-double least_trap_cost(const Tally& tally) {
-    const double mispredicts = tally.mispredicts().total;
-    return mispredicts * mispredict_penalty +
-           (tally.all_traps().total - mispredicts) * trap_penalty;
+// A double miss is a trap within the handler of the first miss.
+Sum dtb_traps(const SampledInstruction& one) {
+    return one.site->function->mode == Mode::Pal ? Sum() : one.tally->dtb_misses();
+}
+
+Sum cycles_for(const Sum& traps, const TrapHandler& handler) {
+    return traps.total > 0 ? handler.cycles.scaled(traps.total / handler.traps.total) : Sum();
 }
 
 }  // namespace
 
-std::vector<Cost> costs_of(const Section& section, const Profile& profile) {
-    std::vector<Cost> costs;
-    costs.reserve(section.tallies.size());
+Costs::Costs(const Section& section) : has_time_(has_time(section)) {
+    instructions_.reserve(section.tallies.size());
     for (const auto& [site, tally] : section.tallies) {
-        costs.push_back(
-            {site, &tally, has_time(section) ? tally.counter.total : least_trap_cost(tally)});
+        instructions_.push_back({site, &tally});
     }
-    std::sort(costs.begin(), costs.end(),
-              [](const Cost& a, const Cost& b) { return comes_before(*a.site, *b.site); });
-    if (has_time(section)) {
-        charge_handler(
-            costs, handles_dtb_misses, [](const Tally& tally) { return tally.dtb_misses(); },
-            &Cost::dtb_handler);
-        charge_handler(
-            costs, handles_unaligned,
-            [](const Tally& tally) { return tally.trap(Trap::unaligned); },
-            &Cost::unaligned_handler);
-        charge_refetches(costs, profile);
-        charge_jumps(costs);
-        merge_pal_flows(costs);
+    std::sort(instructions_.begin(), instructions_.end(),
+              [](const auto& a, const auto& b) { return comes_before(*a.site, *b.site); });
+    for (auto first = instructions_.begin(), end = first; first != instructions_.end();
+         first = end) {
+        for (; end != instructions_.end() && end->site->function == first->site->function; ++end) {
+            whole_ += cycles_of(*end->tally);
+        }
+        functions_.emplace_back(first, end);
     }
-    std::stable_sort(costs.begin(), costs.end(),
-                     [](const Cost& a, const Cost& b) { return a.total() > b.total(); });
-    return costs;
+    if (has_time_) {
+        find_handlers();
+    }
+}
+
+Sum Costs::cycles_of(const Tally& tally) const {
+    return has_time_ ? tally.caused : tally.all_traps();
+}
+
+void Costs::find_handlers() {
+    const std::vector<double> parts = unaligned_parts(functions_);
+    auto one = instructions_.begin();
+    for (std::size_t i = 0; i < functions_.size(); i++) {
+        const bool is_dtb = handles_dtb_misses(function_of(functions_[i]));
+        const double part = is_dtb ? 1 : parts[i];
+        for (const auto end = one + std::ssize(functions_[i]); one != end; ++one) {
+            one->own_part = 1 - part;
+            if (part > 0) {
+                (is_dtb ? dtb_ : unaligned_).cycles += one->tally->caused.scaled(part);
+            }
+            dtb_.traps += dtb_traps(*one);
+            unaligned_.traps += one->tally->trap(Trap::unaligned);
+        }
+    }
+}
+
+Cost Costs::of(Instructions instructions) const {
+    Cost cost;
+    for (const SampledInstruction& one : instructions) {
+        cost.tally += *one.tally;
+        cost.own += cycles_of(*one.tally).scaled(one.own_part);
+        if (has_time_) {
+            cost.dtb.traps += dtb_traps(one);
+            cost.unaligned.traps += one.tally->trap(Trap::unaligned);
+        }
+    }
+    cost.dtb.cycles = cycles_for(cost.dtb.traps, dtb_);
+    cost.unaligned.cycles = cycles_for(cost.unaligned.traps, unaligned_);
+    return cost;
+}
+
+Interval Costs::share(const Cost& cost, double more) const {
+    const auto interval = [more](Sum part, const Sum& whole) {
+        Sum rest = whole - part;
+        part.variance /= more;
+        rest.variance /= more;
+        return competing_share_interval(part, rest);
+    };
+    // However well a handler's time is known, whose it is rests on the samples that trapped.
+    Sum total = cost.total();
+    double fewer = 0, greater = 0;
+    for (const auto& [part, all, kind] : {std::tuple(cost.dtb, dtb_, Trap::dtb_miss),
+                                          {cost.unaligned, unaligned_, Trap::unaligned}}) {
+        if (part.cycles.total <= 0) {
+            continue;
+        }
+        if (part.traps.total < all.traps.total / 2) {
+            // Each of those samples is heavier by the handler's time for one trap.
+            const double own = cost.tally.trap_cycles(kind).total, added = part.cycles.total;
+            total.variance += (2 * own + added) * added / part.traps.effective_samples();
+        } else {
+            // With most of the traps, what is in doubt is only whether others have any.
+            const Interval traps = interval(part.traps, all.traps);
+            const double handler = all.cycles.total / whole_.total;
+            fewer += handler * (traps.value - traps.low);
+            greater += handler * (traps.high - traps.value);
+        }
+    }
+    Interval share = interval(total, whole_ + Sum{0, 0, total.variance - cost.total().variance});
+    share.low = std::max(0.0, share.low - fewer);
+    share.high = std::min(1.0, share.high + greater);
+    return share;
 }
 
 }  // namespace perfx::profileme

@@ -2,31 +2,69 @@
 // Time, charged to the instruction that caused it rather than the one that waited.
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "perfx/profileme/interval.hpp"
 #include "perfx/profileme/rows.hpp"
 
 namespace perfx::profileme {
 
-// The least that an abort costs, in cycles. HRM table 2-1.
-constexpr double mispredict_penalty = 7, trap_penalty = 13;
-
-// In cycles of retire delay. Over all of a section's instructions, total() adds up to its time.
-struct Cost {
+struct SampledInstruction {
     const Site* site = nullptr;
     const Tally* tally = nullptr;
-    double own = 0;
-    // Its part of the time in the handlers of these traps.
-    double dtb_handler = 0;
-    double unaligned_handler = 0;
-    // What the instructions after a mispredicted branch or jump waited to be fetched.
-    double refetch = 0;
-
-    [[nodiscard]] double total() const { return own + dtb_handler + unaligned_handler + refetch; }
+    // The part of its time that it spent in no trap handler's service.
+    double own_part = 1;
 };
 
-// In a section without time, `own` is the least that the instruction's traps cost, and all else 0.
-// The greatest comes first.
-std::vector<Cost> costs_of(const Section& section, const Profile& profile);
+// Neighbours in one function, in order of address.
+using Instructions = std::span<const SampledInstruction>;
+
+inline const Function& function_of(Instructions instructions) {
+    return *instructions[0].site->function;
+}
+
+struct TrapHandler {
+    Sum cycles;
+    // The traps that led to it.
+    Sum traps;
+};
+
+// Of some instructions together. In a section without time, traps stand in for cycles.
+struct Cost {
+    Tally tally;
+    Sum own;
+    // Their part of each handler's cycles and traps.
+    TrapHandler dtb;
+    TrapHandler unaligned;
+
+    [[nodiscard]] Sum total() const { return own + dtb.cycles + unaligned.cycles; }
+};
+
+class Costs {
+public:
+    explicit Costs(const Section& section);
+
+    // Each function's instructions.
+    [[nodiscard]] const std::vector<Instructions>& functions() const { return functions_; }
+    [[nodiscard]] const TrapHandler& dtb_handler() const { return dtb_; }
+    [[nodiscard]] const TrapHandler& unaligned_handler() const { return unaligned_; }
+    [[nodiscard]] const Sum& whole() const { return whole_; }
+
+    [[nodiscard]] Cost of(Instructions instructions) const;
+    // The share of the whole, as it would be known from `more` times as many samples.
+    [[nodiscard]] Interval share(const Cost& cost, double more = 1) const;
+
+private:
+    [[nodiscard]] Sum cycles_of(const Tally& tally) const;
+    void find_handlers();
+
+    bool has_time_;
+    std::vector<SampledInstruction> instructions_;
+    std::vector<Instructions> functions_;
+    TrapHandler dtb_;
+    TrapHandler unaligned_;
+    Sum whole_;
+};
 
 }  // namespace perfx::profileme

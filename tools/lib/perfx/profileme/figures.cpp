@@ -9,41 +9,47 @@ namespace {
 
 using MaybeFigure = std::optional<Figure>;
 
-bool few(const Sum& sum) { return sum.effective_samples() < enough_samples - 1e-6; }
-
-Figure count(const Sum& sum) { return {sum.total, std::sqrt(sum.variance), few(sum)}; }
+Figure count(const Sum& sum) {
+    return {sum.total, std::sqrt(sum.variance), sum.effective_samples()};
+}
 
 // The samples of `part` are among those of `whole`.
-MaybeFigure share(const Sum& part, const Sum& whole, bool is_few) {
+MaybeFigure share(const Sum& part, const Sum& whole, double samples) {
     if (whole.total <= 0) {
         return std::nullopt;
     }
     const double value = part.total / whole.total;
     const double variance = (1 - value) * (1 - value) * part.variance +
                             value * value * std::max(0.0, whole.variance - part.variance);
-    return Figure{value, std::sqrt(variance) / whole.total, is_few};
+    return Figure{value, std::sqrt(variance) / whole.total, samples};
 }
 
-MaybeFigure rate(const Sum& part, const Sum& whole) { return share(part, whole, few(whole)); }
+MaybeFigure rate(const Sum& part, const Sum& whole) {
+    return share(part, whole, whole.effective_samples());
+}
 
-// `events` are other samples than those of `per`, so the result may pass 1.
+// `events` are other samples than those of `per`, so by chance they can outnumber them. The true
+// rate cannot pass 1.
 MaybeFigure ratio(const Sum& events, const Sum& per) {
     if (per.total <= 0) {
         return std::nullopt;
     }
-    const double value = events.total / per.total;
+    const double value = std::min(events.total / per.total, 1.0);
     return Figure{value, std::sqrt(events.variance + value * value * per.variance) / per.total,
-                  few(per)};
+                  per.effective_samples()};
 }
 
 // One long delay among many short ones is as uncertain as one sample.
-bool counter_is_few(const Tally& tally) { return few(tally.counter) || few(tally.mapped); }
+double counter_samples(const Tally& tally) {
+    return std::min(tally.counter.effective_samples(), tally.mapped.effective_samples());
+}
 
 MaybeFigure counter_per(const Tally& tally, const Sum& per) {
     if (per.total <= 0) {
         return std::nullopt;
     }
-    return Figure{tally.counter.total / per.total, std::nullopt, counter_is_few(tally) || few(per)};
+    return Figure{tally.counter.total / per.total, std::nullopt,
+                  std::min(counter_samples(tally), per.effective_samples())};
 }
 
 MaybeFigure executions(const Row& row, const Tally&) {
@@ -83,14 +89,14 @@ bool counts(const Section& section) {
 constexpr Measure measures[] = {
     {"time", "Time", Unit::fraction, has_time,
      [](const Row& row, const Tally& whole) {
-         return share(row.tally.counter, whole.counter, counter_is_few(row.tally));
+         return share(row.tally.counter, whole.counter, counter_samples(row.tally));
      }},
     {"executions", "Execs", Unit::count, has_executions, executions},
     {"cycles", "Cyc/ex", Unit::mean, has_time,
      [](const Row& row, const Tally&) { return counter_per(row.tally, row.tally.executed); }},
     {"share", "Share", Unit::fraction, has_traps_only,
      [](const Row& row, const Tally& whole) {
-         return share(row.tally.fetched, whole.fetched, few(row.tally.fetched));
+         return share(row.tally.fetched, whole.fetched, row.tally.fetched.effective_samples());
      }},
     {"events", "Events", Unit::count, has_traps_only,
      [](const Row& row, const Tally&) { return MaybeFigure(count(row.tally.fetched)); }},
@@ -114,6 +120,13 @@ constexpr Measure measures[] = {
 };
 
 }  // namespace
+
+Figure::Figure(double estimate, std::optional<double> standard_error, double effective_samples)
+    : value(estimate),
+      error(standard_error),
+      // The margin is for rounding.
+      few(effective_samples < enough_samples - 1e-6),
+      unknown(effective_samples < least_samples - 1e-6) {}
 
 void Row::add(const Site& added, const Tally& its_tally) {
     function = added.function;

@@ -14,6 +14,8 @@ namespace perfx::profileme {
 
 // A count from this many samples has a standard error of a fifth.
 constexpr double enough_samples = 25;
+// A count from fewer than this may well be twice the truth, or half of it.
+constexpr double least_samples = 5;
 
 // A function or one instruction, in one section.
 struct Row {
@@ -31,11 +33,14 @@ struct Row {
 };
 
 struct Figure {
+    Figure(double estimate, std::optional<double> standard_error, double effective_samples);
+
     double value = 0;
     // The standard error, where the sums give one.
     std::optional<double> error;
-    // It rests on fewer than enough_samples.
+    // It rests on fewer than enough_samples, and on fewer than least_samples.
     bool few = false;
+    bool unknown = false;
 };
 
 enum class Unit : std::uint8_t { count, fraction, mean };

@@ -5,219 +5,294 @@
 
 #include <algorithm>
 
-#include "perfx/profileme/costs.hpp"
+#include "perfx/profileme/loops.hpp"
+#include "perfx/profileme/palcode.hpp"
 #include "perfx/profileme/wording.hpp"
 
 namespace perfx::profileme {
 namespace {
 
-constexpr std::size_t most_findings = 5;
-// Of the first finding's cost, and of one finding's cost.
-constexpr double least_finding = 0.1, least_cause = 0.25;
+// A list grows beyond this only by instructions that may hold a notable share.
+constexpr std::size_t usual_findings = 5;
+// Shares of the time of the chosen functions, idle time aside.
+constexpr double notable_share = 0.05, least_share = 0.01;
 
-// In cycles per execution. Latencies: HRM table 2-4.
-constexpr double unhindered = 2.5, dcache_miss = 5, bcache_miss = 40;
+std::uint64_t samples_of(const Cost& cost) {
+    return cost.tally.mapped.samples - cost.tally.killed_late.samples;
+}
 
-struct Suspect {
-    double cycles;
-    Cause cause;
+void rank(std::vector<Finding>& findings) {
+    std::stable_sort(findings.begin(), findings.end(),
+                     [](const Finding& a, const Finding& b) { return a.share.low > b.share.low; });
+}
+
+std::optional<Cause> cause_of_whole(const Function& function) {
+    if (is_idle(function)) {
+        return Cause{"idle", "This is the kernel's idle loop: the processor had nothing to do."};
+    }
+    if (function.mode != Mode::Pal) {
+        return std::nullopt;
+    }
+    if (function.start == pal_entry::shared) {
+        return Cause{"palcode",
+                     "This is the PALcode outside the entry slots, where traps, interrupts and "
+                     "system calls go on. An address there does not say which of them it served."};
+    }
+    return Cause{"palcode",
+                 "This is a routine of PALcode, which runs for TB misses, traps, interrupts and "
+                 "system calls. Cause fewer of the kind that its name says."};
+}
+
+class Search {
+public:
+    Search(const Section& section, const Profile& profile, const SymbolFilter& filter)
+        : section_(section), profile_(profile), costs_(section), filtered_(!filter.text().empty()) {
+        double left_out = 0;
+        for (const Instructions function : costs_.functions()) {
+            const bool is_chosen = filter.matches(function_of(function));
+            if (is_chosen) {
+                functions_.push_back(function);
+            }
+            if (!is_chosen || is_idle(function_of(function))) {
+                left_out += estimate(function);
+            }
+        }
+        // An idle machine's few samples of work are no reason to ask for more.
+        base_ = std::max(1 - left_out, filtered_ ? 1e-6 : notable_share);
+    }
+
+    Findings findings() {
+        if (costs_.whole().total <= 0) {
+            return {};
+        }
+        for (const Instructions function : functions_) {
+            if (estimate(function) >= least_share * base_) {
+                look_into(function);
+            }
+        }
+        weigh_unseen_instructions();
+        keep_the_greatest(found_.narrow);
+        if (listed_share([](const Finding&) { return true; }) < 0.75 * base_) {
+            std::for_each(functions_.begin(), functions_.end(),
+                          [this](Instructions function) { go_up_to(function); });
+        }
+        add_handler(Trap::dtb_miss, costs_.dtb_handler());
+        add_handler(Trap::unaligned, costs_.unaligned_handler());
+        rank(found_.wide);
+        found_.wide.resize(std::min(found_.wide.size(), usual_findings));
+        add_remarks();
+        return std::move(found_);
+    }
+
+private:
+    [[nodiscard]] double estimate(Instructions instructions) const {
+        const double whole = costs_.whole().total;
+        return whole > 0 ? costs_.of(instructions).total().total / whole : 0;
+    }
+
+    template <typename Filter>
+    [[nodiscard]] double listed_share(const Filter& counts) const {
+        double sum = 0;
+        for (const Finding& finding : found_.narrow) {
+            sum += counts(finding) ? finding.claim() : 0;
+        }
+        return sum;
+    }
+
+    [[nodiscard]] Finding finding_of(Scope scope, Instructions instructions, const Cost& cost,
+                                     std::optional<Cause> known_cause = {}) const {
+        return {scope,
+                instructions.front().site,
+                instructions.back().site,
+                costs_.share(cost),
+                samples_of(cost),
+                known_cause ? std::vector{std::move(*known_cause)}
+                            : causes_of(instructions, cost, section_, profile_)};
+    }
+
+    void look_into(Instructions function) {
+        if (auto cause = cause_of_whole(function_of(function))) {
+            weigh(Scope::function, function, std::move(cause));
+            return;
+        }
+        auto next = function.begin();
+        const auto weigh_each_before = [&](Instructions::iterator end) {
+            for (; next != end; ++next) {
+                weigh(Scope::instruction, {next, 1});
+            }
+        };
+        for (const Instructions loop : loops_in(function)) {
+            if (loop.data() >= std::to_address(next) && is_spin_loop(loop)) {
+                weigh_each_before(loop.begin());
+                weigh(Scope::loop, loop,
+                      Cause{"spin",
+                            "This is a spin loop: it does no work, and waits for another thread, a "
+                            "device or the clock. Look at what it waits for, or sleep instead."});
+                next = loop.end();
+            }
+        }
+        weigh_each_before(function.end());
+    }
+
+    void weigh(Scope scope, Instructions instructions, std::optional<Cause> known_cause = {}) {
+        const Cost cost = costs_.of(instructions);
+        if (cost.total().total < least_share * base_ * costs_.whole().total) {
+            return;
+        }
+        const Interval share = costs_.share(cost);
+        // A lower limit of a 200th of the estimate takes more than three samples of like weight.
+        const bool may_be_notable = share.value >= 2 * least_share * base_ &&
+                                    share.high >= notable_share * base_ &&
+                                    share.low >= share.value / 200 && samples_of(cost) > 3;
+        if (is_proven(share) || may_be_notable) {
+            found_.narrow.push_back(finding_of(scope, instructions, cost, std::move(known_cause)));
+        }
+        note_what_is_open(cost);
+    }
+
+    void note_what_is_open(const Cost& cost) {
+        constexpr double most_more = 1e6;
+        const auto is_open = [&](const Interval& share) {
+            return !is_proven(share) && share.high >= notable_share * base_;
+        };
+        highest_ = std::max(highest_, costs_.share(cost).high);
+        double more = 1;
+        while (more < most_more && is_open(costs_.share(cost, more))) {
+            more *= 2;
+        }
+        more_samples_ = std::max(more_samples_, more);
+    }
+
+    // Stands for the instructions that were too small to weigh, or had no sample at all.
+    void weigh_unseen_instructions() {
+        const Sum& whole = costs_.whole();
+        const double part = least_share * base_;
+        Cost cost;
+        cost.own = {0, whole.total * part, whole.variance * part};
+        note_what_is_open(cost);
+    }
+
+    void keep_the_greatest(std::vector<Finding>& findings) const {
+        rank(findings);
+        std::vector<Finding> kept;
+        for (Finding& finding : findings) {
+            const bool is_usual = kept.size() < usual_findings &&
+                                  (kept.empty() || finding.share.value >= kept[0].share.value / 10);
+            if (is_usual || finding.share.high >= notable_share * base_) {
+                kept.push_back(std::move(finding));
+            }
+        }
+        findings = std::move(kept);
+    }
+
+    // Names the function, or a loop that holds most of its time, unless the narrow findings do.
+    void go_up_to(Instructions function) {
+        const double share = estimate(function);
+        const double listed = listed_share([&](const Finding& finding) {
+            return finding.site->function == &function_of(function);
+        });
+        if (share < 2 * least_share * base_ || listed > 0.75 * share || function.size() == 1 ||
+            cause_of_whole(function_of(function))) {
+            return;
+        }
+        Instructions best = function;
+        for (const Instructions loop : loops_in(function)) {
+            if (loop.size() > 1 && loop.size() < best.size() && estimate(loop) >= 0.6 * share &&
+                !is_spin_loop(loop) && is_proven(costs_.share(costs_.of(loop)))) {
+                best = loop;
+            }
+        }
+        const Scope scope = best.size() < function.size() ? Scope::loop : Scope::function;
+        if (const Cost cost = costs_.of(best); is_proven(costs_.share(cost))) {
+            found_.wide.push_back(finding_of(scope, best, cost));
+        }
+    }
+
+    // A handler's time is known long before the instructions that trap to it are.
+    void add_handler(Trap kind, const TrapHandler& handler) {
+        Cost cost;
+        cost.own = handler.cycles;
+        const Interval share = costs_.share(cost);
+        double listed_traps = 0;
+        for (const Finding& finding : found_.narrow) {
+            if (is_proven(finding.share)) {
+                listed_traps += section_.tallies.at(finding.site).trap(kind).total;
+            }
+        }
+        if (!filtered_ && share.value >= 2 * least_share * base_ && is_proven(share) &&
+            listed_traps <= 0.75 * handler.traps.total) {
+            found_.wide.push_back({Scope::handler,
+                                   nullptr,
+                                   nullptr,
+                                   share,
+                                   handler.cycles.samples,
+                                   {cause_of_handler(kind, costs_)}});
+        }
+    }
+
+    void add_remarks() {
+        const char* of_what = has_time(section_) ? "time" : "traps";
+        found_.flat = !filtered_ && highest_ < notable_share * base_;
+        if (found_.flat) {
+            found_.remarks.push_back(
+                fmt::format("The profile is flat: no instruction holds more than {} of the {}.",
+                            short_percent(highest_), of_what));
+        }
+        if (more_samples_ > 1) {
+            const auto samples = static_cast<double>(sum_of(section_).fetched.samples);
+            found_.samples_needed = static_cast<std::uint64_t>(samples * more_samples_);
+            found_.remarks.push_back(fmt::format(
+                "There are too few samples for an estimate of every instruction that may hold {} "
+                "of "
+                "the {}. That takes about {} samples, {:.0f} times as many: record for longer, or "
+                "at a higher rate (-F).",
+                short_percent(notable_share * base_), of_what, short_count(samples * more_samples_),
+                more_samples_));
+        }
+        if (section_.event.filters.exclude_kernel && costs_.unaligned_handler().traps.samples) {
+            found_.remarks.push_back("Unaligned accesses were seen at " +
+                                     where_seen(Trap::unaligned, costs_) +
+                                     ". Each runs some hundreds of instructions in the kernel, "
+                                     "which was not sampled, so "
+                                     "their cost is unknown and far higher than it looks here.");
+        }
+    }
+
+    const Section& section_;
+    const Profile& profile_;
+    const Costs costs_;
+    const bool filtered_;
+    std::vector<Instructions> functions_;
+    // The share of the chosen functions, idle time aside.
+    double base_ = 1;
+    // The highest upper limit of any instruction.
+    double highest_ = 0;
+    double more_samples_ = 1;
+    Findings found_;
 };
-
-std::string how_often(const Sum& events, const Tally& tally, const Section& section) {
-    if (!section.event.filters.keep_executions() || tally.executed.total == 0) {
-        return fmt::format("about {} times", short_count(events.total));
-    }
-    const double rate = events.total / tally.executed.total;
-    return rate > 0.95
-               ? "on about every execution"
-               : fmt::format("in {:.{}f}% of its executions", 100 * rate, rate < 0.01 ? 1 : 0);
-}
-
-std::vector<Suspect> trap_suspects(const Cost& cost, const Section& section) {
-    const Tally& tally = *cost.tally;
-    std::vector<Suspect> suspects;
-    double unexplained = cost.own;
-    const auto suspect = [&](std::string_view key, const Sum& events, double penalty,
-                             double charged, fmt::format_string<std::string> words) {
-        if (events.samples) {
-            const double own = std::min(unexplained, events.total * penalty);
-            unexplained -= own;
-            suspects.push_back(
-                {own + charged, {key, fmt::format(words, how_often(events, tally, section))}});
-        }
-    };
-    suspect("unaligned", tally.trap(Trap::unaligned), trap_penalty, cost.unaligned_handler,
-            "Its address is unaligned {}, and the kernel does the access in software. Align the "
-            "data, or copy it with memcpy().");
-    suspect("dtb-miss", tally.dtb_misses(), trap_penalty, cost.dtb_handler,
-            "It misses the DTB {}: the data is spread over more than its 128 pages of 8 KB. Visit "
-            "memory in order, or pack the data closer.");
-    suspect("mispredict", tally.trap(Trap::branch_mispredict), mispredict_penalty, cost.refetch,
-            "This branch is mispredicted {}. Make its outcome regular, or compute the result "
-            "without a branch.");
-    suspect("jump-mispredict", tally.trap(Trap::jump_mispredict), mispredict_penalty, cost.refetch,
-            cost.site->instruction && cost.site->instruction->is_return()
-                ? fmt::format_string<std::string>(
-                      "This return is mispredicted {}: calls nest deeply, or do not pair with "
-                      "returns.")
-                : fmt::format_string<std::string>(
-                      "This jump is mispredicted {}: its target keeps changing. Group the work by "
-                      "target, or test for the common one first."));
-    suspect("order-replay", tally.trap(Trap::load_store_order), trap_penalty, 0,
-            "It is replayed {}, having run ahead of a store to the same address. Keep the value in "
-            "a register.");
-    suspect("replay", tally.trap(Trap::replay), trap_penalty, 0,
-            "It is replayed {}. It may load more than a recent store wrote, share a cache index "
-            "with another access, or find the memory queues full.");
-    suspect("page-fault", tally.trap(Trap::dstream_fault), trap_penalty, 0,
-            "It takes a page fault {}. Reuse memory rather than map it afresh.");
-    suspect("emulated", tally.trap(Trap::arithmetic) + tally.trap(Trap::illegal_opcode),
-            trap_penalty, 0,
-            "It traps {}, and the kernel completes it in software. Look for denormal or infinite "
-            "operands.");
-    return suspects;
-}
-
-// The nearest instruction, in a straight line before `site`, whose result it needs and which can be
-// slow to give it.
-const Site* slow_producer(const Site& site, const Profile& profile) {
-    constexpr unsigned reach = 16;
-    std::vector<unsigned> rewritten;
-    for (unsigned back = 1; site.instruction && back <= reach; back++) {
-        const Site* earlier = profile.near(site, site.address - back * Instruction::size);
-        if (!earlier || !earlier->instruction || earlier->function != site.function) {
-            break;
-        }
-        const Instruction in = *earlier->instruction;
-        if (in.is_jump() || (in.is_branch() && !in.is_conditional_branch())) {
-            break;
-        }
-        const auto result = in.result();
-        if (!result || std::count(rewritten.begin(), rewritten.end(), *result)) {
-            continue;
-        }
-        if (site.instruction->reads(*result) &&
-            (in.is_load() || in.is_multiply() || in.is_divide_or_root())) {
-            return earlier;
-        }
-        rewritten.push_back(*result);
-    }
-    return nullptr;
-}
-
-std::string_view likely_source(double cycles) {
-    if (cycles >= bcache_miss) {
-        return "the data probably comes from memory, past both caches. Use less data, visit it in "
-               "order, or prefetch it";
-    }
-    return cycles >= dcache_miss
-               ? "it probably misses the 64 KB Dcache. Use less data, or reuse it sooner"
-               : "some loads miss the Dcache, or each must wait for the one before";
-}
-
-// For the time that traps do not explain.
-Cause cause_of_wait(const Cost& cost, double wait, const Profile& profile) {
-    const Site& site = *cost.site;
-    const Tally& tally = *cost.tally;
-    if (site.function->mode == Mode::Pal) {
-        return {
-            "palcode",
-            "This is a whole routine of PALcode, which runs for TB misses, traps, interrupts and "
-            "system calls. Cause fewer of the kind that its name says."};
-    }
-    if (tally.executed.total == 0) {
-        return {"unknown", "No sample saw it execute."};
-    }
-    const double cycles = wait / tally.executed.total;
-    const std::string each = fmt::format("{:.1f} cycles each time", cycles);
-    const auto& in = site.instruction;
-    if (cycles < unhindered) {
-        return {"frequent", fmt::format("It is not slow ({}), but runs about {} times. Do this "
-                                        "work less often.",
-                                        each, short_count(tally.executed.total))};
-    }
-    if (tally.icache_fills.total >= tally.mapped.total / 4) {
-        return {"icache-miss", "It waits " + each +
-                                   ", and is often not in the Icache. Keep the busy code small "
-                                   "and together."};
-    }
-    if (in && in->is_load()) {
-        return {"slow-load", fmt::format("This load takes {}: {}.", each, likely_source(cycles))};
-    }
-    if (in && in->is_divide_or_root()) {
-        return {"divide", "It takes " + each +
-                              ": divisions and square roots are not pipelined. Multiply by a "
-                              "reciprocal, or do fewer."};
-    }
-    if (in && (in->is_multiply() || in->is_float_operation()) && cycles < trap_penalty) {
-        return {"latency", "It takes " + each +
-                               ", with too little other work to overlap. Break up the chain of "
-                               "results that depend on each other."};
-    }
-    if (const Site* producer = slow_producer(site, profile)) {
-        const std::string waits = fmt::format("It waits {} for \"{}\" at {}", each,
-                                              assembly(*producer, profile), location(*producer));
-        return producer->instruction->is_load()
-                   ? Cause{"slow-load", fmt::format("{}: {}.", waits, likely_source(cycles))}
-                   : Cause{"latency", waits + ". Give the processor other work to do meanwhile."};
-    }
-    return {"unknown", "It waits " + each +
-                           ", for nothing that ProfileMe records. A cache miss, or a mispredicted "
-                           "jump to here, would do that."};
-}
-
-std::vector<Cause> causes_of(const Cost& cost, const Section& section, const Profile& profile) {
-    std::vector<Suspect> suspects = trap_suspects(cost, section);
-    double wait = cost.total();
-    for (const Suspect& suspect : suspects) {
-        wait -= suspect.cycles;
-    }
-    if (has_time(section)) {
-        Cause cause = cause_of_wait(cost, wait, profile);
-        // Beside a trap that matters, it is no news that the instruction is otherwise quick.
-        if (cause.key != "frequent" || wait > cost.total() * (1 - least_cause)) {
-            suspects.push_back({wait, std::move(cause)});
-        }
-    }
-    std::stable_sort(suspects.begin(), suspects.end(),
-                     [](const Suspect& a, const Suspect& b) { return a.cycles > b.cycles; });
-    std::vector<Cause> causes;
-    for (Suspect& suspect : suspects) {
-        // An access that misses the DTB has most likely left the caches as well.
-        const bool explains_wait = suspect.cause.key == "dtb-miss" &&
-                                   cost.tally->dtb_misses().total >= cost.tally->executed.total / 4;
-        if (causes.empty() || explains_wait || suspect.cycles >= cost.total() * least_cause) {
-            causes.push_back(std::move(suspect.cause));
-        }
-    }
-    return causes;
-}
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Section& section, const Profile& profile,
-                                 const SymbolFilter& filter) {
-    const double time = sum_of(section).counter.total;
-    std::vector<Finding> findings;
-    double greatest = 0;
-    for (const Cost& cost : costs_of(section, profile)) {
-        if (findings.size() == most_findings || cost.total() <= greatest * least_finding) {
-            break;
-        }
-        if (!filter.matches(*cost.site->function)) {
-            continue;
-        }
-        Finding finding{cost.site, std::nullopt, cost.tally->mapped.samples < enough_samples,
-                        causes_of(cost, section, profile)};
-        if (has_time(section)) {
-            finding.time_share = cost.total() / time;
-        }
-        if (!finding.causes.empty()) {
-            greatest = std::max(greatest, cost.total());
-            findings.push_back(std::move(finding));
-        }
+bool is_proven(const Interval& share) { return share.low > 0 && share.low >= share.value / 2; }
+
+Findings findings_of(const Section& section, const Profile& profile, const SymbolFilter& filter) {
+    return Search(section, profile, filter).findings();
+}
+
+std::string subject_of(const Finding& finding) {
+    if (finding.scope == Scope::handler) {
+        return finding.causes[0].key == "unaligned" ? "the handler of unaligned accesses"
+                                                    : "the handler of DTB misses";
     }
-    return findings;
+    const Function& function = *finding.site->function;
+    if (finding.scope == Scope::function) {
+        return function.name.empty()        ? "the code without symbols in " + image_name(function)
+               : function.mode == Mode::Pal ? function.name
+                                            : "the function " + function.name;
+    }
+    return finding.scope == Scope::loop
+               ? "the loop from " + location(*finding.site) + " to " + location(*finding.last)
+               : location(*finding.site);
 }
 
 }  // namespace perfx::profileme

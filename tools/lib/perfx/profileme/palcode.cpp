@@ -9,7 +9,6 @@
 namespace perfx::profileme {
 namespace {
 
-constexpr std::uint64_t base_alignment = 0x8000;
 constexpr std::uint64_t first_trap = 0x100, trap_size = 0x80;
 // 64 privileged calls, then 64 from function 0x80 on (HRM 6.8.1).
 constexpr std::uint64_t first_call = 0x2000, call_size = 0x40, calls_of_a_kind = 64;
@@ -36,8 +35,8 @@ std::string call_name(std::uint64_t function) {
 
 }  // namespace
 
-PalFlow pal_flow_at(std::uint64_t address) {
-    const std::uint64_t offset = address % base_alignment;
+PalFlow pal_flow_at(std::uint64_t address, bool in_later_block) {
+    const std::uint64_t offset = address % pal_block_size + (in_later_block ? pal_block_size : 0);
     if (const auto trap = (offset - first_trap) / trap_size; trap < std::size(traps)) {
         return {"PAL " + std::string(traps[trap]), offset - offset % trap_size, offset % trap_size};
     }
@@ -45,7 +44,7 @@ PalFlow pal_flow_at(std::uint64_t address) {
         return {"PAL " + call_name(call < calls_of_a_kind ? call : call + calls_of_a_kind),
                 offset - offset % call_size, offset % call_size};
     }
-    return {"PAL other", 0, offset};
+    return {"PAL other", pal_entry::shared, offset};
 }
 
 }  // namespace perfx::profileme

@@ -10,17 +10,24 @@ namespace perfx::profileme {
 // Offsets from PAL_BASE, HRM table 6-8.
 namespace pal_entry {
 constexpr std::uint64_t dtb_double_miss_3 = 0x100, dtb_double_miss_4 = 0x180;
-constexpr std::uint64_t unaligned = 0x280, dtb_miss = 0x300;
+constexpr std::uint64_t unaligned = 0x280, dtb_miss = 0x300, itb_miss = 0x580;
+constexpr std::uint64_t swpipl = 0x2d40, rti = 0x2fc0;
+// Not an entry point: it stands for all code outside the entry slots, which the flows share.
+constexpr std::uint64_t shared = 0;
 }  // namespace pal_entry
+
+// PAL_BASE is a multiple of this.
+constexpr std::uint64_t pal_block_size = 0x8000;
 
 struct PalFlow {
     std::string name;
-    // Its offset from PAL_BASE; 0 for code that is near no entry point.
+    // Its offset from PAL_BASE, or pal_entry::shared.
     std::uint64_t entry = 0;
     // How far into the flow the address is.
     std::uint64_t offset = 0;
 };
 
-PalFlow pal_flow_at(std::uint64_t address);
+// Only PALcode's first block has entry slots. `in_later_block` says that `address` is beyond it.
+PalFlow pal_flow_at(std::uint64_t address, bool in_later_block = false);
 
 }  // namespace perfx::profileme

@@ -16,6 +16,26 @@ std::size_t Profile::add_event(SampledEvent event) {
     return events_.size() - 1;
 }
 
+// A recording does not hold PAL_BASE. A block that follows another with running PALcode is the same
+// image going on, and its addresses only look like entry slots.
+void Profile::name_palcode(Site& site) {
+    const PalFlow flow =
+        pal_flow_at(site.address, pal_blocks_.contains(site.address / pal_block_size - 1));
+    site.function = &*functions_.insert({Mode::Pal, "[PALcode]", flow.name, flow.entry}).first;
+    site.symbol_offset = flow.offset;
+}
+
+void Profile::note_running_palcode(std::uint64_t address) {
+    const std::uint64_t block = address / pal_block_size;
+    if (pal_blocks_.insert(block).second && pal_blocks_.contains(block + 1)) {
+        for (auto& [place, site] : sites_) {
+            if (site.function->mode == Mode::Pal) {
+                name_palcode(site);
+            }
+        }
+    }
+}
+
 // By PMPC, not by the sample's IP, which in PALmode is that of some other instruction.
 const Site& Profile::site_of(const alpha_profileme_sample& sample, Locator& locator) {
     const std::uint64_t pc = sample.pmpc & ALPHA_PMPC_PC;
@@ -26,18 +46,15 @@ const Site& Profile::site_of(const alpha_profileme_sample& sample, Locator& loca
         return known->second;
     }
 
-    Code code{.image = "", .symbol = "", .address = pc, .instruction = {}};
-    std::uint64_t start = 0;
     if (mode == Mode::Pal) {
-        PalFlow flow = pal_flow_at(pc);
-        code = {"[PALcode]", std::move(flow.name), pc, flow.offset, {}};
-        start = flow.entry;
-    } else if (place.file) {
-        code = locator.describe();
-        start = code.symbol.empty() ? 0 : code.address - code.symbol_offset;
+        Site& site = sites_[place] = {place, nullptr, pc, 0, {}};
+        name_palcode(site);
+        return site;
     }
-    const Function& function =
-        *functions_.insert({mode, std::move(code.image), std::move(code.symbol), start}).first;
+
+    const Code code = place.file ? locator.describe() : Code{"", "", pc, 0, {}};
+    const std::uint64_t start = code.symbol.empty() ? 0 : code.address - code.symbol_offset;
+    const Function& function = *functions_.insert({mode, code.image, code.symbol, start}).first;
     return sites_[place] = {place, &function, code.address, code.symbol_offset, code.instruction};
 }
 
@@ -57,6 +74,9 @@ void Profile::add_sample(std::size_t event, std::span<const std::byte> raw, std:
         section = std::make_unique<Section>(Section{owner.event, input, {}});
     }
     const Site& site = site_of(*sample, locator);
+    if (site.function->mode == Mode::Pal && alpha_profileme_retired(&*sample)) {
+        note_running_palcode(site.address);
+    }
     section->tallies[&site].add(*sample, static_cast<double>(std::max<std::uint64_t>(period, 1)),
                                 site.instruction);
 }

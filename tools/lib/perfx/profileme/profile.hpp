@@ -118,10 +118,14 @@ private:
     };
 
     const Site& site_of(const alpha_profileme_sample& sample, Locator& locator);
+    void name_palcode(Site& site);
+    void note_running_palcode(std::uint64_t address);
 
     std::vector<EventSections> events_;
     std::set<Function> functions_;
     std::unordered_map<Place, Site, PlaceHash> sites_;
+    // The blocks of pal_block_size in which an instruction of PALcode has retired.
+    std::set<std::uint64_t> pal_blocks_;
     Oddities oddities_;
 };
 

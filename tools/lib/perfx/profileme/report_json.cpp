@@ -56,35 +56,74 @@ void write_figures(JsonWriter& json, const Row& row, const SectionAnalysis& part
                 .member("value", figure->value)
                 .member("error", figure->error)
                 .member("few", figure->few)
+                .member("unknown", figure->unknown)
                 .end();
         } else {
             json.null();
         }
     }
     json.key("traps").begin_object();
-    for (const auto& [kind, sum] : row.tally.traps) {
-        json.key(trap_key(kind))
+    for (const TrapTally& trap : row.tally.traps) {
+        json.key(trap_key(trap.kind))
             .begin_object()
-            .member("samples", sum.samples)
-            .member("estimate", sum.total)
+            .member("samples", trap.count.samples)
+            .member("estimate", trap.count.total)
             .end();
     }
     json.end();
 }
 
+void write_interval(JsonWriter& json, std::string_view key, const std::optional<Interval>& share) {
+    json.key(key);
+    if (share) {
+        json.begin_object()
+            .member("value", share->value)
+            .member("low", share->low)
+            .member("high", share->high)
+            .end();
+    } else {
+        json.null();
+    }
+}
+
+void write_finding(JsonWriter& json, const Finding& finding, const Section& section,
+                   const Profile& profile, const SourceFinder& find_source) {
+    constexpr const char* scopes[] = {"instruction", "loop", "function", "handler"};
+    json.begin_object();
+    if (finding.site) {
+        write_site(json, *finding.site, profile, find_source);
+        json.member("last_address", fmt::format("{:#x}", finding.last->address));
+    }
+    json.member("scope", scopes[static_cast<int>(finding.scope)])
+        .member("time", has_time(section) ? std::optional(finding.claim()) : std::nullopt)
+        .member("few", !is_proven(finding.share))
+        .member("samples", finding.samples);
+    write_interval(json, "share", finding.share);
+    json.key("causes").begin_array();
+    for (const Cause& cause : finding.causes) {
+        json.begin_object()
+            .member("cause", cause.key)
+            .member("text", cause.explanation)
+            .member("samples", cause.samples);
+        write_interval(json, "part", cause.part);
+        json.end();
+    }
+    json.end().end();
+}
+
 void write_findings(JsonWriter& json, const SectionAnalysis& part, const Profile& profile,
                     const SourceFinder& find_source) {
-    json.key("findings").begin_array();
-    for (const Finding& finding : part.findings) {
-        write_site(json.begin_object(), *finding.site, profile, find_source);
-        json.member("time", finding.time_share).member("few", finding.few);
-        json.key("causes").begin_array();
-        for (const Cause& cause : finding.causes) {
-            json.begin_object().member("cause", cause.key).member("text", cause.explanation).end();
+    const Findings& findings = part.findings;
+    for (const auto& [key, list] :
+         {std::pair("findings", &findings.narrow), {"wider_findings", &findings.wide}}) {
+        json.key(key).begin_array();
+        for (const Finding& finding : *list) {
+            write_finding(json, finding, *part.section, profile, find_source);
         }
-        json.end().end();
+        json.end();
     }
-    json.end();
+    json.member("flat", findings.flat).member("samples_needed", findings.samples_needed);
+    write_strings(json, "remarks", findings.remarks);
 }
 
 std::vector<std::string> names_of(const SampleFilters& filters) {

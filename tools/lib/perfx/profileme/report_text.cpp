@@ -18,11 +18,14 @@ namespace {
 using text::Align;
 using text::counted;
 
-constexpr std::string_view few_mark = "~";
+constexpr std::string_view few_mark = "~", unknown_mark = "?";
 
 std::string cell(const std::optional<Figure>& figure, Unit unit) {
     if (!figure) {
         return "-";
+    }
+    if (figure->unknown) {
+        return std::string(unknown_mark);
     }
     const std::string mark(figure->few ? few_mark : "");
     switch (unit) {
@@ -39,11 +42,12 @@ std::string cell(const std::optional<Figure>& figure, Unit unit) {
 std::string traps_cell(const Tally& tally) {
     auto traps = tally.traps;
     std::stable_sort(traps.begin(), traps.end(), [](const auto& a, const auto& b) {
-        return a.second.samples > b.second.samples;
+        return a.count.samples > b.count.samples;
     });
     std::string list;
-    for (const auto& [kind, sum] : traps) {
-        list += fmt::format("{}{}={}", list.empty() ? "" : " ", trap_key(kind), sum.samples);
+    for (const TrapTally& trap : traps) {
+        list += fmt::format("{}{}={}", list.empty() ? "" : " ", trap_key(trap.kind),
+                            trap.count.samples);
     }
     return list;
 }
@@ -119,6 +123,7 @@ std::string heading(const SectionAnalysis& part) {
         text::printable(part.section->event.name), counter_label(*part.section));
     if (part.section->event.filters.keep_executions()) {
         line += "\n# About " + short_count(part.whole.executed.total) + " instructions executed";
+        line += part.section->event.filters.exclude_kernel ? " in user mode" : "";
     }
     if (has_time(*part.section)) {
         line += ", in " + short_count(part.whole.counter.total) + " cycles of retire delay";
@@ -133,7 +138,8 @@ std::string footer(const Analysis& analysis, const SectionAnalysis& part) {
             fmt::format("The first {} of {} {}; --top 0 shows all. ", part.rows.size(),
                         part.row_count, analysis.by_instruction ? "instructions" : "functions");
     }
-    return lines + fmt::format("{} marks a figure from too few samples.\n", few_mark);
+    return lines + fmt::format("{} marks a figure from few samples, {} one from too few.\n",
+                               few_mark, unknown_mark);
 }
 
 std::string notes(const std::vector<std::string>& all) {
@@ -144,37 +150,61 @@ std::string notes(const std::vector<std::string>& all) {
     return lines;
 }
 
+// What the findings' shares are of.
+std::string whole_of(const Section& section) {
+    const SampleFilters& filters = section.event.filters;
+    return std::string(has_time(section) ? "the time" : "the traps") +
+           (filters.exclude_kernel ? " in user mode"
+            : filters.exclude_user ? " in the kernel"
+                                   : "");
+}
+
+std::string share_text(double share) { return text::percent(share, 1, share < 0.001 ? 2 : 1); }
+
+std::string finding_text(std::size_t number, const Finding& finding, const Section& section,
+                         const Profile& profile, const SourceFinder& find_source) {
+    std::string title = subject_of(finding);
+    if (finding.scope == Scope::instruction && finding.site->instruction) {
+        title += "  " + assembly(*finding.site, profile);
+    }
+    std::string lines =
+        fmt::format("\n{}. {}{} of {}: {}\n", number, is_proven(finding.share) ? "" : "At least ",
+                    share_text(finding.claim()), whole_of(section), text::printable(title));
+    // Where a function's first sample lies says nothing.
+    const bool has_line = finding.scope == Scope::instruction || finding.scope == Scope::loop;
+    if (const auto source = has_line ? find_source(*finding.site) : std::nullopt) {
+        const std::string code = source_text(*source);
+        lines += "   " +
+                 text::printable(file_and_line(*source) + (code.empty() ? "" : ": " + code)) + "\n";
+    }
+    lines +=
+        fmt::format("   Between {} and {}, from {}.\n", share_text(finding.share.low),
+                    share_text(finding.share.high), counted(finding.samples, "sample", "samples"));
+    for (const Cause& cause : finding.causes) {
+        lines += wrapped("   ", cause.explanation);
+    }
+    return lines + (finding.causes.empty() ? "   The samples show no one cause.\n" : "");
+}
+
 std::string findings(const Analysis& analysis, const SectionAnalysis& part,
                      const SourceFinder& find_source) {
-    if (part.findings.empty()) {
-        return "";
+    std::string lines;
+    std::size_t number = 0;
+    const auto list = [&](std::string_view title, const std::vector<Finding>& all) {
+        lines += all.empty() ? "" : fmt::format("\n{}\n", title);
+        for (const Finding& finding : all) {
+            lines += finding_text(++number, finding, *part.section, *analysis.profile, find_source);
+        }
+    };
+    for (const std::string& remark : part.findings.remarks) {
+        lines += "\n" + wrapped("", remark);
     }
-    std::string lines = has_time(*part.section)
-                            ? "\nWhat costs most, with the time that it makes others wait:\n"
-                            : "\nWhat traps most:\n";
-    for (std::size_t i = 0; i < part.findings.size(); i++) {
-        const Finding& finding = part.findings[i];
-        std::string title = location(*finding.site);
-        if (finding.time_share) {
-            title = cell(Figure{*finding.time_share, {}, finding.few}, Unit::fraction) +
-                    " of the time: " + title;
-        } else if (finding.few) {
-            title.insert(0, few_mark);
-        }
-        if (finding.site->instruction) {
-            title += "  " + assembly(*finding.site, *analysis.profile);
-        }
-        lines += fmt::format("\n{}. {}\n", i + 1, text::printable(title));
-        if (const auto source = find_source(*finding.site)) {
-            const std::string code = source_text(*source);
-            lines += "   " +
-                     text::printable(file_and_line(*source) + (code.empty() ? "" : ": " + code)) +
-                     "\n";
-        }
-        for (const Cause& cause : finding.causes) {
-            lines += wrapped("   ", cause.explanation);
-        }
-    }
+    list(has_time(*part.section) ? "What costs most, with the time that it makes others wait:"
+                                 : "What traps most:",
+         part.findings.narrow);
+    list(part.findings.narrow.empty() ? "By loop, function or handler:"
+                                      : "By loop, function or handler, with any of the above:",
+         part.findings.wide);
     return lines;
 }
 

@@ -5,9 +5,11 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
 #include "perfx/text/escape.hpp"
 
@@ -81,19 +83,24 @@ const Measure* measure_for(std::string_view key) {
 // The greatest comes first.
 using Rank = std::pair<int, double>;
 
-// A rate of 100% from one sample must not head the table. A total needs no such care.
-Rank rank_of(const Measure& measure, const std::optional<Figure>& figure) {
+// Neither a rate of 100% nor a long delay from one sample must head the table.
+Rank rank_of(const Measure& measure, const std::optional<Figure>& figure, double time_samples) {
     if (!figure) {
         return {0, 0};
     }
-    const bool is_total =
-        measure.unit == Unit::count || measure.key == "time" || measure.key == "share";
+    if (measure.key == "time") {
+        const double doubt = figure->few ? 1 / std::sqrt(std::max(time_samples, 1.0)) : 0;
+        return {1, figure->value * (1 - doubt)};
+    }
+    const bool is_total = measure.unit == Unit::count || measure.key == "share";
     return {figure->value > 0 && (is_total || !figure->few) ? 2 : 1, figure->value};
 }
 
 Rank rank_of(std::string_view key, const Row& row, const Section& section, const Tally& whole) {
     if (const Measure* measure = measure_for(key)) {
-        return measure->known_in(section) ? rank_of(*measure, measure->of(row, whole)) : Rank();
+        return measure->known_in(section) ? rank_of(*measure, measure->of(row, whole),
+                                                    row.tally.counter.effective_samples())
+                                          : Rank();
     }
     for (const CountKey& count : count_keys) {
         if (count.key == key) {

@@ -6,6 +6,22 @@
 namespace perfx::profileme {
 namespace {
 
+// An instruction retires 7 cycles after its fetch at the earliest, so that is what a mispredict or
+// a trap costs the next one. Its window opens late, and shows 3 of them (HRM 2.2 and 6.10.3).
+constexpr double refetch_cycles = 7, refetch_cycles_in_window = 3;
+// A jump's penalty is a cycle longer than a branch's, but the jump itself retires 3 cycles later.
+constexpr double refetch_cycles_after_jump = 5;
+// A load takes 3 or 4 cycles from the Dcache, 13 or more from the Bcache (HRM table 2-4), and about
+// 100 from memory. Part of that passes while earlier instructions retire.
+constexpr double long_wait = 7, memory_wait = 40;
+
+// The retire delay is at most the window's length less 2 (HRM 6.10.3.3). It is that long if all
+// earlier instructions had retired when the window opened, which means that the fetch was late.
+bool was_fetched_late(const alpha_profileme_sample& sample) {
+    const auto delay = ALPHA_PCTR_CTL_PCTR1(sample.pctr_ctl);
+    return ALPHA_PCTR_CTL_PCTR0(sample.pctr_ctl) == delay + 2 + ALPHA_I_STAT_OVR(sample.i_stat);
+}
+
 std::optional<Trap> redirection(const alpha_profileme_sample& sample) {
     switch (sample.pmpc & ALPHA_PMPC_VECTOR) {
         case ALPHA_PMPC_VECTOR_IACV:
@@ -69,6 +85,35 @@ std::string_view trap_key(Trap trap) {
     return keys[static_cast<std::size_t>(trap)];
 }
 
+void Tally::add_time(const alpha_profileme_sample& sample, double period,
+                     std::optional<Trap> kind) {
+    double delay = ALPHA_PCTR_CTL_PCTR1(sample.pctr_ctl);
+    const bool is_mispredict = kind == Trap::branch_mispredict || kind == Trap::jump_mispredict;
+    const bool trapped = alpha_profileme_trapped(&sample) && kind;
+    double refetch = 0;
+    if (trapped) {
+        refetch = kind == Trap::jump_mispredict ? refetch_cycles_after_jump : refetch_cycles;
+        // A mispredicted branch without a delay was not the last to finish. Fetching anew then
+        // overlaps the wait for an earlier instruction, in part or in whole.
+        refetch /= is_mispredict && delay == 0 ? 2 : 1;
+    }
+    // The wait for an Icache fill, or to enter PALcode, is no other instruction's fault.
+    if (was_fetched_late(sample) && !(sample.i_stat & ALPHA_I_STAT_ICM) &&
+        !(sample.pmpc & ALPHA_PMPC_PAL)) {
+        delay -= std::min(delay, refetch_cycles_in_window);
+    }
+    caused.add(period * (delay + refetch));
+    if (trapped) {
+        trap_tally(*kind).cycles.add(period * (is_mispredict ? refetch : delay + refetch));
+    }
+    if ((!trapped || is_mispredict) && delay >= long_wait) {
+        long_waits.add(period * delay);
+        if (delay >= memory_wait) {
+            memory_waits.add(period * delay);
+        }
+    }
+}
+
 void Tally::add(const alpha_profileme_sample& sample, double period,
                 std::optional<Instruction> instruction) {
     fetched.add(period);
@@ -91,8 +136,9 @@ void Tally::add(const alpha_profileme_sample& sample, double period,
 
     const auto kind = trap_of(sample, instruction && instruction->is_jump());
     if (kind) {
-        trap_sum(*kind).add(period);
+        trap_tally(*kind).count.add(period);
     }
+    add_time(sample, period, kind);
     // An unaligned access never retires: the kernel does its work, and steps over it.
     if (alpha_profileme_retired(&sample) || kind == Trap::jump_mispredict ||
         kind == Trap::unaligned) {
@@ -111,28 +157,40 @@ Tally& Tally::operator+=(const Tally& other) {
     for (const auto sum :
          {&Tally::fetched, &Tally::killed_early, &Tally::mapped, &Tally::killed_late,
           &Tally::executed, &Tally::map_stalls, &Tally::icache_fills, &Tally::counter,
-          &Tally::predicted, &Tally::taken}) {
+          &Tally::caused, &Tally::long_waits, &Tally::memory_waits, &Tally::predicted,
+          &Tally::taken}) {
         this->*sum += other.*sum;
     }
-    for (const auto& [kind, sum] : other.traps) {
-        trap_sum(kind) += sum;
+    for (const TrapTally& added : other.traps) {
+        TrapTally& sum = trap_tally(added.kind);
+        sum.count += added.count;
+        sum.cycles += added.cycles;
     }
     return *this;
 }
 
-Sum& Tally::trap_sum(Trap kind) {
+TrapTally& Tally::trap_tally(Trap kind) {
     auto at = std::find_if(traps.begin(), traps.end(),
-                           [kind](const auto& entry) { return entry.first >= kind; });
-    if (at == traps.end() || at->first != kind) {
-        at = traps.insert(at, {kind, {}});
+                           [kind](const auto& entry) { return entry.kind >= kind; });
+    if (at == traps.end() || at->kind != kind) {
+        at = traps.insert(at, {kind, {}, {}});
     }
-    return at->second;
+    return *at;
 }
 
 Sum Tally::trap(Trap kind) const {
     for (const auto& entry : traps) {
-        if (entry.first == kind) {
-            return entry.second;
+        if (entry.kind == kind) {
+            return entry.count;
+        }
+    }
+    return {};
+}
+
+Sum Tally::trap_cycles(Trap kind) const {
+    for (const auto& entry : traps) {
+        if (entry.kind == kind) {
+            return entry.cycles;
         }
     }
     return {};
@@ -141,7 +199,7 @@ Sum Tally::trap(Trap kind) const {
 Sum Tally::all_traps() const {
     Sum all;
     for (const auto& entry : traps) {
-        all += entry.second;
+        all += entry.count;
     }
     return all;
 }

@@ -4,10 +4,10 @@
 
 #include <uapi/linux/alpha_profileme.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "perfx/profileme/instruction.hpp"
@@ -28,6 +28,18 @@ struct Sum {
         return *this;
     }
     friend Sum operator+(Sum left, const Sum& right) { return left += right; }
+    // What is left of `left` without the samples of `right`, which are among its own.
+    friend Sum operator-(const Sum& left, const Sum& right) {
+        if (left.total <= right.total * (1 + 1e-9) || left.variance <= right.variance) {
+            return {};
+        }
+        return {left.samples - std::min(left.samples, right.samples), left.total - right.total,
+                left.variance - right.variance};
+    }
+    // The same samples, each `factor` times as heavy.
+    [[nodiscard]] Sum scaled(double factor) const {
+        return {samples, total * factor, variance * factor * factor};
+    }
     // How many samples of one weight would give as good an estimate.
     [[nodiscard]] double effective_samples() const {
         return variance > 0 ? total * total / variance : static_cast<double>(samples);
@@ -59,6 +71,13 @@ enum class Trap : std::uint8_t {
 // One word, for tables and JSON.
 std::string_view trap_key(Trap trap);
 
+struct TrapTally {
+    Trap kind{};
+    Sum count;
+    // The part of Tally::caused that these traps account for.
+    Sum cycles;
+};
+
 // Of one instruction, or of several.
 struct Tally {
     // `instruction` is what is at the sample's PC, if that is known.
@@ -67,6 +86,7 @@ struct Tally {
     Tally& operator+=(const Tally& other);
 
     [[nodiscard]] Sum trap(Trap kind) const;
+    [[nodiscard]] Sum trap_cycles(Trap kind) const;
     [[nodiscard]] Sum all_traps() const;
     [[nodiscard]] Sum mispredicts() const;
     [[nodiscard]] Sum dtb_misses() const;
@@ -83,14 +103,21 @@ struct Tally {
     Sum icache_fills;
     // PCTR1.
     Sum counter;
+    // Where PCTR1 is the retire delay: the cycles that the instruction caused. They leave out its
+    // wait to be fetched after another's mispredict or trap, and hold the wait after its own.
+    Sum caused;
+    // Of those, the delays too long for a load that hits the Dcache, and the Bcache.
+    Sum long_waits;
+    Sum memory_waits;
     // Conditional branches that were predicted right: TAK is undefined for all else.
     Sum predicted;
     Sum taken;
     // In order of kind; most instructions have none.
-    std::vector<std::pair<Trap, Sum>> traps;
+    std::vector<TrapTally> traps;
 
 private:
-    Sum& trap_sum(Trap kind);
+    TrapTally& trap_tally(Trap kind);
+    void add_time(const alpha_profileme_sample& sample, double period, std::optional<Trap> kind);
 };
 
 }  // namespace perfx::profileme

@@ -20,6 +20,11 @@ std::string short_count(double count) {
     return fmt::format("{:.{}f}{}", count, (count < 9.995) + (count < 99.95), prefixes[prefix]);
 }
 
+std::string short_percent(double fraction) {
+    const double percent = 100 * fraction;
+    return fmt::format("{:.{}f}%", percent, (percent < 0.995) + (percent < 9.95));
+}
+
 std::string image_name(const Function& function) {
     if (!function.image.empty()) {
         return function.image.substr(function.image.rfind('/') + 1);

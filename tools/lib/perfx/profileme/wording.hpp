@@ -10,6 +10,8 @@ namespace perfx::profileme {
 
 // Three significant digits: "812", "1.20k", "34.5M".
 std::string short_count(double count);
+// Two significant digits, or whole points: "0.42%", "7.5%", "38%".
+std::string short_percent(double fraction);
 
 std::string image_name(const Function& function);
 std::string function_name(const Function& function);

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0
+// Why some instructions cost what they do, as far as their samples prove it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "perfx/profileme/costs.hpp"
+
+namespace perfx::profileme {
+
+struct Cause {
+    // One word, for JSON.
+    std::string_view key;
+    std::string explanation;
+    // The samples that show it, and its part of the finding's cost. Nothing for a cause that is
+    // read from the code, or is only what remains.
+    std::optional<std::uint64_t> samples = std::nullopt;
+    std::optional<Interval> part = std::nullopt;
+};
+
+// The weightiest comes first. One instruction always has a cause, if only "unknown".
+std::vector<Cause> causes_of(Instructions instructions, const Cost& cost, const Section& section,
+                             const Profile& profile);
+
+// For all the traps that led to a handler. `kind` is Trap::dtb_miss or Trap::unaligned.
+Cause cause_of_handler(Trap kind, const Costs& costs);
+
+// "f+0x10 (3 samples), g+0x8 (1 sample)": the instructions at which most such traps were seen.
+std::string where_seen(Trap kind, const Costs& costs);
+
+}  // namespace perfx::profileme

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+// Confidence intervals for a share that is estimated from samples of unequal weights.
+#pragma once
+
+#include "perfx/profileme/tally.hpp"
+
+namespace perfx::profileme {
+
+struct Interval {
+    double value = 0;
+    double low = 0;
+    double high = 1;
+};
+
+// The share of `part` in `part` and `rest` together, with 95% confidence.
+Interval share_interval(const Sum& part, const Sum& rest);
+
+// Likewise for a part that was chosen for its size, among any number of others: with 95%
+// confidence, the intervals of all the parts of a whole hold at once.
+Interval competing_share_interval(const Sum& part, const Sum& rest);
+
+}  // namespace perfx::profileme

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+// A profile that tests fill sample by sample.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+
+#include "perfx/profileme/rows.hpp"
+
+namespace perfx::profileme {
+
+// From GNU as.
+constexpr std::uint32_t ldq_t0 = 0xa4300008, addq_t0 = 0x40203401, addq_t1 = 0x40403402;
+constexpr std::uint32_t cmovne = 0x442204c3, beq_over_one = 0xe4200001, jsr = 0x6b5b4000;
+constexpr std::uint32_t unop = 0x2ffe0000, divt = 0x58221463, mulq_t0 = 0x4c220401;
+
+// HRM 5.2.16 and 5.2.22.
+constexpr std::uint64_t mis = 1ULL << 40, trp = 1ULL << 39, lso = 1ULL << 38, icm = 1ULL << 33;
+constexpr std::uint64_t stalled = 1 << 27, killed_bm = 1 << 26, val = 2;
+constexpr std::uint64_t trap_type(std::uint64_t type) { return trp | type << 34; }
+
+constexpr std::uint64_t kernel = 0xfffffc0000300000, function_size = 0x100, pal_dtb_miss = 0x8301;
+
+struct Seen {
+    std::uint64_t delay = 0;
+    std::uint64_t i_stat = 0;
+    std::uint64_t flags = val;
+    std::uint64_t period = 1000;
+    // PCTR0, the cycles in the window.
+    std::uint64_t window = 0;
+};
+
+// One user function "f" at address 0, and kernel functions of function_size bytes each.
+class Analyser : public testing::Test, Locator {
+protected:
+    void add(std::uint64_t pmpc, int times, Seen seen = {}) {
+        std::array<std::byte, 29> buffer{};
+        const auto raw = std::span(buffer).subspan(1);  // Misaligned.
+        const std::uint64_t fields[] = {pmpc, seen.i_stat,
+                                        seen.flags | 0x14 | seen.delay << 6 | seen.window << 28};
+        raw[0] = std::byte{1};
+        for (unsigned i = 0; i < 24; i++) {
+            raw[4 + i] = static_cast<std::byte>(fields[i / 8] >> i % 8 * 8);
+        }
+        for (; times; times--) {
+            profile.add_sample(event, raw, seen.period, *this);
+        }
+    }
+
+    const Section& section() const { return *profile.sections().at(0); }
+
+    std::optional<Figure> figure(std::string_view key, std::optional<std::uint64_t> pc = {}) const {
+        const auto rows = pc ? instruction_rows(section(), SymbolFilter())
+                             : function_rows(section(), SymbolFilter("f"));
+        for (const Row& row : rows) {
+            for (const Measure* measure : measures_of(section())) {
+                if (measure->key == key && (!pc || row.site->address == pc)) {
+                    return measure->of(row, sum_of(section()));
+                }
+            }
+        }
+        throw std::out_of_range("no such figure");
+    }
+
+    Figure known(std::string_view key, std::optional<std::uint64_t> pc = {}) const {
+        return figure(key, pc).value_or(Figure{NAN, {}, 0});
+    }
+
+    std::vector<std::uint64_t> sorted(std::string_view keys) const {
+        auto rows = instruction_rows(section(), SymbolFilter());
+        SortOrder(keys).sort(rows, section(), sum_of(section()));
+        std::vector<std::uint64_t> addresses(rows.size());
+        std::transform(rows.begin(), rows.end(), addresses.begin(),
+                       [](const Row& row) { return row.site->address; });
+        return addresses;
+    }
+
+    std::vector<std::uint32_t> code;
+    std::string name = "f";
+    std::vector<std::string> kernel_names{"do_entUnaUser"};
+    Profile profile;
+    std::size_t event = profile.add_event({"event", {}});
+
+private:
+    Place locate(std::uint64_t pc, Mode /*mode*/) override { return {this, pc_ = pc}; }
+    Code describe() override {
+        if (pc_ >= kernel) {
+            return {"vmlinux",
+                    kernel_names.at((pc_ - kernel) / function_size),
+                    pc_,
+                    pc_ % function_size,
+                    {}};
+        }
+        return {"prog", name, pc_, pc_,
+                pc_ / 4 < code.size() ? std::optional(Instruction(code[pc_ / 4])) : std::nullopt};
+    }
+
+    std::uint64_t pc_ = 0;
+};
+
+}  // namespace perfx::profileme
