@@ -5,34 +5,24 @@ accuracy.py estimates TRUTH.csv REPORT.json MMAP_EVENTS PROGRAM
 accuracy.py executions TRUTH.csv TRACE
 """
 
-import csv
 import json
 import math
 import re
 import sys
 from collections import Counter
+from pathlib import Path
+
+from truth import Addresses, is_user, read_truth
 
 HOTTEST = 20
 # In standard errors. Of the 150 or so figures checked, one passes 4.5 by chance once in 1000 runs.
 WORST, WORST_RMS = 4.5, 2.0
-RARE_DELAY = 32
+# The model's load from memory, in cycles.
+MEMORY_DELAY = 111
 
 
-def read_truth(path):
-    with open(path) as lines:
-        return {int(row.pop("pc"), 16): {key: int(count) for key, count in row.items()}
-                for row in csv.DictReader(lines)}
-
-
-def load_biases(path):
-    """What to add to an address of each mapped file."""
-    mapped = re.findall(r"MMAP2? .*\[(0x\w+)\(\w+\) @ (\w+).*\]: r.x. (\S+)", open(path).read())
-    return {image: 0 if int(start, 16) >> 32 == 1 else int(start, 16) - int(offset, 16)
-            for start, offset, image in mapped}
-
-
-def comparisons(exact, row, period, time, user_share):
-    """Yields (figure, estimate, true value, standard error). Only time's error needs the report's word."""
+def comparisons(exact, row, period, whole, user_share):
+    """Yields (figure, estimate, true value, standard error). Each error follows from the truth alone."""
     runs = exact["executions"] + exact["unaligned"]
     samples = runs / period
     yield "executions", row["executions"]["value"], runs, runs / math.sqrt(samples)
@@ -43,26 +33,28 @@ def comparisons(exact, row, period, time, user_share):
     if exact["dtb_misses"] or row["dtb"]:
         rate = exact["dtb_misses"] / runs
         yield "DTB miss rate", row["dtb"]["value"], rate, math.sqrt(rate * (1 + rate) / samples) + 0.5 / samples
-    share = exact["retire_delay"] / time
-    # A long delay that no sample saw is missing from the report's error too, so scale that up.
-    seen, error = row["time"]["value"] / user_share, row["time"]["error"] / user_share
-    spread = error * math.sqrt(max(1, share / seen)) if seen else 0
-    # No delay is less than a cycle. If most of the time went unseen, it may lie in a few cache misses.
-    delay = 1 if seen > share / 2 else RARE_DELAY
-    yield "time share", seen, share, max(spread, (math.sqrt(exact["retire_delay"] * period * delay) + period / 2) / time)
+    # Each delay d is sampled once in a period and then weighs period * d, so a sum of delays has the
+    # variance period * sum(d * d). The rest of the whole is independent of this instruction's part.
+    time = whole["retire_delay"]
+    share, squares = exact["retire_delay"] / time, exact["squared_retire_delay"]
+    variance = period * ((1 - share) ** 2 * squares + share ** 2 * (whole["squared_retire_delay"] - squares))
+    # Where long delays are rare the estimate is skewed: one such sample must not count as several errors.
+    seen = row["time"]["value"] / user_share
+    longest = MEMORY_DELAY if exact["bcache_miss_cycles"] and seen > share else 1
+    yield "time share", seen, share, (math.sqrt(variance) + period * longest / WORST) / time
 
 
 def estimates(truth_path, report_path, mmap_path, program):
-    truth = read_truth(truth_path)
+    truth = read_truth(Path(truth_path))
     (section,) = json.load(open(report_path))["sections"]
-    biases = load_biases(mmap_path)
-    rows = {int(row["address"], 16) + biases.get(row["image"], 0) + (row["mode"] == "pal"): row
-            for row in section["rows"]}
+    addresses = Addresses(Path(mmap_path))
+    rows = {addresses.pc(row["address"], row["image"], row["mode"]): row for row in section["rows"]}
     # User code only: the model's totals hold the sampling interrupt's own entry, which no sample can.
-    truth = {pc: exact for pc, exact in truth.items() if pc < 1 << 42 and not pc & 1}
+    truth = {pc: exact for pc, exact in truth.items() if is_user(pc)}
     rows = {pc: row for pc, row in rows.items() if row["mode"] == "user"}
     period = sum(exact["fetched"] for exact in truth.values()) / sum(row["samples"] for row in rows.values())
-    time = sum(exact["retire_delay"] for exact in truth.values())
+    whole = {key: sum(exact[key] for exact in truth.values()) for key in ("retire_delay", "squared_retire_delay")}
+    time = whole["retire_delay"]
     user_share = sum(row["time"]["value"] for row in rows.values())
     # The hottest by time and by executions. No-ops are discarded, and no sample sees them execute.
     user = [pc for pc in truth if not re.match("(u|f)?nop", pc in rows and rows[pc]["instruction"] or "")]
@@ -73,7 +65,7 @@ def estimates(truth_path, report_path, mmap_path, program):
 
     results, faults = {}, []
     for pc in sorted(hottest):
-        for figure, estimate, exact, error in comparisons(truth[pc], rows[pc], period, time, user_share):
+        for figure, estimate, exact, error in comparisons(truth[pc], rows[pc], period, whole, user_share):
             z = (estimate - exact) / error if error else 0
             results.setdefault(figure, []).append((estimate, exact, z))
             if abs(z) > WORST:
@@ -100,7 +92,7 @@ def estimates(truth_path, report_path, mmap_path, program):
 
 
 def executions(truth_path, trace_path):
-    truth = read_truth(truth_path)
+    truth = read_truth(Path(truth_path))
     with open(trace_path) as lines:
         traced = Counter(int(line.split("/")[1], 16) for line in lines if line.startswith("Trace"))
     hottest = sorted((pc for pc in truth if pc >> 32 == 1), key=lambda pc: -truth[pc]["executions"])[:200]
