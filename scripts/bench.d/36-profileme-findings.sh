@@ -19,7 +19,7 @@ for program in "${REAL_PROGRAMS[@]}"; do
 		# shellcheck disable=SC2086 # several options
 		record_workload $options
 		printf '%-8s %-14s' "$program" "${options#--model }"
-		judge_findings || wrong=$((wrong + 1))
+		judge_findings report.json || wrong=$((wrong + 1))
 	done
 done
 ((wrong == 0)) || die "$wrong reports have a fault"

@@ -15,7 +15,7 @@ cd "$SCRATCH" || exit
 
 findings_hold() {
 	record_workload "$@"
-	judge_findings | tee -a figures
+	judge_findings report.json | tee -a figures
 }
 
 # refuses PYTHON_STATEMENT REGEX: the checker finds the fault that this plants in the section s.
@@ -41,7 +41,7 @@ handler_is_charged() {
 		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 		perf --buildid-dir symbols profileme record -q -o perf.data -m 4096 -c 1000 ./unaligned 20000"
 	report_recording
-	judge_findings | tee -a figures
+	judge_findings report.json | tee -a figures
 	"$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/unaligned.py" truth.csv report.json | tee -a figures
 }
 

@@ -18,5 +18,5 @@ report_recording() {
 	"$PERF" --buildid-dir symbols script -i perf.data --show-mmap-events -F pid | grep MMAP >mapped
 }
 
-# judge_findings [REPORT]
-judge_findings() { "$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/findings.py" truth.csv "${1:-report.json}" mapped; }
+# judge_findings REPORT
+judge_findings() { "$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/findings.py" truth.csv "$1" mapped; }

@@ -134,7 +134,10 @@ public:
             return a.part->value > b.part->value;
         });
         if (is_one() && has_time(section_) && explained_ < 0.4) {
-            causes_.push_back(cause_of_the_rest());
+            // Beside a cause that matters, it is no news that the instruction is otherwise quick.
+            if (Cause rest = cause_of_the_rest(); causes_.empty() || rest.key != "frequent") {
+                causes_.push_back(std::move(rest));
+            }
         } else if (is_one() && causes_.empty()) {
             causes_.push_back({"unknown", "The table has the kinds of its traps."});
         }
