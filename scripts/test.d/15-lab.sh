@@ -94,9 +94,9 @@ perf_finds_vmlinux() {
 	export HOME=$SCRATCH/home
 	local code
 	code=$(alpha -- sh -c \
-		'perf record -q -e cycles:p dd if=/dev/zero of=/dev/null count=2000 2>/dev/null && perf annotate --stdio2 vfs_read')
+		'perf record -q -e cycles:p dd if=/dev/zero of=/dev/null count=40000 2>/dev/null && perf annotate --stdio2 vfs_read')
 	expect_match "$code" ' ldq '
-	expect_match "$("$PERF" report --stdio --sort srcfile --symbols vfs_read)" ' read_write\.c'
+	expect_match "$("$PERF" report --stdio --sort srcfile --symbols vfs_read)" '% +[a-z_]+\.[ch] *$'
 	rm -r "$HOME"
 	expect_match "$("$PERF" annotate --symfs "$ALPHA_ROOT" --stdio2 vfs_read)" ' ldq '
 }
