@@ -14,6 +14,7 @@ from recording import PID, USER, Event, Recording, payload, record
 SAMPLE_WEIGHT, SAMPLE_DATA_SRC = 1 << 14, 1 << 15
 OP_NA, OP_LOAD, OP_STORE = 1, 2, 4
 PC = 0x120000100
+SAMPLE_SIZE = 96
 READERS = (("report", "--stdio", "--sort", "mem"), ("script",), ("profileme", "report"),
            ("data", "convert", "--force", "--to-json", "out.json"))
 
@@ -25,9 +26,8 @@ class MemoryEvent(Event):
         return bytes(attr)
 
 
-def recording_of(samples, arch="alpha"):
+def add_samples(recording, samples):
     """`samples` are pairs of a weight and a data source. Each takes SAMPLE_SIZE bytes."""
-    recording = Recording(MemoryEvent(), arch=arch).process("/nowhere", 0x120000000, 0x2000)
     for weight, source in samples:
         recording.time += 1000
         recording.data += record(9, struct.pack("<QQIIQQI", 1, PC, PID, PID, recording.time, 1000, 28) +
@@ -35,7 +35,8 @@ def recording_of(samples, arch="alpha"):
     return recording
 
 
-SAMPLE_SIZE = 96
+def recording_of(samples, arch="alpha"):
+    return add_samples(Recording(MemoryEvent(), arch=arch).process("/nowhere", 0x120000000, 0x2000), samples)
 
 
 def file_of(recording):
@@ -59,6 +60,23 @@ def test_a_delay_of_0_counts_0_on_an_alpha_only():
     assert re.search(r"75.00% +LOAD.*25.00% +STORE.* 0.00% +N/A", alpha, re.S), alpha
     other = perf(file_of(recording_of(samples, "x86_64"))[0], "report", "--stdio", "--sort", "op").stdout
     assert re.search(r"60.00% +N/A.*30.00% +LOAD", other, re.S) and "loads" not in other, other
+
+
+def test_an_event_that_keeps_only_traps_counts_samples():
+    recording = Recording(MemoryEvent(config1=4)).process("/nowhere", 0x120000000, 0x2000)
+    add_samples(recording, [(0, OP_LOAD)] * 3 + [(9, OP_NA)])
+    report = perf(file_of(recording)[0], "report", "--stdio", "--sort", "op").stdout
+    assert "Samples: loads 75.0%" in report and re.search(r"75.00% +LOAD", report), report
+
+
+def test_a_filter_shows_only_its_own_samples_in_any_sort_order():
+    recording = recording_of([(3, OP_LOAD), (1, OP_STORE)])
+    recording.process("/nowhere", 0x120000000, 0x2000, comm="other")
+    add_samples(recording, [(1, OP_LOAD), (4, OP_STORE)])
+    for order in (("--sort", "mem"), ("--fields", "overhead,op"), ("--fields", "+op")):
+        report = perf(file_of(recording)[0], "report", "--stdio", *order, "--comms", "other",
+                      "--percentage", "relative").stdout
+        assert "loads 20.0%, stores 80.0%" in report and re.search(r"80.00% .*STORE", report), report
 
 
 def test_files_and_pipes_convert_to_json():

@@ -66,13 +66,37 @@ static bool add_columns(const char **keys)
 	return *keys;
 }
 
+/*
+ * A row is shown or hidden as its first sample is. So samples that pass a
+ * filter must not share a row with those that fail it.
+ */
+static bool add_filtered_columns(void)
+{
+	const struct symbol_conf *conf = &symbol_conf;
+	char *keys;
+
+	if (!conf->comm_list_str && !conf->pid_list_str && !conf->tid_list_str &&
+	    !conf->dso_list_str && !conf->sym_list_str)
+		return true;
+	if (!sort_order)
+		sort_order = is_strict_order(field_order) ? "" : "+";
+	if (asprintf(&keys, "%s%s%s%s%s", sort_order, conf->comm_list_str ? ",comm" : "",
+		     conf->pid_list_str || conf->tid_list_str ? ",pid" : "",
+		     conf->dso_list_str ? ",dso" : "", conf->sym_list_str ? ",sym" : "") < 0)
+		return false;
+	sort_order = keys;
+	return true;
+}
+
 int mem_report__choose_columns(struct evlist *evlist)
 {
 	if (!first_profileme_event(evlist))
 		return 0;
 	if (!sort_order && !field_order)
 		sort_order = "local_weight,op,tlb,sym,dso";
-	return add_columns(&sort_order) && add_columns(&field_order) ? 0 : -ENOMEM;
+	if (!add_columns(&sort_order) || !add_columns(&field_order) || !add_filtered_columns())
+		return -ENOMEM;
+	return 0;
 }
 
 /* An AUX area's samples have no event until it is decoded. */
@@ -125,10 +149,11 @@ u64 mem_report__add_cost(struct evsel *evsel, const struct perf_sample *sample,
 {
 	union perf_mem_data_src source = { .val = sample->data_src };
 	struct hists *hists = evsel__hists(evsel);
+	u64 cost = sample->weight ?: 1;
+
 	/* Only ProfileMe measures a weight of 0. Elsewhere it means that there is none. */
-	bool measured = evsel->core.attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE &&
-			evsel__is_profileme(evsel, evsel__env(evsel));
-	u64 cost = sample->weight ?: !measured;
+	if (evsel__is_profileme(evsel, evsel__env(evsel)))
+		cost = perfx_memory_is_weighted(&evsel->core.attr) ? sample->weight : 1;
 
 	/* The sums are parts of hists__total_period(). */
 	if ((symbol_conf.filter_relative && al->filtered) || source.mem_op & PERF_MEM_OP_NA)

@@ -38,6 +38,9 @@ struct Weight {
 };
 
 std::string split_note(std::string_view name, const perfx_memory_costs& costs) {
+    if (costs.loads + costs.stores > costs.total) {
+        return fmt::format("{}: its split is unknown, as rows mix shown and hidden samples.", name);
+    }
     if (costs.total == 0) {
         return fmt::format("{}: none in any sample, so every share is 0.", name);
     }
@@ -58,9 +61,11 @@ std::vector<std::string> weight_notes(const perf_event_attr& attr, const Event& 
         {"Bcache misses", "the Bcache misses while each instruction was in flight"},
         {"Replay traps", "the replay traps while each instruction was in flight"},
     }};
-    if (!(attr.sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))) {
+    if (!is_weighted(attr)) {
         return {split_note("Samples", costs),
-                "Overhead is the share of samples: no weights were recorded."};
+                event.filters & kTrapped
+                    ? "Overhead is the share of samples: an aborted instruction has no delay."
+                    : "Overhead is the share of samples: no weights were recorded."};
     }
     const Weight& weight = kWeights.at(event.input());
     std::vector<std::string> notes{split_note(weight.name, costs),
@@ -74,6 +79,12 @@ std::vector<std::string> weight_notes(const perf_event_attr& attr, const Event& 
 }
 
 }  // namespace
+
+bool is_weighted(const perf_event_attr& attr) {
+    const auto event = event_of(attr);
+    return event && !(event->filters & kTrapped) &&
+           attr.sample_type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT);
+}
 
 bool names_memory_key(std::string_view keys) {
     constexpr std::array kKeys{"mem",          "op",           "tlb",        "snoop",
@@ -107,6 +118,9 @@ std::vector<std::string> memory_notes(const perf_event_attr& attr,
     } else if (event->filters & kTrapped) {
         notes.emplace_back(
             "This event keeps only traps, so no hits: 'perf mem record' gives hits and misses.");
+    } else if (event->input() == ALPHA_PROFILEME_RETIRE_DELAY) {
+        notes.emplace_back(
+            "A DTB miss aborts the access, so its row has no delay: add -n to count the misses.");
     }
     return notes;
 }

@@ -12,6 +12,10 @@
 
 namespace perfx::profileme {
 
+// Whether Overhead is the share of this ProfileMe event's weights, rather than of its samples. An
+// event that keeps only traps would show its DTB misses as 0%.
+bool is_weighted(const perf_event_attr& attr);
+
 // Whether this --sort or --fields list names a key that exists in memory mode only.
 bool names_memory_key(std::string_view keys);
 

@@ -43,6 +43,8 @@ char* perfx_memory_add_columns(const char* keys) try {
     return nullptr;
 }
 
+bool perfx_memory_is_weighted(const perf_event_attr* attr) { return is_weighted(*attr); }
+
 char* perfx_memory_notes(const perf_event_attr* attr, const perfx_memory_costs* costs,
                          const char* prefix) try {
     std::string text;

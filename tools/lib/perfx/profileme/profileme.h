@@ -36,6 +36,9 @@ bool perfx_memory_key_in(const char *keys);
 /* A copy of @keys with "op" and "tlb" after its "mem", to be freed. NULL without memory. */
 char *perfx_memory_add_columns(const char *keys);
 
+/* Whether a ProfileMe event's samples count by their weights, or else each as 1. */
+bool perfx_memory_is_weighted(const struct perf_event_attr *attr);
+
 /* What Overhead is a share of, and the parts of it that loads and stores hold. */
 struct perfx_memory_costs {
 	uint64_t total, loads, stores;

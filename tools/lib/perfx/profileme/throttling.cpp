@@ -115,8 +115,8 @@ std::vector<std::string> describe(const ThrottlingCost& cost) {
     if (cost.missing) {
         const double all = *cost.missing + static_cast<double>(cost.samples);
         sentences = {
-            fmt::format("{}, which cost an estimated {:.0f} or more samples ({} of all).", opening,
-                        rounded(*cost.missing), text::percent(*cost.missing, all, 0)),
+            fmt::format("{}, which cost an estimated {:.0f} or more samples (at least {} of all).",
+                        opening, rounded(*cost.missing), text::percent(*cost.missing, all, 0)),
             "That is the length of each pause times the rate just before it."};
     } else {
         sentences = {

@@ -67,7 +67,8 @@ TEST(Throttling, DoesNotGuessFromAClockThatCountsTicks) {
 TEST(Throttling, SaysThatItEstimatesAndWhatToDo) {
     EXPECT_TRUE(describe({.throttles = 0, .samples = 9, .missing = {}}).empty());
     const auto text = describe({.throttles = 50, .samples = 1250, .missing = 3749});
-    EXPECT_THAT(text, Contains(HasSubstr("an estimated 3700 or more samples (75% of all)")));
+    EXPECT_THAT(text,
+                Contains(HasSubstr("an estimated 3700 or more samples (at least 75% of all)")));
     EXPECT_THAT(text, Contains(HasSubstr("longer period (-c)")));
 }
 
