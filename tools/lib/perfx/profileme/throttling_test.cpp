@@ -32,7 +32,7 @@ void run(Throttling& throttling, std::uint64_t start, unsigned ticks, unsigned l
 }
 
 TEST(Throttling, FindsTheSamplesThatTheLimitWithheld) {
-    for (const unsigned limit : {1, 2, 25, 99}) {
+    for (const unsigned limit : {1, 2, 25, 97}) {
         Throttling throttling;
         run(throttling, kTick, 50, limit);
         EXPECT_EQ(throttling.cost().samples, 50 * limit);
