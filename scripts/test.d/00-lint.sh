@@ -38,6 +38,8 @@ checkpatch() {
 	local ignore=FILE_PATH_CHANGES
 	[[ $1 != tools/* ]] || ignore+=$(printf ',%s' PREFER_KERNEL_TYPES VOLATILE PREFER_DEFINED_ATTRIBUTE_MACRO \
 		CAMELCASE BIT_MACRO MACRO_ARG_REUSE USE_NEGATIVE_ERRNO)
+	# A workload's stores must not be optimised away.
+	[[ $1 != scripts/test.d/* ]] || ignore+=,VOLATILE
 	PATH=$LINUX_TREE/scripts:$PATH once "$(sha256sum <"$1")" \
 		checkpatch.pl --no-tree --strict --quiet --show-types --ignore "$ignore" --file "$1"
 }
