@@ -104,6 +104,8 @@ perf_finds_vmlinux() {
 # An hour is far beyond the kernel's watchdogs.
 idle_time_is_skipped() { ends_with 0 '^ *36[0-9]{2}\.' --repeatable --timeout 300 -- sh -c 'sleep 3600; cat /proc/uptime'; }
 
+input_may_be_closed() { expect_equal "$(alpha -- sh -c 'cat; echo ended' <&-)" ended; }
+
 unread_output_ends_the_run() {
 	local status
 	status=$({ alpha -- yes || echo $? >&3; } 3>&1 > >(head -n 1 >/dev/null))
@@ -120,6 +122,7 @@ check "input may arrive late" ends_with 0 '^late$' -- sh -c 'touch started; cat'
 	for _ in {1..3000}; do [[ -e started ]] || sleep 0.1; done
 	echo late
 )
+check "input may be closed" input_may_be_closed
 check "output that nobody reads ends the run" unread_output_ends_the_run
 check "perf record sees the whole program" sees_the_whole_program
 check "and does so for an ordinary user" sees_the_whole_program --user

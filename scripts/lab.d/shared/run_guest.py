@@ -194,7 +194,7 @@ def share(tag: str, folder: str, writable: bool = False) -> list[str]:
 
 
 def input_is_complete() -> bool:
-    """Whether standard input is a file, /dev/null, closed, or a pipe whose writer has finished."""
+    """Whether standard input is a file, /dev/null, or a pipe whose writer has finished."""
     poll = select.poll()
     poll.register(0, 0)
     if poll.poll(0):
@@ -265,6 +265,9 @@ def at_terminal() -> bool:
 
 
 def main() -> int:
+    if sys.stdin is None:
+        # Otherwise one of our sockets would become descriptor 0, and be read as input.
+        os.open(os.devnull, os.O_RDONLY)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--timeout", type=float)
     parser.add_argument("--user", default="", metavar="UID:GID")
