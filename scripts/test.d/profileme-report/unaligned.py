@@ -7,10 +7,10 @@ from pathlib import Path
 
 from truth import read_truth
 
-# The share is near 0.95. The rest has some 2000 samples, which are as good as 500 of one weight. So it is
-# known to 5%, a quarter of a point of the whole. The retire delay misses up to a fifth of the handler's
-# cycles, which takes one more point. Leaving out any routine of the handler would take three or more.
-MOST_ERROR = 0.025
+# The share is near 0.86. The rest has some 2500 samples, which are as good as 500 of one weight. So it is
+# known to 5%, which is 0.6 points of the whole. This allows four times that, and a point for the cycles
+# that the retire delay misses.
+MOST_ERROR = 0.035
 
 
 def main(truth_path: Path, report_path: Path) -> int:

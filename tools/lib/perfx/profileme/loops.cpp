@@ -109,8 +109,9 @@ bool is_spin_loop(Instructions loop) {
 
 bool is_idle(const Function& function) {
     constexpr std::string_view prefixes[] = {
-        "do_idle",           "cpu_idle_poll", "cpu_startup_entry", "arch_cpu_idle",
-        "default_idle_call", "ct_idle_",      "tick_nohz_idle_",   "PAL wtint"};
+        "do_idle",       "cpu_idle_poll",     "cpu_startup_entry",
+        "arch_cpu_idle", "default_idle_call", "__cpuidle_text_start",
+        "ct_idle_",      "tick_nohz_idle_",   "PAL wtint"};
     return function.mode != Mode::User &&
            std::any_of(std::begin(prefixes), std::end(prefixes),
                        [&](std::string_view prefix) { return function.name.starts_with(prefix); });
