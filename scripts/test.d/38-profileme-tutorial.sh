@@ -24,7 +24,8 @@ finds_the_line() {
 	first=$(grep -m 1 -A 6 '^1\. ' <<<"$printed")
 	expect_match "$first" '^1\. [6-9][0-9]\.[0-9]% of the time: add_up\+0x[0-9a-f]+  ldl '
 	expect_match "$first" 'totals\.c:[0-9]+: totals\[meter\] \+= readings'
-	expect_match "$first" 'misses the DTB'
+	expect_match "$first" 'Between [0-9.]+% and [0-9.]+%, from [0-9]+ samples'
+	expect_match "$first" 'misses the DTB in ([0-9]{2}|100)% of its executions'
 }
 
 # add_up's rows of the reports by function: the first is from before the fix, the last from after.

@@ -238,7 +238,8 @@ private:
                 fmt::format("The profile is flat: no instruction holds more than {} of the {}.",
                             short_percent(highest_), of_what));
         }
-        if (more_samples_ > 1) {
+        const double proven = listed_share([](const Finding& one) { return is_proven(one.share); });
+        if (more_samples_ > 1 && proven < 1 - notable_share * base_) {
             const auto samples = static_cast<double>(sum_of(section_).fetched.samples);
             found_.samples_needed = static_cast<std::uint64_t>(samples * more_samples_);
             found_.remarks.push_back(fmt::format(
