@@ -52,7 +52,7 @@ static SEPARATE long misaligned(const long *word)
 {
 	long sum = 0;
 
-	for (int i = 0; i < ROUNDS / 5; i++)
+	for (int i = 0; i < ROUNDS / 2; i++)
 		sum += __atomic_load_n(word, __ATOMIC_RELAXED);
 	return sum;
 }
