@@ -40,7 +40,7 @@ struct Findings {
     std::vector<Finding> wide;
     // No instruction can hold 5%.
     bool flat = false;
-    // Set if an instruction without a proven estimate may hold 5%: about how many samples would tell.
+    // If an instruction without a proven estimate may hold 5%: about how many samples would tell.
     std::optional<std::uint64_t> samples_needed;
     // These two and the like, in sentences.
     std::vector<std::string> remarks;
