@@ -7,22 +7,36 @@
 . "$ROOT/scripts/lib/show.sh"
 # shellcheck source=scripts/lib/call-tree.sh
 . "$ROOT/scripts/lib/call-tree.sh"
+# shellcheck source=scripts/lib/real-programs.sh
+. "$ROOT/scripts/lib/real-programs.sh"
 
 make_scratch
 cd "$SCRATCH" || exit
 copy_call_tree
 
-heading "Call chains of a known tree on the emulated Alpha; cycles:p is the model's"
-# shellcheck disable=SC2016 # for the guest's shell
-in_guest ev6 '
-	for option in "" -g; do
-		perf record -q $option -o clock-user.data time -o "seconds$option" -f %e ./call-tree user 40000
+heading "Call chains of real programs on the emulated Alpha, with three seeds of the model"
+for program in "${REAL_PROGRAMS[@]}"; do
+	stage_program "$program"
+	for seed in 1 2 3; do
+		# The seed does not move the timer's samples, so the period does.
+		in_guest ev67 "
+			perf record -q -g -e cpu-clock -c $((100003 + 1000 * seed)) -o $program-cpu-clock-$seed.data ${WORKLOAD[*]}
+			perf record -q -g -e cycles:p -c 100003 -o $program-cycles:p-$seed.data ${WORKLOAD[*]}" \
+			--model "seed=$seed" >/dev/null
 	done
-	perf record -q -g -o clock-system.data ./call-tree system 120000'
-in_guest ev67 '
-	perf record -q -g -e cycles:p -c 100003 -o precise-user.data ./call-tree user 8000
-	perf record -q -g -e cycles:p -c 100003 -o precise-system.data ./call-tree system 50000'
-for run in clock-user clock-system precise-user precise-system; do
-	printf '%-16s %s\n' "$run" "$(grade_chains "$run.data" | sed -n 1p)"
+	grade_chains "$program"-*.data | grep ' samples, '
 done
-echo "Instructions run with -g over those without, at a sample every 250000: $(ratio "$(<seconds-g)" "$(<seconds)")"
+
+heading "What call chains cost, in the emulated Alpha's instructions"
+# shellcheck disable=SC2016 # for the guest's shell
+in_guest ev67 '
+	for option in "" -g; do
+		perf record -q $option -e cpu-clock -o cost.data time -o "seconds$option" -f %e ./lua work.lua 4
+	done
+	./hostile-code cpu-clock >cpu-clock
+	./hostile-code cycles:p >cycles:p' >/dev/null
+echo "Lua with -g over Lua without, at a sample every 250000: $(ratio "$(<seconds-g)" "$(<seconds)")"
+for event in cpu-clock cycles:p; do
+	read -r kind longest _ < <(sort -k2nr "$event")
+	echo "Longest sample of hostile code with $event: $longest ($kind); over a tick: $(ratio "$longest" 976562)"
+done

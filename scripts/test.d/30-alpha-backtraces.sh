@@ -28,9 +28,9 @@ for library in libc.so.6.1 libstdc++.so.6; do
 done
 
 check "an EV6 records" in_guest ev6 '
-	perf record -g -o user.data ./call-tree user 4000
-	perf record -g -o system.data ./call-tree system 30000
-	perf record --call-graph dwarf,512 -o dwarf.data ./call-tree user 1500
+	perf record -g -F 16000 -o user.data ./call-tree user 4000
+	perf record -g -F 16000 -o system.data ./call-tree system 30000
+	perf record --call-graph dwarf,512 -F 16000 -o dwarf.data ./call-tree user 4000
 	perf record --user-regs=sp,r9,PV -I -o registers.data ./call-tree system 2000
 	perf record -g -e context-switches:k -c 1 -o callers.data sleep 0.01
 	perf evlist -i user.data >events.txt
@@ -39,24 +39,18 @@ check "an EV6 records" in_guest ev6 '
 	perf script -i registers.data -F uregs,iregs >registers.txt
 	perf record -I? true 2>names.txt || true'
 check "an EV67 records" in_guest ev67 '
-	perf record -g -e cycles:p -c 50021 -o precise-user.data ./call-tree user 1500
-	perf record -g -e cycles:p -c 50021 -o precise-system.data ./call-tree system 10000'
+	perf record -g -e cycles:p -c 15013 -o precise-user.data ./call-tree user 2500
+	perf record -g -e cycles:p -c 15013 -o precise-system.data ./call-tree system 20000'
+grade_chains {,precise-}{user,system}.data dwarf.data >grades || true
 # From here on, this machine has only what the recordings brought along.
 rm call-tree libcall-tree.so
 
-# has_grades FILE COMPLETE: at least that percentage is complete, and at most 1% wrong.
-has_grades() {
-	local grades
-	grades=$(grade_chains "$1")
-	awk -v least="$2" 'NR == 1 { exit !($1 >= 100 && $3 + 0 >= least && $7 + 0 <= 1) }' <<<"$grades" ||
-		fail "$grades"
-}
 check "plain perf record takes cpu-clock on an EV6" expect_match "$(cat events.txt)" '^cpu-clock'
-check "cpu-clock: 95% of user chains are complete" has_grades user.data 95
-check "cpu-clock: 95% of chains through system calls are complete" has_grades system.data 95
-check "cycles:p: at most 1% of user chains are wrong" has_grades precise-user.data 70
-check "cycles:p: at most 1% of chains through system calls are wrong" has_grades precise-system.data 70
-check "--call-graph dwarf gives the same chains" has_grades dwarf.data 95
+check "cpu-clock: 97% of user chains are complete, and at most 0.2% wrong" has_grades user 97
+check "cpu-clock: so are chains through system calls" has_grades system 97
+check "cycles:p: 90% of user chains are complete, and at most 0.2% wrong" has_grades precise-user 90
+check "cycles:p: so are chains through system calls" has_grades precise-system 90
+check "--call-graph dwarf gives the same chains" has_grades dwarf 97
 check "and asks for no library" expect_no_match "$(cat dwarf.txt)" libunwind
 
 chain='main;never_returns;user_work;outer_alloca;inner_alloca;below_alloca$'

@@ -1,145 +1,169 @@
 # SPDX-License-Identifier: GPL-2.0
-"""grade.py VMLINUX < SAMPLES: says how many call chains of call-tree are complete, cut or wrong.
+"""Says how many call chains of a recording are complete, cut or wrong, going by the programs' code.
 
-SAMPLES is the output of "perf script -F ip,sym,dso". User frames are held against callers.txt,
-and kernel frames against the calls in VMLINUX's code.
+A chain is wrong if one of its callers has no call at that address which can lead to the callee:
+directly, by tail calls, or through a pointer to a function whose address is taken. Otherwise it is
+complete if it reaches the start of the program or thread, and cut if not.
 """
 
-import bisect
+import argparse
 import collections
 import functools
 import pathlib
-import struct
+import re
 import sys
-from typing import Iterator, NamedTuple, Optional
+from typing import Iterable, NamedTuple, Optional
+
+from binary import Binary, Target, is_call
 
 KERNEL_START = 1 << 63
-BR, BSR, JUMP, PV, ZERO = 0x30, 0x34, 0x1A, 27, 31
+# The start of a program, or of a thread after clone(), is a few instructions of assembly.
+START_SIZE = 256
+FRAME = re.compile(r"^\s*([0-9a-f]+) \((.*?)(?:\+0x([0-9a-f]+))?\)$", re.MULTILINE)
+
+
+class Function(NamedTuple):
+    binary: Binary
+    code: range
 
 
 class Frame(NamedTuple):
+    binary: Optional[Binary]
     address: int
-    function: str
+
+    def __str__(self) -> str:
+        if not self.binary:
+            return f"{self.address:#x}"
+        start = self.binary.function(self.address).start
+        name = self.binary.names.get(start, f"{self.binary.name}:{start:#x}")
+        return f"{name}+{self.address - start:#x}"
 
 
-class Kernel:
-    """The code and the function symbols of a vmlinux."""
-
-    def __init__(self, path: str) -> None:
-        self.image = pathlib.Path(path).read_bytes()
-        (table,) = struct.unpack_from("<Q", self.image, 0x28)
-        (count,) = struct.unpack_from("<H", self.image, 0x3C)
-        sections = [struct.unpack_from("<IIQQQQI", self.image, table + 64 * i) for i in range(count)]
-        self.file_offset = sections[1][4] - sections[1][3]
-        *_, offset, size, names = next(section for section in sections if section[1] == 2)
-        self.symbols = {
-            value: self.image[(start := sections[names][4] + name) : self.image.index(0, start)]
-            for name, _, _, section, value, _ in struct.iter_unpack(
-                "<IBBHQQ", self.image[offset : offset + size]
-            )
-            if section == 1 and name
-        }
-        self.starts = sorted(self.symbols)
-        address = {name: value for value, name in self.symbols.items()}
-        self.entry_code = range(address[b"entInt"], address[b"__save_fpu"])
-
-    def function(self, address: int) -> range:
-        index = bisect.bisect(self.starts, address)
-        return range(self.starts[index - 1], self.starts[min(index, len(self.starts) - 1)], 4)
-
-    def insn(self, address: int) -> int:
-        return int(struct.unpack_from("<I", self.image, address + self.file_offset)[0])
-
-    def targets(self, address: int) -> Optional[list[int]]:
-        """Where a call or branch may lead; None if anywhere. A jump's hint has 16 bits of that."""
-        insn = self.insn(address)
-        if insn >> 26 >= BR:
-            return [address + 4 + ((insn & 0x1FFFFF ^ 0x100000) - 0x100000) * 4]
-        if not insn & 0x3FFF:
-            return None
-        low = (address + 4 + (insn & 0x3FFF) * 4) & 0xFFFF
-        return [start for start in self.starts if start & 0xFFFF == low] or None
-
-    def exits(self, function: range) -> Iterator[int]:
-        for address in function:
-            insn = self.insn(address)
-            if insn >> 26 >= BR and insn >> 26 != BSR or insn >> 16 == JUMP << 10 | ZERO << 5 | PV:
-                yield address
+class Grader:
+    def __init__(self, vmlinux: pathlib.Path, folders: list[pathlib.Path]) -> None:
+        self.kernel = Binary(vmlinux)
+        self.entry_code = range(self.kernel.address_of("entInt"), self.kernel.address_of("__save_fpu"))
+        self.folders = folders
+        self.exports: dict[str, list[Function]] = collections.defaultdict(list)
 
     @functools.cache
-    def may_call(self, call: int, callee: range) -> bool:
-        """Whether the instruction at call leads to callee, at once or by tail calls."""
-        if self.insn(call) >> 26 not in (BSR, JUMP):
-            return False
-        pending = [call]
-        seen: set[range] = set()
+    def load(self, name: str) -> Optional[Binary]:
+        for folder in self.folders:
+            if (folder / name).is_file():
+                binary = Binary(folder / name)
+                for symbol in binary.exports:
+                    self.exports[symbol.name].append(Function(binary, binary.function(symbol.address)))
+                self.callees.cache_clear()
+                return binary
+        return None
+
+    @functools.cache
+    def frame(self, address: str, path: str, offset: str) -> Frame:
+        binary: Optional[Binary] = self.kernel
+        place = int(address, 16)
+        if place < KERNEL_START:
+            binary = self.load(pathlib.Path(path).name)
+            place = binary.address_at(int(offset, 16)) if binary and offset else place
+        return Frame(binary if binary and place in binary.code else None, place)
+
+    def read_chains(self, text: str) -> list[list[Frame]]:
+        samples = (FRAME.findall(sample) for sample in text.split("\n\n"))
+        return [[self.frame(*row) for row in rows] for rows in samples if rows]
+
+    def follow(self, binary: Binary, targets: Iterable[Target]) -> set[Optional[Function]]:
+        """The functions that these lead to, with their tail calls. None stands for a pointer."""
+        found: set[Optional[Function]] = set()
+        pending = [(binary, target) for target in targets]
         while pending:
-            targets = self.targets(pending.pop())
-            if targets is None:
-                return True
-            for function in set(map(self.function, targets)) - seen:
-                seen.add(function)
-                pending += self.exits(function)
-        return callee in seen
-
-    def is_right(self, chain: list[Frame]) -> bool:
-        for callee, caller in zip(chain, chain[1:]):
-            # An interrupt may come anywhere, and entry code calls through a table.
-            if callee.address in self.entry_code or caller.address in self.entry_code:
+            binary, target = pending.pop()
+            if target is None:
+                found.add(None)
                 continue
-            inside = callee.address if callee is chain[0] else callee.address - 4
-            functions = {self.function(inside), self.function(callee.address)}
-            if not any(self.may_call(caller.address - 4, function) for function in functions):
-                return False
-        return True
+            here = [Function(binary, binary.function(target))] if isinstance(target, int) else self.exports[target]
+            for function in set(here) - found:
+                found.add(function)
+                pending += ((function.binary, to) for to in function.binary.exits(function.code))
+        return found
 
+    @functools.cache
+    def callees(self, binary: Binary, call: int) -> set[Optional[Function]]:
+        return self.follow(binary, [binary.target(call)])
 
-def read_calls() -> set[tuple[str, str]]:
-    lines = pathlib.Path(__file__).with_name("callers.txt").read_text().splitlines()
-    rows = [line.split() for line in lines if not line.startswith("#")]
-    return {(row[0], callee) for row in rows for callee in row[1:]}
+    @functools.cache
+    def pointed_to(self, binary: Binary) -> set[Optional[Function]]:
+        return self.follow(binary, set(binary.taken_addresses()))
 
+    def may_call(self, binary: Binary, call: int, callee: Function) -> bool:
+        if not is_call(binary.code.get(call, 0)):
+            return False
+        callees = self.callees(binary, call)
+        if callee in callees:
+            return True
+        # The first call of a dynamic symbol goes through the PLT, to the dynamic linker.
+        plt = callee.binary.named.get(".plt")
+        binding = callee.binary.name.startswith("ld-") or bool(plt and plt.address == callee.code.start)
+        if binding and isinstance(binary.target(call), str):
+            return True
+        return None in callees and callee in self.pointed_to(callee.binary)
 
-def read_chains(text: str) -> Iterator[list[Frame]]:
-    for sample in text.split("\n\n"):
-        rows = [line.split() for line in sample.splitlines() if line.strip()]
-        if rows:
-            yield [Frame(int(r[0], 16), "libc" if "/libc.so" in r[-1] else r[1]) for r in rows]
+    @functools.cache
+    def is_right(self, callee: Frame, caller: Frame) -> bool:
+        # An interrupt may come anywhere.
+        if callee.address in self.entry_code:
+            return True
+        if not callee.binary or not caller.binary:
+            return False
+        function = Function(callee.binary, callee.binary.function(callee.address))
+        if caller.address in self.entry_code:
+            return function in self.pointed_to(self.kernel)
+        # A chain holds a return address or the call's own. perf names the function that this is in.
+        calls = (at for at in (caller.address - 4, caller.address) if at in caller.binary.function(caller.address))
+        return any(self.may_call(caller.binary, call, function) for call in calls)
 
+    @staticmethod
+    def is_start(frame: Frame) -> bool:
+        if not frame.binary:
+            return False
+        if frame.binary.name.startswith("libc."):
+            return 0 <= frame.address - frame.binary.address_of("clone") < START_SIZE
+        if frame.binary.name.startswith("ld-"):
+            return 0 <= frame.address - frame.binary.entry < START_SIZE
+        return frame.binary.entry in frame.binary.function(frame.address)
 
-def grade(chain: list[Frame], calls: set[tuple[str, str]], kernel: Kernel) -> str:
-    inner = [frame for frame in chain if frame.address >= KERNEL_START]
-    user = [frame.function for frame in chain[len(inner) :]]
-    if not kernel.is_right(inner) or not calls.issuperset(zip(user[1:], user)):
-        return "wrong"
-    if user[-1:] != ["_start"] or inner and inner[-1].address not in kernel.entry_code:
-        return "cut"
-    return "complete" if "main" in user else "wrong"
+    def grade(self, chain: list[Frame]) -> tuple[str, str]:
+        """The grade, and the frames that decide it."""
+        kernel = [frame for frame in chain if frame.address >= KERNEL_START]
+        user = chain[len(kernel) :]
+        for part in (kernel, user):
+            for callee, caller in zip(part, part[1:]):
+                if not self.is_right(callee, caller):
+                    return "wrong", f"{caller} does not call {callee}"
+        if kernel and kernel[-1].address not in self.entry_code:
+            return "cut", f"after {len(kernel)} frames, at {kernel[-1]}"
+        if not user or not self.is_start(user[-1]):
+            return "cut", f"after {len(chain)} frames, at {chain[-1]}"
+        return "complete", ""
 
 
 def main() -> None:
-    kernel, calls = Kernel(sys.argv[1]), read_calls()
-    chains = list(read_chains(sys.stdin.read()))
-    # The tree begins after exec and the dynamic linker, and ends before exit.
-    working = [
-        index
-        for index, chain in enumerate(chains)
-        if any(frame.function in ("user_work", "system_work") for frame in chain)
-    ]
-    if not working:
-        sys.exit("no call chain passes through the tree")
-    chains = chains[working[0] : working[-1] + 1]
-    grades = [grade(chain, calls, kernel) for chain in chains]
-    counts = collections.Counter(grades)
-    shares = (f"{100 * counts[name] / len(chains):.2f}% {name}" for name in ("complete", "cut", "wrong"))
-    print(f"{len(chains)} samples:", ", ".join(shares))
-    faults = collections.Counter(
-        f"{name}: " + " < ".join(frame.function for frame in chain)
-        for name, chain in zip(grades, chains)
-        if name != "complete"
-    )
-    for fault, count in sorted(faults.items(), key=lambda item: (item[0][0] != "w", -item[1]))[:20]:
-        print(f"{count:6} {fault}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vmlinux", type=pathlib.Path, required=True)
+    parser.add_argument("--files", type=pathlib.Path, action="append", required=True, help="a folder of binaries")
+    parser.add_argument("chains", type=pathlib.Path, nargs="+", help='output of "perf script -F ip,dso,dsoff"')
+    arguments = parser.parse_args()
+
+    grader = Grader(arguments.vmlinux, arguments.files)
+    for path in arguments.chains:
+        results = collections.Counter(map(grader.grade, grader.read_chains(path.read_text())))
+        if not results:
+            sys.exit(f"{path} has no call chains")
+        counts = collections.Counter(name for name, _ in results.elements())
+        shares = (f"{100 * counts[name] / counts.total():.2f}% {name}" for name in ("complete", "cut", "wrong"))
+        print(f"{path.stem}: {counts.total()} samples,", ", ".join(shares))
+        for kind in ("wrong", "cut"):
+            faults = [(why, count) for (name, why), count in results.most_common() if name == kind]
+            for why, count in faults[:10]:
+                print(f"{path.stem}: {count:6} {kind}: {why}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * call-tree user|system ROUNDS: a program of which every call chain is known,
- * with each kind of frame that GCC makes at -O2. callers.txt lists its calls.
+ * with each kind of frame that GCC makes at -O2.
  */
 #include <alloca.h>
 #include <err.h>
