@@ -159,7 +159,8 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
 	local_irq_save(flags);
 	unwinder = this_cpu_ptr(&unwinders);
 	alpha_unwind_begin(unwinder, &kernel_space);
-	if (first_kernel_frame(unwinder, &frame, regs, &returns) && store_returns(entry, &returns)) {
+	if (first_kernel_frame(unwinder, &frame, regs, &returns) &&
+	    store_returns(entry, &returns)) {
 		while (!is_outermost(&frame) && alpha_unwind_step(unwinder, &frame) &&
 		       kernel_text_address(frame.pc) &&
 		       !perf_callchain_store(entry, alpha_unwind_address(unwinder, &frame)))

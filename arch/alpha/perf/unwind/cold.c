@@ -26,7 +26,8 @@ static bool branches_to_part(struct alpha_unwinder *unwinder, __u64 entry, __u64
 		enum flow flow = insn_flow(scan.insn);
 
 		if ((flow == FLOW_GOTO || flow == FLOW_BRANCH) && !scan.tail_call &&
-		    alpha_function_holds(unwinder, branch_target(scan.pc, scan.insn), pc, PART_LIMIT))
+		    alpha_function_holds(unwinder, branch_target(scan.pc, scan.insn), pc,
+					 PART_LIMIT))
 			return true;
 	}
 	return false;

@@ -80,7 +80,7 @@ bool alpha_find_thrower_return(struct alpha_unwinder *unwinder, const struct alp
 struct alpha_scan {
 	__u64 start, pc;
 	__u64 last_target;	/* the highest that a branch has had so far */
-	__u64 gap;		/* where control has just ceased to fall through, or 0 */
+	__u64 gap;		/* where control has just ceased to run on, or 0 */
 	__u32 insn;
 	unsigned int limit;
 	bool tail_call;		/* insn is one */
