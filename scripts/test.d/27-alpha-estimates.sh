@@ -32,7 +32,7 @@ perf record -o whole.data -e cycles:p -c 50021 sha256sum zeros 2>whole.log
 echo 5120 >/proc/sys/kernel/perf_event_max_sample_rate
 perf record -o throttled.data -e cycles:p -c 50021 sha256sum zeros 2>throttled.log
 . ./lift-limits
-for period in 4001 10007; do
+for period in 1009 4001 10007; do
 	perf record -B -o stride-$period.data -c $period -e cpu/cycles,trapped/p ./page-stride 1000
 done
 for event; do
@@ -40,9 +40,7 @@ for event; do
 done
 EOF
 check "the guest records each event" guest -- sh job "${varying[@]}" "${fixed[@]}"
-skip "a period of 1009 finds page-stride's 1,024,000 misses" \
-	"a known fault: 40% high, as the jitter is barely one turn of the loop and the interrupt's return counts too"
-for period in 4001 10007; do
+for period in 1009 4001 10007; do
 	check "a period of $period finds page-stride's 1,024,000 misses" holds finds_misses stride-$period.data $period 1024000
 done
 for event in "${varying[@]}"; do

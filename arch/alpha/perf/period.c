@@ -7,6 +7,9 @@
 
 #include "pmu.h"
 
+/* About this many instructions are fetched from the rearm to the interrupted code. */
+#define RETURN_FETCHES	128
+
 /*
  * The interrupt handler draws from this. get_random_u32_below() would take a
  * lock there that is also held with interrupts enabled.
@@ -28,6 +31,17 @@ static noinline s64 randomized(u64 period)
 
 	offset = mul_u64_u32_shr(span + 1, prandom_u32_state(this_cpu_ptr(&jitter_state)), 32);
 	return min_t(u64, period - span / 2 + offset, S64_MAX);
+}
+
+/*
+ * How many fetches pass uncounted before a randomized period begins. On average
+ * they are the interrupt's return, which would otherwise shorten the program's
+ * part of each period. They vary because an interrupt tends to land at the same
+ * point of a loop, and a sixteenth of a short period may be less than one turn.
+ */
+static noinline u32 random_lead_in(void)
+{
+	return prandom_u32_state(this_cpu_ptr(&jitter_state)) % (2 * RETURN_FETCHES);
 }
 
 /*
@@ -61,8 +75,10 @@ void alpha_period_advance(struct perf_event *event, u64 progress)
 {
 	struct hw_perf_event *hwc = &event->hw;
 	s64 left = local64_read(&hwc->period_left);
+	u64 uncounted = min_t(u64, progress, hwc->event_base);
 
-	local64_add(progress, &event->count);
+	hwc->event_base -= uncounted;
+	local64_add(progress - uncounted, &event->count);
 	if (!is_sampling_event(event))
 		return;
 
@@ -92,8 +108,11 @@ s64 alpha_period_left(struct perf_event *event, s64 shortest)
 	hwc->freq_time_stamp = 0;
 	period = max(period, shortest);
 	hwc->last_period = period;
-	if (hwc->config & ALPHA_CONFIG_RANDOMIZE)
-		period = randomized(period);
+	if (hwc->config & ALPHA_CONFIG_RANDOMIZE) {
+		/* event_base holds what remains of the lead-in. */
+		hwc->event_base = random_lead_in();
+		period = min_t(u64, (u64)randomized(period) + hwc->event_base, S64_MAX);
+	}
 	/* What the last period overran comes off this one. */
 	left = left + period > 0 ? left + period : period;
 	local64_set(&hwc->period_left, left);
