@@ -54,9 +54,11 @@ void alpha_period_first(struct perf_event *event)
 	struct hw_perf_event *hwc = &event->hw;
 	bool follows_clock = alpha_is_profileme(event) || hwc->config == ALPHA_PMU_EVENT_CYCLES ||
 			     hwc->config == ALPHA_PMU_EVENT_INSTRUCTIONS;
+	/* ProfileMe counts up to four fetches a cycle, and too short a start is throttled. */
+	unsigned long per_cycle = alpha_is_profileme(event) ? 4 : 1;
 
 	if (event->attr.freq && event->attr.sample_freq && follows_clock)
-		hwc->sample_period = alpha_cycle_hz() / event->attr.sample_freq ?: 1;
+		hwc->sample_period = alpha_cycle_hz() * per_cycle / event->attr.sample_freq ?: 1;
 	/* alpha_period_left() will start it, like any other. */
 	local64_set(&hwc->period_left, 0);
 }
