@@ -114,9 +114,11 @@ std::vector<std::string> describe(const ThrottlingCost& cost) {
     std::vector<std::string> sentences;
     if (cost.missing) {
         const double all = *cost.missing + static_cast<double>(cost.samples);
+        const int decimals = *cost.missing < all / 100 ? 2 : 0;
         sentences = {
             fmt::format("{}, which cost an estimated {:.0f} or more samples (at least {} of all).",
-                        opening, rounded(*cost.missing), text::percent(*cost.missing, all, 0)),
+                        opening, rounded(*cost.missing),
+                        text::percent(*cost.missing, all, decimals)),
             "That is the length of each pause times the rate just before it."};
     } else {
         sentences = {
