@@ -6,15 +6,14 @@
 
 need alpha-tools
 declare -gA CHAIN_BUILDS=([O2]=-O2 [Os]=-Os [pic]='-O2 -fPIC' [partitioned]='-O2 -freorder-blocks-and-partition')
-CHAIN_CASES=(scripts/test.d/alpha/cases/{denormals.c,hostile-code.c,switch-loop.c,throwing-thread.cc})
 
 make_call_tree() {
-	local source=$ROOT/tools/testing/selftests/alpha/call-tree cases=$ROOT/scripts/test.d/alpha/cases
+	local cases=$ROOT/tools/testing/alpha-unwind/data
 	local build flags
 	start_afresh
-	"${ALPHA_CROSS}gcc" -Wall -O2 -shared -fPIC "$source/library.c" -o libcall-tree.so
+	"${ALPHA_CROSS}gcc" -Wall -O2 -shared -fPIC "$cases/call-tree/library.c" -o libcall-tree.so
 	# shellcheck disable=SC2016 # for the dynamic linker
-	"${ALPHA_CROSS}gcc" -Wall -O2 "$source/tree.c" -L. -lcall-tree -Wl,-z,now,-rpath,'$ORIGIN' -o call-tree
+	"${ALPHA_CROSS}gcc" -Wall -O2 "$cases/call-tree/tree.c" -L. -lcall-tree -Wl,-z,now,-rpath,'$ORIGIN' -o call-tree
 	"${ALPHA_CROSS}gcc" -Wall -O2 -mieee "$cases/denormals.c" -o denormals
 	"${ALPHA_CROSS}gcc" -Wall -O2 "$cases/hostile-code.c" -o hostile-code
 	for build in "${!CHAIN_BUILDS[@]}"; do
@@ -26,5 +25,5 @@ make_call_tree() {
 
 ALPHA_CALL_TREE=$WORK/alpha-call-tree
 step "$ALPHA_CALL_TREE" "Building the call tree for Alpha" \
-	"$(fingerprint tools/testing/selftests/alpha/call-tree/{library.c,tree.c,tree.h} "${CHAIN_CASES[@]}" scripts/build.d/alpha-call-tree.sh)" \
+	"$(fingerprint tools/testing/alpha-unwind/data scripts/build.d/alpha-call-tree.sh)" \
 	make_call_tree

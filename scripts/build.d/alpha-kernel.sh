@@ -7,6 +7,6 @@ need alpha-tools linux-tree
 . "$ROOT/scripts/lib/kernel.sh"
 
 step "$WORK/alpha-kernel" "Building the Alpha kernel" \
-	"$(kernel_sources_key) $(fingerprint scripts/lab.d/alpha/kernel.config)" \
-	make_kernel "$ROOT/scripts/lab.d/alpha/kernel.config"
+	"$(kernel_sources_key) $(fingerprint tools/lab/alpha/kernel.config)" \
+	make_kernel "$ROOT/tools/lab/alpha/kernel.config"
 ALPHA_KERNEL=$WORK/alpha-kernel/vmlinux

@@ -47,7 +47,7 @@ make_alpha_program() {
 
 build_alpha_program() {
 	local folder
-	folder=$CACHE/alpha-$1-$(fingerprint scripts/build.d/alpha-programs.sh)
+	folder=$CACHE/alpha-$1-$(fingerprint scripts/build.d/alpha-program.sh)
 	[[ $1 != sqlite3 ]] || install_packages sqlite
 	step "$folder" "Building Debian's $1 for Alpha" built make_alpha_program "$1"
 	ALPHA_PROGRAM=$folder/$1

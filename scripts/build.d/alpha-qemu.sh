@@ -8,8 +8,9 @@ need qemu-source
 
 fetch_meson
 step "$WORK/qemu" "Laying the EV67 model over QEMU" \
-	"$QEMU_UPSTREAM_KEY $(fingerprint tools/ev67 scripts/patches/qemu)" assemble "$QEMU_UPSTREAM" qemu tools/ev67
+	"$QEMU_UPSTREAM_KEY $(fingerprint tools/ev67 tools/lab/qemu scripts/patches/qemu)" \
+	assemble "$QEMU_UPSTREAM" qemu tools/ev67 tools/lab/qemu
 ALPHA_QEMU=$WORK/alpha-qemu
 step "$ALPHA_QEMU" "Building QEMU with the EV67 model" \
-	"$(key_of "$WORK/qemu") $(fingerprint scripts/lib/qemu.sh scripts/lab.d/alpha/devices.mak)" \
+	"$(key_of "$WORK/qemu") $(fingerprint scripts/lib/qemu.sh tools/lab/alpha/devices.mak)" \
 	make_qemu "$WORK/qemu/tree"

@@ -12,10 +12,10 @@ make_root() {
 		cp -L "$("${ALPHA_CROSS}gcc" -print-file-name="$library")" root/lib
 	done
 	"${ALPHA_CROSS}strip" --strip-debug -o root/usr/bin/perf "$ALPHA_PERF"
-	"${ALPHA_CROSS}gcc" -O2 -Wall -o root/usr/bin/seed-random "$ROOT/scripts/lab.d/alpha/seed-random.c"
+	"${ALPHA_CROSS}gcc" -O2 -Wall -o root/usr/bin/seed-random "$ROOT/tools/lab/alpha/seed-random.c"
 	cp -a "${ALPHA_PERF%/*}/files/share" root/usr
-	cp "$ROOT/scripts/lab.d/alpha/init" root
-	cp "$ROOT/scripts/lab.d/shared/job.sh" root/lib
+	cp "$ROOT/tools/lab/alpha/init" root
+	cp "$ROOT/tools/lab/job.sh" root/lib
 	echo 'root:x:0:0::/tmp:/bin/sh' >root/etc/passwd
 	echo 'root:x:0:' >root/etc/group
 	chmod -R a+rX root
@@ -27,7 +27,7 @@ make_root() {
 
 need alpha-perf
 step "$WORK/alpha-root" "Packing the Alpha guest's files" \
-	"$(key_of "$WORK/alpha-perf") $(fingerprint scripts/build.d/alpha-root.sh scripts/lab.d/{alpha/{init,seed-random.c},shared/job.sh})" \
+	"$(key_of "$WORK/alpha-perf") $(fingerprint scripts/build.d/alpha-root.sh tools/lab/{alpha/{init,seed-random.c},job.sh})" \
 	make_root
 ALPHA_ROOT=$WORK/alpha-root/root
 ALPHA_INITRD=$WORK/alpha-root/initrd

@@ -7,7 +7,7 @@ make_stock_kernel() {
 	start_afresh
 	flock "$WORK/alpha-kernel.lock" cp -a "$WORK/alpha-kernel/." .
 	echo CONFIG_ALPHA_PROFILEME=n >stock.config
-	make_kernel "$ROOT/scripts/lab.d/alpha/kernel.config" stock.config
+	make_kernel "$ROOT/tools/lab/alpha/kernel.config" stock.config
 }
 
 need alpha-kernel

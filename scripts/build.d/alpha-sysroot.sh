@@ -28,7 +28,7 @@ make_libelf() (
 make_busybox() (
 	unpack_source bookworm busybox busybox
 	cd busybox || exit
-	tr ' ' '\n' <"$ROOT/scripts/lab.d/alpha/busybox.options" | sed -n 's/^[A-Z0-9_]\+$/CONFIG_&=y/p' >options
+	tr ' ' '\n' <"$ROOT/tools/lab/alpha/busybox.options" | sed -n 's/^[A-Z0-9_]\+$/CONFIG_&=y/p' >options
 	make allnoconfig
 	sed 's/^\(.*\)=y$/s|^# \1 is not set|&|/' options | sed -i -f - .config
 	make oldconfig < <(yes '')
@@ -49,6 +49,6 @@ need alpha-tools
 have_apt || [[ -n ${ALPHA_SYSROOT:-} ]] ||
 	die "without apt, set ALPHA_SYSROOT to a folder with libelf for Alpha in include/ and lib/, and busybox in root/"
 if [[ -z ${ALPHA_SYSROOT:-} ]]; then
-	ALPHA_SYSROOT=$CACHE/alpha-sysroot-$(fingerprint scripts/build.d/alpha-sysroot.sh scripts/lab.d/alpha/busybox.options)
+	ALPHA_SYSROOT=$CACHE/alpha-sysroot-$(fingerprint scripts/build.d/alpha-sysroot.sh tools/lab/alpha/busybox.options)
 	step "$ALPHA_SYSROOT" "Building zlib, libelf and busybox for Alpha" built make_sysroot
 fi

@@ -3,8 +3,8 @@
 # For benchmarks, in their scratch folder: what a command costs in CPU seconds and peak megabytes.
 
 install_packages perf
-step "$WORK/cost" "Building the benchmarks' meter" "$(fingerprint scripts/bench.d/cost.c)" \
-	gcc -Wall -O2 "$ROOT/scripts/bench.d/cost.c" -o cost
+step "$WORK/cost" "Building the benchmarks' meter" "$(fingerprint tools/testing/support/cost.c)" \
+	gcc -Wall -O2 "$ROOT/tools/testing/support/cost.c" -o cost
 
 # measure NAME COMMAND...: adds the two figures of one run to the file NAME.
 measure() { "$WORK/cost/cost" "${@:2}" >>"$1" 2>errors || die "${*:2} failed: $(<errors)"; }

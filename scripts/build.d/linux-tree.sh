@@ -4,6 +4,7 @@
 
 need linux-source
 LINUX_TREE=$WORK/linux/tree
+linux_overlay=(Kconfig arch include tools/{build,ev67,lib,perf,testing/{selftests,alpha-unwind/host}})
 step "$WORK/linux" "Laying perf-extras over Linux" \
-	"$LINUX_UPSTREAM_KEY $(fingerprint Kconfig arch include tools scripts/patches/linux)" \
-	assemble "$LINUX_UPSTREAM" linux Kconfig arch include tools
+	"$LINUX_UPSTREAM_KEY $(fingerprint "${linux_overlay[@]}" scripts/patches/linux)" \
+	assemble "$LINUX_UPSTREAM" linux "${linux_overlay[@]}"

@@ -11,10 +11,10 @@ make_manual() {
 	start_afresh
 	asciidoctor -b manpage -d manpage -a compat-mode -I "$source" -r asciidoctor-extensions \
 		-a mansource=perf-extras -a manmanual='perf Manual' -D . \
-		"$source"/perf{,-*}.txt "$ROOT"/scripts/packaging/*.txt
+		"$source"/perf{,-*}.txt "$ROOT"/scripts/package/*.txt
 }
 
 MANUAL=$WORK/manual
 step "$MANUAL" "Building the man pages" \
-	"$LINUX_UPSTREAM_KEY $(fingerprint tools/perf/Documentation scripts/{patches/linux,packaging,build.d/manual.sh})" \
+	"$LINUX_UPSTREAM_KEY $(fingerprint tools/perf/Documentation scripts/{patches/linux,package,build.d/manual.sh})" \
 	make_manual

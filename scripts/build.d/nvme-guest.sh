@@ -37,14 +37,13 @@ download_nvme_kernel() {
 pack_nvme_root() {
 	rm -rf root
 	cp -a "$nvme_kernel/root" root
-	cp "$ROOT"/scripts/lab.d/{nvme/init,shared/job.sh} root
+	cp "$ROOT"/tools/lab/{nvme/init,job.sh} root
 	(cd root && find . | sort | cpio --quiet -o -H newc -R 0:0) >initrd.new
 	mv initrd.new initrd
 }
 
-# shellcheck source=scripts/lib/nvme.sh
-. "$ROOT/scripts/lib/nvme.sh"
-nvme_lab_runs_here || die "the NVMe guest needs $NVME_LAB_NEEDS"
+have_apt && [[ $(uname -m) == x86_64 ]] ||
+	die "the NVMe guest needs Debian on x86-64, as it runs this machine's programs on Debian's kernel"
 install_packages nvme
 if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
 	install_packages nvme-qemu-libraries
@@ -61,5 +60,5 @@ step "$nvme_kernel" "Downloading Debian's Linux 6.12 for x86-64" debian download
 NVME_KERNEL=$nvme_kernel/vmlinuz
 
 step "$WORK/nvme-root" "Packing the NVMe guest's files" \
-	"$nvme_kernel $(fingerprint scripts/lab.d/{nvme/init,shared/job.sh})" pack_nvme_root
+	"$nvme_kernel $(fingerprint tools/lab/{nvme/init,job.sh})" pack_nvme_root
 NVME_INITRD=$WORK/nvme-root/initrd

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# peer_perf 6.1|7.3: sets PEER_PERF to a command that runs Debian's build of that version, with the
+# build_peer_perf 6.1|7.3: sets PEER_PERF to a command that runs Debian's build of that version, with the
 # libraries and loader of its own release. Debian replaces packages, so a version may be gone: then
 # it says so and sets PEER_PERF to nothing.
 
@@ -36,7 +36,7 @@ download_peer() {
 	rm -rf .apt
 }
 
-peer_perf() {
+build_peer_perf() {
 	local dir=$CACHE/peer-perf-$1
 	[[ -v PEER_SUITES[$1] ]] || die "no peer perf is called '$1'; there are: ${!PEER_SUITES[*]}"
 	! have_apt || step "$dir" "Downloading Debian's perf $1" "${PEER_SUITES[$1]}" download_peer "$1"

@@ -9,4 +9,4 @@ need qemu-source
 fetch_meson
 STOCK_QEMU=${QEMU_UPSTREAM%/tree}-alpha
 step "$STOCK_QEMU" "Building unpatched QEMU" \
-	"$QEMU_UPSTREAM_KEY $(fingerprint scripts/lib/qemu.sh scripts/lab.d/alpha/devices.mak)" make_qemu "$QEMU_UPSTREAM"
+	"$QEMU_UPSTREAM_KEY $(fingerprint scripts/lib/qemu.sh tools/lab/alpha/devices.mak)" make_qemu "$QEMU_UPSTREAM"

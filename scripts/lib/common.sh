@@ -51,17 +51,17 @@ make_scratch() {
 	trap 'rm -rf "$SCRATCH"' EXIT
 }
 
-# select_parts KIND [NAME...]: sets PARTS to the scripts/KIND.d/NN-NAME.sh asked for, or to all.
+# select_parts test|demo|bench [NAME...]: sets PARTS to the files whose names begin so, or to all. Tests
+# are tools/testing/*/test_NAME.py. The others are tools/testing/*/KIND/NN-NAME.sh, in the order of NN.
 select_parts() {
-	local kind=$1 name found
+	local kind=$1 name known found
 	shift
+	known=$(find "$ROOT/tools/testing" \( -path "*/$kind/[0-9]*.sh" -o -name "${kind}_*.py" \) -printf '%f %p\n' |
+		sort | sed -E 's/^([0-9]+-|test_)([^.]*)[^ ]*/\2/; :next; s/^([^ ]*)_/\1-/; t next')
 	PARTS=()
-	(($#)) || PARTS=("$ROOT/scripts/$kind.d"/*.sh)
-	for name; do
-		found=("$ROOT/scripts/$kind.d"/[0-9][0-9]-"$name"*.sh)
-		((${#found[@]})) ||
-			die "no $kind is called '$name'; there are: $(find "$ROOT/scripts/$kind.d" -name '*.sh' -printf '%f\n' |
-				sort | sed 's/^...//; s/\.sh$//' | xargs)"
+	for name in "${@:-}"; do
+		mapfile -t found < <(awk -v name="$name" 'substr($1, 1, length(name)) == name' <<<"$known" | cut -d' ' -f2-)
+		((${#found[@]})) || die "no $kind is called '$name'; there are: $(cut -d' ' -f1 <<<"$known" | xargs)"
 		PARTS+=("${found[@]}")
 	done
 }

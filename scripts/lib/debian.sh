@@ -4,12 +4,12 @@
 
 have_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
-# install_packages LIST...: installs what scripts/packages/LIST names and this machine lacks.
+# install_packages LIST...: installs what scripts/dependencies/LIST names and this machine lacks.
 # Other distributions are left to their owners.
 install_packages() {
 	local wanted missing as_root=()
 	have_apt || return 0
-	mapfile -t wanted < <(cd "$ROOT/scripts/packages" && sed 's/#.*//' "$@" | xargs -n 1 | sort -u)
+	mapfile -t wanted < <(cd "$ROOT/scripts/dependencies" && sed 's/#.*//' "$@" | xargs -n 1 | sort -u)
 	mapfile -t missing < <(comm -23 <(printf '%s\n' "${wanted[@]}") \
 		<(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
 			sed -n 's/^installed //p' | sort -u))

@@ -10,9 +10,9 @@ fetch_meson() {
 
 # make_qemu TREE: builds ./qemu-system-alpha and ./palcode/palcode-clipper. For use in a step.
 make_qemu() {
-	local tree=$1 devices=$ROOT/scripts/lab.d/alpha/devices.mak
+	local tree=$1 devices=$ROOT/tools/lab/alpha/devices.mak
 	export PYTHONPATH=$CACHE/meson/usr/lib/python3/dist-packages PYTHONDONTWRITEBYTECODE=1
-	afresh_if_changed "$QEMU_UPSTREAM_KEY $(fingerprint scripts/lib/qemu.sh scripts/lab.d/alpha/devices.mak)"
+	afresh_if_changed "$QEMU_UPSTREAM_KEY $(fingerprint scripts/lib/qemu.sh tools/lab/alpha/devices.mak)"
 	if [[ ! -f configured ]]; then
 		cp "$devices" lab.mak
 		"$tree/configure" --python="$PYTHON" --target-list=alpha-softmmu \

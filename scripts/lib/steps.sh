@@ -6,15 +6,22 @@ declare -A BUILT=()
 
 # need COMPONENT...: brings each scripts/build.d/COMPONENT.sh up to date, once per process.
 # A component sets variables that say where its results are; its first comment lists them.
+# One that builds on demand is named with arguments: programs:main:nvme runs build_programs main nvme.
 need() {
-	local component
+	local component words
 	for component; do
 		[[ -z ${BUILT[$component]:-} ]] || continue
-		[[ -f $ROOT/scripts/build.d/$component.sh ]] ||
-			die "no component is called '$component'; see scripts/build.d"
 		BUILT[$component]=1
-		# shellcheck source=/dev/null
-		. "$ROOT/scripts/build.d/$component.sh"
+		IFS=: read -ra words <<<"$component"
+		if ((${#words[@]} > 1)); then
+			need "${words[0]}"
+			"build_${words[0]//-/_}" "${words[@]:1}"
+		elif [[ -f $ROOT/scripts/build.d/$component.sh ]]; then
+			# shellcheck source=/dev/null
+			. "$ROOT/scripts/build.d/$component.sh"
+		else
+			die "no component is called '$component'; see scripts/build.d"
+		fi
 	done
 }
 

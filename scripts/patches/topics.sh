@@ -4,9 +4,9 @@
 #   topic NUMBER SUBJECT TEXT PATH...
 # Each goes before the hook patch with that number. A file belongs to the first topic that names it.
 
-topic 0001 'perf tools: Add libperfx, with tables, units and escaping for reports' \
+topic 0001 'perf tools: Add libperfx, with the code that its libraries share' \
 	'Decoding, state and report text can then be written in C++ and tested without perf.' \
-	tools/lib/perfx/{Makefile,sources.mk,text} tools/perf/{Makefile.perfx,util/older-perf.h}
+	tools/lib/perfx/{Makefile,sources.mk,base} tools/perf/{Makefile.perfx,util/compat/older-perf.h}
 topic 0003 'perf tools: Add the version and the prefix of perf-extras' \
 	'The prefix is the folder of the program if its helpers lie beside it.' \
 	'tools/perf/util/perf-extras.*'
@@ -27,10 +27,10 @@ topic 0100 'alpha: Add a performance counter driver with ProfileMe' \
 
 topic 0110 'perf tools: Add a library for Alpha ProfileMe samples' \
 	'It decodes the raw record, disassembles, explains refusals, and estimates what each instruction costs.' \
-	tools/lib/perfx/profileme tools/perf/util/{profileme,open-advice,mem-report,throttling}.{c,h}
+	tools/lib/perfx/profileme tools/perf/util/profileme
 topic 0110 'perf alpha: Describe the events, registers and instructions' \
 	'This is what perf record, perf mem and perf annotate need to know of the architecture.' \
-	tools/perf/arch/alpha tools/perf/util/{perf-regs-arch,'alpha-code.*',callchain-hits.h}
+	tools/perf/arch/alpha tools/perf/util/{perf-regs-arch,callchain-hits.h}
 topic 0250 'perf profileme: Add the command and its manual' \
 	'It reports executions, time, mispredicts and DTB misses by function or by instruction.' \
 	'tools/perf/*profileme*'
@@ -47,7 +47,7 @@ topic 0310 'perf nvme: Add the glue, the test suite and the manual' \
 
 topic 0400 'perf tools: Add helpers for the recordings of newer versions, and for pipes' \
 	'Larger attributes are read if their extra bytes are zero. A pipe can be copied to a file.' \
-	'tools/perf/util/newer-perf.*' 'tools/perf/util/data-spool.*'
+	tools/perf/util/compat 'tools/perf/util/data-spool.*'
 topic 0410 "perf tools: Add a decoder for POWER's dispatch trace log" \
 	'It also sums up and draws the time that the hypervisor took from each virtual CPU.' \
 	tools/lib/perfx/vpa-dtl

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "ev67.h"
+#include "ev67/ev67.h"
 
 #include <bit>
 #include <cerrno>
@@ -8,9 +8,9 @@
 #include <memory>
 #include <vector>
 
-#include "pal_layout.hpp"
-#include "processor.hpp"
-#include "right_path.hpp"
+#include "ev67/pipeline/pal_layout.hpp"
+#include "ev67/pipeline/right_path.hpp"
+#include "ev67/processor.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "options.hpp"
+#include "ev67/options.hpp"
 
 #include <algorithm>
 #include <charconv>

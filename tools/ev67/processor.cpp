@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "processor.hpp"
+#include "ev67/processor.hpp"
 
 namespace ev67 {
 

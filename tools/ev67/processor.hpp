@@ -4,13 +4,13 @@
 
 #include <cstdint>
 
-#include "activity.hpp"
-#include "counters.hpp"
-#include "host.hpp"
-#include "interrupt_log.hpp"
-#include "options.hpp"
-#include "pipeline.hpp"
-#include "truth.hpp"
+#include "ev67/counters/counters.hpp"
+#include "ev67/counters/interrupt_log.hpp"
+#include "ev67/host.hpp"
+#include "ev67/options.hpp"
+#include "ev67/pipeline/activity.hpp"
+#include "ev67/pipeline/pipeline.hpp"
+#include "ev67/truth.hpp"
 
 namespace ev67 {
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "truth.hpp"
+#include "ev67/truth.hpp"
 
 #include <algorithm>
 #include <map>
 #include <ostream>
 
-#include "tlb.hpp"
+#include "ev67/memory/tlb.hpp"
 
 namespace ev67 {
 namespace {

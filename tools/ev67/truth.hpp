@@ -7,8 +7,8 @@
 #include <iosfwd>
 #include <optional>
 
-#include "activity.hpp"
-#include "pc_map.hpp"
+#include "ev67/pipeline/activity.hpp"
+#include "ev67/pipeline/pc_map.hpp"
 
 namespace ev67 {
 

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs QEMU for scripts/lab: hands the guest its job, passes its streams and exit status through,
+"""Runs QEMU: hands the guest its job, passes its streams and exit status through,
 and watches its console. job.sh is the other end."""
 
-import argparse
 import contextlib
 import ctypes
 import os
@@ -21,7 +20,8 @@ import threading
 import time
 import tty
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple
 
 TIMED_OUT = 124
 GUEST_FAILED = 125
@@ -35,6 +35,19 @@ END_MARK = "\x1e\x1flab-end-6f1c93d07be2a548"
 KERNEL_TROUBLE = re.compile(
     rb"Kernel panic|Oops|WARNING:|BUG:|kernel BUG|Unable to handle kernel|pc = \[<"
     rb"|[Mm]achine [Cc]heck:|rcu.*(detected|self-detected) stall|blocked for more than")
+
+
+@dataclass
+class Job:
+    """What the guest is to run, and how."""
+    command: list[str]
+    console: BinaryIO | None
+    # Seconds, or 0 for no limit. None is the default, which depends on whether there is a terminal.
+    timeout: float | None
+    # The uid and gid of an ordinary user.
+    user: tuple[int, int] | None = None
+    # This file's folder is shared too, read-only.
+    kernel: str = ""
 
 
 class Outcome(NamedTuple):
@@ -226,21 +239,21 @@ def type_into(screen: socket.socket) -> None:
             screen.sendall(keys)
 
 
-def describe_job(command: list[str], user: str, kernel: str, terminal: bool) -> str:
+def describe_job(job: Job, terminal: bool) -> str:
     """The shell variables that job.sh reads."""
-    uid, _, gid = user.partition(":")
+    uid, gid = job.user or ("", "")
     size = os.get_terminal_size(1) if terminal else None
     variables = {
         "JOB_FOLDER": os.getcwd(),
-        "JOB_COMMAND": shlex.join(command or ["sh"]),
+        "JOB_COMMAND": shlex.join(job.command or ["sh"]),
         "JOB_UID": uid,
         "JOB_GID": gid,
-        "JOB_KERNEL": os.path.basename(kernel),
+        "JOB_KERNEL": os.path.basename(job.kernel),
         "JOB_TERMINAL": f"{size.lines or 24}x{size.columns or 80}" if size else "",
         "JOB_END": END_MARK,
         "TERM": os.environ.get("TERM", "dumb"),
     }
-    return "".join(f"{name}={shlex.quote(value)}\n" for name, value in variables.items())
+    return "".join(f"{name}={shlex.quote(str(value))}\n" for name, value in variables.items())
 
 
 @contextlib.contextmanager
@@ -264,44 +277,25 @@ def at_terminal() -> bool:
         return False
 
 
-def main() -> int:
-    if sys.stdin is None:
-        # Otherwise one of our sockets would become descriptor 0, and be read as input.
-        os.open(os.devnull, os.O_RDONLY)
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--timeout", type=float)
-    parser.add_argument("--user", default="", metavar="UID:GID")
-    parser.add_argument("--console", type=argparse.FileType("wb"))
-    parser.add_argument("--kernel", default="", help="share this file's folder, read-only")
-    parser.add_argument("--command-words", type=int, required=True,
-                        help="how many words after -- are the command; the rest start QEMU")
-    split = sys.argv.index("--")
-    options, words = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1:]
-    command, qemu = words[:options.command_words], words[options.command_words:]
-
+def run_guest(qemu: list[str], job: Job) -> int:
+    """Returns the job's exit status, or TIMED_OUT or GUEST_FAILED."""
     terminal = at_terminal()
-    if options.timeout is None:
-        options.timeout = 0 if terminal else DEFAULT_TIMEOUT
+    timeout = (0 if terminal else DEFAULT_TIMEOUT) if job.timeout is None else job.timeout
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: sys.exit(128 + received))
 
     with tempfile.TemporaryDirectory(prefix="perf-extras.") as job_folder, raw_terminal(terminal):
         guest = Guest(job_folder)
-        if options.kernel:
-            guest.arguments += share("kernel", os.path.dirname(options.kernel))
+        if job.kernel:
+            guest.arguments += share("kernel", os.path.dirname(job.kernel))
         guest.connect_streams(terminal)
-        job = describe_job(command, options.user, options.kernel, terminal)
-        outcome = guest.run(qemu, job, options.timeout)
+        outcome = guest.run(qemu, describe_job(job, terminal), timeout)
 
-    if options.console:
-        options.console.write(guest.console)
-        options.console.close()
+    if job.console:
+        job.console.write(guest.console)
+        job.console.close()
     if outcome.trouble:
         log = guest.console.decode(errors="replace").replace("\r", "")
         print(f"--- console log ---\n{log}--- end of console log ---\n" if log else "",
               f"perf-extras: lab: {outcome.trouble}", sep="", file=sys.stderr)
     return outcome.status
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh disable=SC2154
-# The guest's end of run_guest.py, for an init script to source once /dev, /proc and /sys are there.
+# The guest's end of guest.py, for an init script to source once /dev, /proc and /sys are there.
 
 # port NAME: the device of a virtio port, once the host has announced it.
 port() {

@@ -1,75 +1,78 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
-# What all guests of scripts/lab share. A guest's script sets GUEST_HELP, defines guest_option, and
-# calls lab_parse and lab_run. Inside the guest, its init uses scripts/lab.d/shared/job.sh.
+"""What all machines share: their common options, and who the guest runs as."""
 
-LAB_NAME=${LAB_NAME:-scripts/lab}
-LAB_CPUS=2 LAB_TIMEOUT='' LAB_USER='' LAB_CONSOLE='' LAB_KERNEL='' LAB_COMMAND=()
+import abc
+import argparse
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import NoReturn
 
-lab_help() {
-	cat <<-EOF
-		usage: $LAB_NAME $LAB_GUEST [options] [-- COMMAND...]
-		Runs COMMAND, or a shell, in the current folder, which the guest shares.
+from .guest import Job, run_guest
 
-		  --cpus N              1 to 4 processors (2)
-		  --timeout SECONDS     end the run after this long; 0 for never (600, or never at a terminal)
-		  --user                run as an ordinary user, not as root
-		  --console FILE        keep the kernel's console log
-		$GUEST_HELP
+COMMAND_NAME = os.environ.get("LAB_NAME", "scripts/lab")
 
-		The exit status is COMMAND's; 124 if the time ran out; 125 if the guest failed.
-	EOF
-}
 
-# lab_value [REGEX WHAT]: takes the value of the option being parsed, as VALUE.
-lab_value() {
-	((${#lab_words[@]})) || die "$lab_option needs a value"
-	VALUE=${lab_words[0]}
-	lab_words=("${lab_words[@]:1}")
-	[[ $VALUE =~ ^(${1:-.+})$ ]] || die "$lab_option takes ${2:-a value}, not '$VALUE'"
-}
+def fail(message: str) -> NoReturn:
+    sys.exit(f"perf-extras: {message}")
 
-# lab_parse ARGUMENT...: options that it does not know go to guest_option, which fails on others.
-lab_parse() {
-	lab_words=("$@")
-	while [[ ${lab_words[0]:-} == -* ]]; do
-		lab_option=${lab_words[0]}
-		lab_words=("${lab_words[@]:1}")
-		if [[ $lab_option == --*=* ]]; then
-			lab_words=("${lab_option#*=}" "${lab_words[@]}")
-			lab_option=${lab_option%%=*}
-		fi
-		case $lab_option in
-		--) break ;;
-		--cpus) lab_value '[1-4]' '1 to 4' && LAB_CPUS=$VALUE ;;
-		--timeout) lab_value '[0-9]+(\.[0-9]+)?s?' 'a number of seconds' && LAB_TIMEOUT=${VALUE%s} ;;
-		--user) LAB_USER=1 ;;
-		--console) lab_value && LAB_CONSOLE=$VALUE ;;
-		-h | --help) lab_help && exit ;;
-		*) guest_option "$lab_option" || die "unknown option $lab_option; see $LAB_NAME $LAB_GUEST --help" ;;
-		esac
-	done
-	LAB_COMMAND=("${lab_words[@]}")
-}
 
-# lab_run QEMU ARGUMENT...: adds the console, the streams and the shared folder (9p tag "folder"),
-# and LAB_KERNEL's folder if that is set (tag "kernel"), runs the guest, and exits as the command did.
-lab_run() {
-	local as_user=() options=() uid=0 gid=0
-	if [[ $LAB_USER ]]; then
-		uid=$((EUID ? EUID : 1000)) gid=$((EUID ? $(id -g) : 1000))
-	fi
-	# The guest and its perf check who owns a file, so ours must look like its user's.
-	# Our QEMU sees to that; any other needs a user namespace.
-	export LAB_OWNER=$uid
-	if ((uid != EUID)); then
-		as_user=(unshare --map-user="$uid" --map-group="$gid")
-		"${as_user[@]}" true 2>/dev/null || as_user=()
-	fi
-	[[ -z $LAB_USER ]] || options+=(--user "$uid:$gid")
-	[[ -z $LAB_TIMEOUT ]] || options+=(--timeout "$LAB_TIMEOUT")
-	[[ -z $LAB_CONSOLE ]] || options+=(--console="$LAB_CONSOLE")
-	[[ -z $LAB_KERNEL ]] || options+=(--kernel="$LAB_KERNEL")
-	exec "$PYTHON" -IS "$ROOT/scripts/lab.d/shared/run_guest.py" "${options[@]}" \
-		--command-words "${#LAB_COMMAND[@]}" -- "${LAB_COMMAND[@]}" "${as_user[@]}" "$@" -smp "$LAB_CPUS"
-}
+def matching(pattern: str, description: str) -> Callable[[str], str]:
+    """The type of an option whose value must match a regular expression."""
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise argparse.ArgumentTypeError(f"takes {description}, not '{value}'")
+        return value
+    return check
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        fail(f"{re.sub(r'^argument (.*?):', lambda found: found[1], message)}; see {self.prog} --help")
+
+
+class Machine(abc.ABC):
+    """A kind of guest. A subclass adds its options, and gives the command that starts its QEMU."""
+
+    # The end of its help.
+    notes = ""
+
+    def __init__(self, name: str, words: list[str]) -> None:
+        parser = Parser(prog=f"{COMMAND_NAME} {name}", usage="%(prog)s [options] [-- COMMAND...]", allow_abbrev=False,
+                        description="Runs COMMAND, or a shell, in the current folder, which the guest shares.",
+                        epilog=self.notes + "The exit status is COMMAND's; 124 if the time ran out; 125 if the guest failed.",
+                        formatter_class=argparse.RawDescriptionHelpFormatter)
+        parser.add_argument("--cpus", metavar="N", type=matching("[1-4]", "1 to 4"), default="2", help="1 to 4 processors (2)")
+        parser.add_argument("--timeout", metavar="SECONDS", type=matching(r"\d+(\.\d+)?s?", "a number of seconds"),
+                            help="end the run after this long; 0 for never (600, or never at a terminal)")
+        parser.add_argument("--user", action="store_true", help="run as an ordinary user, not as root")
+        parser.add_argument("--console", metavar="FILE", type=argparse.FileType("wb"), help="keep the kernel's console log")
+        self.add_options(parser)
+        parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+        self.options = parser.parse_args(words)
+        command = self.options.command
+        self.job = Job(command[1:] if command[:1] == ["--"] else command, console=self.options.console,
+                       timeout=self.options.timeout and float(self.options.timeout.rstrip("s")))
+
+    @abc.abstractmethod
+    def add_options(self, parser: Parser) -> None:
+        """Adds the options of this machine alone."""
+
+    @abc.abstractmethod
+    def qemu_command(self) -> list[str]:
+        """Builds the machine. The console, the streams and the shared folders are added to the result."""
+
+    def run(self) -> int:
+        qemu = [*self.qemu_command(), "-smp", self.options.cpus]
+        if self.options.user:
+            self.job.user = (os.geteuid(), os.getegid()) if os.geteuid() else (1000, 1000)
+        # The guest and its perf check who owns a file, so our files must look like its user's.
+        # Our QEMU sees to that (qemu/owner.h); any other needs a user namespace.
+        uid, gid = self.job.user or (0, 0)
+        os.environ["LAB_OWNER"] = str(uid)
+        unshare = ["unshare", f"--map-user={uid}", f"--map-group={gid}"]
+        if uid != os.geteuid() and subprocess.call([*unshare, "true"], stderr=subprocess.DEVNULL) == 0:
+            qemu = unshare + qemu
+        return run_guest(qemu, self.job)

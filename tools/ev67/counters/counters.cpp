@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "counters.hpp"
+#include "ev67/counters/counters.hpp"
 
 #include <algorithm>
 

@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <optional>
 
-#include "activity.hpp"
-#include "host.hpp"
-#include "interrupts.hpp"
-#include "options.hpp"
-#include "random.hpp"
-#include "status.hpp"
+#include "ev67/counters/interrupts.hpp"
+#include "ev67/counters/status.hpp"
+#include "ev67/host.hpp"
+#include "ev67/options.hpp"
+#include "ev67/pipeline/activity.hpp"
+#include "ev67/random.hpp"
 
 namespace ev67 {
 

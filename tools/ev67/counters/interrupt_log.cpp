@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "interrupt_log.hpp"
+#include "ev67/counters/interrupt_log.hpp"
 
 #include <ostream>
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "activity.hpp"
-#include "options.hpp"
-#include "random.hpp"
+#include "ev67/options.hpp"
+#include "ev67/pipeline/activity.hpp"
+#include "ev67/random.hpp"
 
 namespace ev67 {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "status.hpp"
+#include "ev67/counters/status.hpp"
 
 namespace ev67 {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "activity.hpp"
-#include "options.hpp"
-#include "random.hpp"
+#include "ev67/options.hpp"
+#include "ev67/pipeline/activity.hpp"
+#include "ev67/random.hpp"
 
 namespace ev67 {
 

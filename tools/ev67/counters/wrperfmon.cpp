@@ -3,7 +3,7 @@
 // Where the handbook is silent, this follows DEC's EV6 PALcode, revision 1.62.
 #include <algorithm>
 
-#include "counters.hpp"
+#include "ev67/counters/counters.hpp"
 
 namespace ev67 {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "memory.hpp"
+#include "ev67/memory/memory.hpp"
 
 #include <algorithm>
 

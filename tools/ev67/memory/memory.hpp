@@ -5,9 +5,9 @@
 #include <array>
 #include <cstdint>
 
-#include "activity.hpp"
-#include "cache.hpp"
-#include "tlb.hpp"
+#include "ev67/memory/cache.hpp"
+#include "ev67/memory/tlb.hpp"
+#include "ev67/pipeline/activity.hpp"
 
 namespace ev67 {
 

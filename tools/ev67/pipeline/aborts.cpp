@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "pipeline.hpp"
+#include "ev67/pipeline/pipeline.hpp"
 
 namespace ev67 {
 namespace {

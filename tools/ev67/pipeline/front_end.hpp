@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "activity.hpp"
+#include "ev67/pipeline/activity.hpp"
 
 namespace ev67 {
 

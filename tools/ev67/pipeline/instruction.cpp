@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "instruction.hpp"
+#include "ev67/pipeline/instruction.hpp"
 
 #include <array>
 

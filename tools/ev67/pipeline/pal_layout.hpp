@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "host.hpp"
+#include "ev67/host.hpp"
 
 namespace ev67 {
 

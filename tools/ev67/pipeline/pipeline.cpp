@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "pipeline.hpp"
+#include "ev67/pipeline/pipeline.hpp"
 
-#include "right_path.hpp"
+#include "ev67/pipeline/right_path.hpp"
 
 namespace ev67 {
 

@@ -7,14 +7,14 @@
 #include <cstdint>
 #include <span>
 
-#include "activity.hpp"
-#include "front_end.hpp"
-#include "host.hpp"
-#include "instruction.hpp"
-#include "memory.hpp"
-#include "predictor.hpp"
-#include "store_queue.hpp"
-#include "tlb.hpp"
+#include "ev67/host.hpp"
+#include "ev67/memory/memory.hpp"
+#include "ev67/memory/tlb.hpp"
+#include "ev67/pipeline/activity.hpp"
+#include "ev67/pipeline/front_end.hpp"
+#include "ev67/pipeline/instruction.hpp"
+#include "ev67/pipeline/predictor.hpp"
+#include "ev67/pipeline/store_queue.hpp"
 
 namespace ev67 {
 

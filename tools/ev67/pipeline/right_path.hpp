@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pipeline.hpp"
+#include "ev67/pipeline/pipeline.hpp"
 
 namespace ev67 {
 

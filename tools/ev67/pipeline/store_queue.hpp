@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "activity.hpp"
+#include "ev67/pipeline/activity.hpp"
 
 namespace ev67 {
 

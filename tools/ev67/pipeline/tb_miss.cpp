@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // On the chip, PALcode fills the translation buffers. The emulator does it unseen, so these flows
 // stand in for it: about as long as DEC's, and with the same dependence on the page table entry.
-#include "pipeline.hpp"
+#include "ev67/pipeline/pipeline.hpp"
 
 namespace ev67 {
 namespace {

@@ -4,10 +4,11 @@
 add_languages('cpp', native: false)
 
 ev67 = static_library('ev67',
-  files('../aborts.cpp', '../counters.cpp', '../ev67.cpp', '../instruction.cpp',
-        '../interrupt_log.cpp', '../memory.cpp',
-        '../options.cpp', '../pipeline.cpp', '../processor.cpp', '../status.cpp', '../tb_miss.cpp',
-        '../truth.cpp', '../wrperfmon.cpp'),
+  files('../counters/counters.cpp', '../counters/interrupt_log.cpp', '../counters/status.cpp',
+        '../counters/wrperfmon.cpp', '../ev67.cpp', '../memory/memory.cpp', '../options.cpp',
+        '../pipeline/aborts.cpp', '../pipeline/instruction.cpp', '../pipeline/pipeline.cpp',
+        '../pipeline/tb_miss.cpp', '../processor.cpp', '../truth.cpp'),
+  include_directories: include_directories('../..'),
   # QEMU's hardening would run once for each guest instruction. The unit tests have the checks.
   cpp_args: ['-fno-stack-protector', '-fzero-call-used-regs=skip', '-ftrivial-auto-var-init=uninitialized',
              '-U_GLIBCXX_ASSERTIONS'],

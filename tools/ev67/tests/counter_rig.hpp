@@ -2,8 +2,8 @@
 // The counters alone, fed instructions whose timing and fate a test chooses.
 #pragma once
 
-#include "ev67/counters.hpp"
-#include "fake_host.hpp"
+#include "ev67/counters/counters.hpp"
+#include "ev67/tests/fake_host.hpp"
 
 namespace ev67::testing {
 

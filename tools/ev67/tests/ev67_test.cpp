@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The interface for emulators, and its files.
-#include "ev67.h"
+#include "ev67/ev67.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -9,8 +9,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "testing/assembler.hpp"
-#include "testing/fake_host.hpp"
+#include "ev67/tests/assembler.hpp"
+#include "ev67/tests/fake_host.hpp"
 
 namespace ev67::testing {
 namespace {

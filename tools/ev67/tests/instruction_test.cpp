@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The words are GNU as's; the latencies are those of HRM table 2-4.
-#include "instruction.hpp"
+#include "ev67/pipeline/instruction.hpp"
 
 #include <gtest/gtest.h>
 

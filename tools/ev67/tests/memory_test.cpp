@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The translation buffers and the caches.
-#include "memory.hpp"
+#include "ev67/memory/memory.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Entry points: HRM table 6-8 for traps, and 6.8.1 for calls.
-#include "pal_layout.hpp"
+#include "ev67/pipeline/pal_layout.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 // Timing, aborts and TB misses. Penalties: HRM table 2-1. Latencies: table 2-4.
-#include "pipeline.hpp"
+#include "ev67/pipeline/pipeline.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "testing/assembler.hpp"
-#include "testing/fake_host.hpp"
+#include "ev67/tests/assembler.hpp"
+#include "ev67/tests/fake_host.hpp"
 
 namespace ev67::testing {
 namespace {

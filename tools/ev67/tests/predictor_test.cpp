@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "predictor.hpp"
+#include "ev67/pipeline/predictor.hpp"
 
 #include <gtest/gtest.h>
 

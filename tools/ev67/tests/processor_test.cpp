@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The pipeline and the counters together: when interrupts come, and the truth.
-#include "processor.hpp"
+#include "ev67/processor.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "testing/assembler.hpp"
-#include "testing/counter_rig.hpp"
+#include "ev67/tests/assembler.hpp"
+#include "ev67/tests/counter_rig.hpp"
 
 namespace ev67::testing {
 namespace {

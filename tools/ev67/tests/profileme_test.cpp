@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "testing/counter_rig.hpp"
+#include "ev67/tests/counter_rig.hpp"
 
 namespace ev67::testing {
 namespace {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Which instruction the truth charges with each cycle.
-#include "truth.hpp"
+#include "ev67/truth.hpp"
 
 #include <gmock/gmock.h>
 

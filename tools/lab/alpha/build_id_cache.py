@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""cache_kernel.py VMLINUX: puts the guest's kernel in this machine's build ID cache, as perf
+"""Puts the guest's kernel in this machine's build ID cache, as perf
 buildid-cache would. perf then finds it for any recording that the guest makes."""
 
-import contextlib
 import mmap
 import os
 import struct
-import sys
 
 ID_BYTES = 20
 NT_GNU_BUILD_ID = 3
@@ -19,7 +17,8 @@ def read_build_id(kernel: str) -> str:
         return image.read(ID_BYTES).hex()
 
 
-def add_to_cache(kernel: str, cache: str) -> None:
+def add_to_cache(kernel: str) -> None:
+    cache = os.path.expanduser("~/.debug")
     build_id = read_build_id(kernel)
     link = f"{cache}/.build-id/{build_id[:2]}/{build_id[2:]}"
     if os.path.exists(link):
@@ -36,9 +35,3 @@ def add_to_cache(kernel: str, cache: str) -> None:
         shutil.copyfile(kernel, unfinished)
     os.rename(unfinished, f"{cache}/{entry}/elf")
     os.symlink(f"../../{entry}", link)
-
-
-if __name__ == "__main__":
-    # The lab works without a home that it can write to, and two runs may add the kernel at once.
-    with contextlib.suppress(OSError):
-        add_to_cache(sys.argv[1], os.path.expanduser("~/.debug"))

@@ -4,8 +4,8 @@
  * own from the shared folder, the files of whoever runs QEMU can be shown as
  * those of the guest's user.
  */
-#ifndef EV67_QEMU_OWNER_H
-#define EV67_QEMU_OWNER_H
+#ifndef LAB_QEMU_OWNER_H
+#define LAB_QEMU_OWNER_H
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,4 +17,4 @@ static inline uid_t owner_in_guest(uid_t owner)
 	return shown && owner == geteuid() ? strtoul(shown, NULL, 10) : owner;
 }
 
-#endif /* EV67_QEMU_OWNER_H */
+#endif /* LAB_QEMU_OWNER_H */

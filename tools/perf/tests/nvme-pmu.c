@@ -12,7 +12,7 @@
 #include "counts.h"
 #include "debug.h"
 #include "evlist.h"
-#include "nvme-pmu.h"
+#include "nvme/nvme-pmu.h"
 #include "parse-events.h"
 #include "pmu.h"
 #include "pmus.h"

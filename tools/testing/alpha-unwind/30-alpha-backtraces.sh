@@ -3,11 +3,11 @@
 # Call chains against the compiler's tables, and with registers under perf itself.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
-# shellcheck source=scripts/lib/call-tree.sh
-. "$ROOT/scripts/lib/call-tree.sh"
+# shellcheck source=tools/testing/alpha-unwind/call-tree.sh
+. "$ROOT/tools/testing/alpha-unwind/call-tree.sh"
 
 need programs
 build_programs main alpha-unwind

@@ -3,13 +3,13 @@
 # The call chains of Lua and of code that is hard to unwind, and the time that a walk can take.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
-# shellcheck source=scripts/lib/call-tree.sh
-. "$ROOT/scripts/lib/call-tree.sh"
-# shellcheck source=scripts/lib/real-programs.sh
-. "$ROOT/scripts/lib/real-programs.sh"
+# shellcheck source=tools/testing/alpha-unwind/call-tree.sh
+. "$ROOT/tools/testing/alpha-unwind/call-tree.sh"
+# shellcheck source=tools/testing/profileme/real-programs.sh
+. "$ROOT/tools/testing/profileme/real-programs.sh"
 
 make_scratch
 cd "$SCRATCH" || exit

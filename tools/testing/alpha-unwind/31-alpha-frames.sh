@@ -3,7 +3,7 @@
 # The kselftests of registers and call chains, on counted time.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/kselftest.sh
 . "$ROOT/scripts/lib/kselftest.sh"
 

@@ -2,11 +2,11 @@
 # shellcheck shell=bash
 # perf names the right kernel function in spin loops and beside the linker script's markers.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
-# shellcheck source=scripts/lib/call-tree.sh
-. "$ROOT/scripts/lib/call-tree.sh"
+# shellcheck source=tools/testing/alpha-unwind/call-tree.sh
+. "$ROOT/tools/testing/alpha-unwind/call-tree.sh"
 
 make_scratch
 cd "$SCRATCH" || exit

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # perf top on a terminal of the Alpha, while sha256sum is busy.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -14,7 +14,7 @@ shows_busy_first() {
 	read -ra lab <<<"$1"
 	shift 2
 	# With two processors, perf has one to itself.
-	"$PYTHON" "$ROOT/scripts/test.d/top/drive.py" \
+	"$PYTHON" "$ROOT/tools/testing/alpha-unwind/drive.py" \
 		"PerfTop.*$event"'.*\n-+\n+ +[0-9.]+% +busybox +\[\.\] sha256_process_block' \
 		"$ROOT/scripts/lab" alpha "${lab[@]}" --timeout 300 -- \
 		sh -c "sha256sum /dev/zero & exec perf top -d 1 $*"

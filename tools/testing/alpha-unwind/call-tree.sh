@@ -3,7 +3,7 @@
 # Recording call chains on the Alpha, and grading them on this machine.
 
 need perf alpha-call-tree alpha-qemu alpha-kernel alpha-root
-CHAIN_TOOLS=$ROOT/tools/testing/selftests/alpha/call-tree
+CHAIN_TOOLS=$ROOT/tools/testing/alpha-unwind
 
 # Makes the current folder one that in_guest can run ./call-tree and the cases in.
 copy_call_tree() { cp "$ALPHA_CALL_TREE"/* .; }

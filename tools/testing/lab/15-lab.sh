@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2016
 # scripts/lab, with its Alpha guest.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -50,7 +50,7 @@ files_are_the_guests_own() {
 # sees_the_whole_program OPTION...: a throttled event stops the counters, and the truth with them.
 sees_the_whole_program() {
 	local passes=20000000 pc
-	"${ALPHA_CROSS}gcc" -DPASSES=$passes -Wl,-Ttext-segment=0x140000000 -o count_down "$ROOT/scripts/test.d/lab/count_down.S"
+	"${ALPHA_CROSS}gcc" -DPASSES=$passes -Wl,-Ttext-segment=0x140000000 -o count_down "$ROOT/tools/testing/lab/data/count_down.S"
 	pc=$("${ALPHA_CROSS}nm" count_down | sed -n 's/^0*\(.*\) T pass$/0x\1/p')
 	alpha --truth truth.csv "$@" -- sh -c 'perf record -q -e cycles:p ./count_down && perf report --stats' >stats
 	expect_match "$(<stats)" 'SAMPLE events: +[1-9]'
@@ -82,7 +82,7 @@ runs_repeat() {
 
 random_numbers_follow_the_seed() {
 	local first second
-	"${ALPHA_CROSS}gcc" -o system "$ROOT/scripts/test.d/lab/system.c"
+	"${ALPHA_CROSS}gcc" -o system "$ROOT/tools/testing/lab/data/system.c"
 	first=$(alpha --user -- ./system)
 	second=$(alpha --user --model seed=2 -- ./system)
 	expect_equal "$(alpha --user --model seed=1 -- ./system)" "$first"

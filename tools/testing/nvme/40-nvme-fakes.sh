@@ -2,13 +2,13 @@
 # shellcheck shell=bash disable=SC2016
 # The real perf and libnvme on scripted fake drives: modes, output, faults and commands sent.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
-# shellcheck source=scripts/lib/nvme.sh
-. "$ROOT/scripts/lib/nvme.sh"
-# shellcheck source=scripts/test.d/nvme/csv.sh
-. "$ROOT/scripts/test.d/nvme/csv.sh"
+# shellcheck source=tools/testing/nvme/drives.sh
+. "$ROOT/tools/testing/nvme/drives.sh"
+# shellcheck source=tools/testing/nvme/csv.sh
+. "$ROOT/tools/testing/nvme/csv.sh"
 
 make_scratch
 prepare_fakes
@@ -34,9 +34,9 @@ check_mixed() {
 	if "$PERF" stat -e task-clock true &>/dev/null; then check "$@"; else skip "$1" "perf_event_open is refused"; fi
 }
 
-# shellcheck source=scripts/test.d/nvme/naming.sh
-. "$ROOT/scripts/test.d/nvme/naming.sh"
-# shellcheck source=scripts/test.d/nvme/modes.sh
-. "$ROOT/scripts/test.d/nvme/modes.sh"
-# shellcheck source=scripts/test.d/nvme/faults.sh
-. "$ROOT/scripts/test.d/nvme/faults.sh"
+# shellcheck source=tools/testing/nvme/naming.sh
+. "$ROOT/tools/testing/nvme/naming.sh"
+# shellcheck source=tools/testing/nvme/modes.sh
+. "$ROOT/tools/testing/nvme/modes.sh"
+# shellcheck source=tools/testing/nvme/faults.sh
+. "$ROOT/tools/testing/nvme/faults.sh"

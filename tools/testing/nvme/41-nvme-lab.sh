@@ -2,11 +2,11 @@
 # shellcheck shell=bash
 # NVMe events on Linux's real driver and QEMU's drives. The checks run inside one guest.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
-# shellcheck source=scripts/lib/nvme.sh
-. "$ROOT/scripts/lib/nvme.sh"
+# shellcheck source=tools/testing/nvme/drives.sh
+. "$ROOT/tools/testing/nvme/drives.sh"
 
 need perf
 if ! nvme_lab_runs_here; then
@@ -16,5 +16,5 @@ elif ! "$PERF" check feature -q libnvme; then
 else
 	make_scratch
 	cd "$SCRATCH" || exit
-	"$ROOT/scripts/lab" nvme --fabrics --trace trace -- bash "$ROOT/scripts/test.d/nvme/guest.sh" "$ROOT"
+	"$ROOT/scripts/lab" nvme --fabrics --trace trace -- bash "$ROOT/tools/testing/nvme/guest.sh" "$ROOT"
 fi

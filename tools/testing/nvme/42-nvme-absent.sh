@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # perf built with NO_LIBNVME=1, as the Alpha guest's is.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 

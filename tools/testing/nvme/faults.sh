@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2086,SC2154
 # Part of 40-nvme-fakes.sh: what reaches the kernel, and what perf prints when drives fail.
-# tools/lib/perfx/nvme/drive_test.cpp has a case for each fault known from the field.
+# tools/lib/perfx/nvme/tests/drive_test.cpp has a case for each fault known from the field.
 
 commands_sent() {
 	plug_in 'fdp ocp zns log00 bf.0.2=9 overrun'

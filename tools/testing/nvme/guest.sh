@@ -4,8 +4,8 @@
 set -euo pipefail
 # shellcheck source=scripts/lib/tap.sh
 . "$1/scripts/lib/tap.sh"
-# shellcheck source=scripts/test.d/nvme/csv.sh
-. "$1/scripts/test.d/nvme/csv.sh"
+# shellcheck source=tools/testing/nvme/csv.sh
+. "$1/tools/testing/nvme/csv.sh"
 
 csv() { perf stat -x, "$@" 2>&1; }
 # write DRIVE MEBIBYTES

@@ -3,7 +3,7 @@
 # The driver's kselftests on the model, with two CPUs and counted time. PROGRAMS="NAME..." picks some.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 # shellcheck source=scripts/lib/kselftest.sh

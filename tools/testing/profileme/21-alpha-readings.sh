@@ -3,13 +3,13 @@
 # The driver is safe under each reading of the hardware, and the races really came about.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 # shellcheck source=scripts/lib/kselftest.sh
 . "$ROOT/scripts/lib/kselftest.sh"
-# shellcheck source=scripts/test.d/alpha/readings.sh
-. "$ROOT/scripts/test.d/alpha/readings.sh"
+# shellcheck source=tools/testing/profileme/readings.sh
+. "$ROOT/tools/testing/profileme/readings.sh"
 
 need alpha-selftests alpha-qemu alpha-kernel alpha-root
 make_scratch

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Random events, as root and as an ordinary user: EVENTS=N of each (5,000), from SEED=N.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/kselftest.sh
 . "$ROOT/scripts/lib/kselftest.sh"
 

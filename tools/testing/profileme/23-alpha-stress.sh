@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Stress on 1, 2 and 4 CPUs, parallel and on counted time, for about MINUTES=N in all (1), from SEED=N.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/kselftest.sh
 . "$ROOT/scripts/lib/kselftest.sh"
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Our kernel code in each configuration, under W=1 and sparse. VMLINUX=1 links whole kernels too.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 # shellcheck source=scripts/lib/kernel.sh
@@ -14,7 +14,7 @@ need alpha-tools linux-tree
 build_variant() {
 	afresh_if_changed "$LINUX_UPSTREAM_KEY"
 	printf '%s\n' "$@" >variant.config
-	grep -v -e "$(sed 's/=n$/=/' variant.config)" "$ROOT/scripts/lab.d/alpha/kernel.config" >rest.config
+	grep -v -e "$(sed 's/=n$/=/' variant.config)" "$ROOT/tools/lab/alpha/kernel.config" >rest.config
 	configure_kernel rest.config variant.config
 	kbuild arch/alpha/kernel/entry.o ${VMLINUX:+vmlinux}
 	grep -qx CONFIG_PERF_EVENTS=y .config || return 0
@@ -26,7 +26,7 @@ build_variant() {
 
 builds() {
 	step "$WORK/alpha-build-$1" "Checking the kernel's build: $1" \
-		"$(kernel_sources_key) $(fingerprint scripts/test.d/25-alpha-builds.sh scripts/lab.d/alpha/kernel.config) ${VMLINUX:-}" \
+		"$(kernel_sources_key) $(fingerprint tools/testing/profileme/25-alpha-builds.sh tools/lab/alpha/kernel.config) ${VMLINUX:-}" \
 		build_variant "${@:2}"
 }
 

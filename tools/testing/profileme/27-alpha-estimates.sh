@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # The figures of perf record and perf report on programs whose right answers are known.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -13,12 +13,12 @@ export HOME=$SCRATCH
 
 # The model sums its truth by address, so the programs are linked away from perf and busybox.
 for name in three-tables page-stride; do
-	"${ALPHA_CROSS}gcc" -O2 -Wl,-Ttext-segment=0x140000000 -o $name "$ROOT/scripts/test.d/alpha/cases/$name.c"
+	"${ALPHA_CROSS}gcc" -O2 -Wl,-Ttext-segment=0x140000000 -o $name "$ROOT/tools/testing/profileme/data/$name.c"
 done
 head -c 1000000 /dev/zero >zeros
 
 guest() { "$ROOT/scripts/lab" alpha --cpus 1 --repeatable "$@"; }
-holds() { "$PYTHON" -B "$ROOT/scripts/test.d/alpha/estimates.py" "$PERF" "$@"; }
+holds() { "$PYTHON" -B "$ROOT/tools/testing/profileme/estimates.py" "$PERF" "$@"; }
 
 varying=(cycles:pS instructions:ppS cache-misses:PS cpu/cycles/pS 'cpu/cycles,profileme=1/S' r101:S cpu/config=0x101/S)
 fixed=('cpu/cycles,randomize=0/pS' 'cpu/config=0x101,randomize=0/S')

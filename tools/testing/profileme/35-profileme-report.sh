@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # perf profileme report and perf annotate, on this machine, with recordings made up for each case.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -12,7 +12,7 @@ make_scratch
 cd "$SCRATCH" || exit
 export HOME=$SCRATCH LC_ALL=C.UTF-8
 
-"$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/report_test.py" "$PERF" "$ALPHA_CROSS"
+"$PYTHON" -B "$ROOT/tools/testing/profileme/report_test.py" "$PERF" "$ALPHA_CROSS"
 
 # as_objdump LIBRARY: every instruction of it is written as binutils writes it.
 as_objdump() {

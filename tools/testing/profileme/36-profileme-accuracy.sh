@@ -4,7 +4,7 @@
 # Documentation/measurements.md has the method.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -13,7 +13,7 @@ need perf alpha-qemu alpha-kernel alpha-root
 make_scratch
 cd "$SCRATCH" || exit
 
-accuracy() { "$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/accuracy.py" "$@"; }
+accuracy() { "$PYTHON" -B "$ROOT/tools/testing/profileme/accuracy.py" "$@"; }
 counted_lab() { "$ROOT/scripts/lab" alpha --cpus 1 --repeatable --truth truth.csv --timeout 900 -- "$@"; }
 
 # within_sampling_error RATE_OPTION PROGRAM ARGUMENT...

@@ -3,7 +3,7 @@
 # perf profileme, mem, list and annotate on the emulated Alpha, and its recordings on this machine.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -12,7 +12,7 @@ make_scratch
 cd "$SCRATCH" || exit
 export HOME=$SCRATCH LC_ALL=C.UTF-8
 
-"${ALPHA_CROSS}gcc" -O2 -g -o faults "$ROOT/scripts/test.d/profileme-report/faults.c"
+"${ALPHA_CROSS}gcc" -O2 -g -o faults "$ROOT/tools/testing/profileme/data/faults.c"
 
 # One boot. Each command leaves its output in a file of the given name.
 cat >job <<'EOF'

@@ -3,7 +3,7 @@
 # Runs the commands of Documentation/profileme-tutorial.md, and checks what it says of their output.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 

@@ -4,11 +4,11 @@
 # make bench does the same for three more programs. Documentation/measurements.md has the method.
 # Statistical: see scripts/test.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
-# shellcheck source=scripts/test.d/profileme-report/findings.sh
-. "$ROOT/scripts/test.d/profileme-report/findings.sh"
+# shellcheck source=tools/testing/profileme/findings.sh
+. "$ROOT/tools/testing/profileme/findings.sh"
 
 make_scratch
 cd "$SCRATCH" || exit
@@ -35,14 +35,14 @@ checker_can_fail() {
 
 # The handler has 400 instructions, so only a short period gives each access its 25 or so samples.
 handler_is_charged() {
-	"${ALPHA_CROSS}gcc" -O2 -g "$PROGRAM_LDFLAGS" -o unaligned "$ROOT/scripts/test.d/profileme-report/unaligned.c"
+	"${ALPHA_CROSS}gcc" -O2 -g "$PROGRAM_LDFLAGS" -o unaligned "$ROOT/tools/testing/profileme/data/unaligned.c"
 	"$ROOT/scripts/lab" alpha --cpus 1 --truth truth.csv -- sh -c "
 		echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 		perf --buildid-dir symbols profileme record -q -o perf.data -m 4096 -c 1000 ./unaligned 20000"
 	report_recording
 	judge_findings report.json | tee -a figures
-	"$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/unaligned.py" truth.csv report.json | tee -a figures
+	"$PYTHON" -B "$ROOT/tools/testing/profileme/unaligned.py" truth.csv report.json | tee -a figures
 }
 
 touch figures

@@ -3,8 +3,8 @@
 # For the suite and the benchmark that hold findings against the EV67 model's truth.
 
 need perf alpha-qemu alpha-kernel alpha-root
-# shellcheck source=scripts/lib/real-programs.sh
-. "$ROOT/scripts/lib/real-programs.sh"
+# shellcheck source=tools/testing/profileme/real-programs.sh
+. "$ROOT/tools/testing/profileme/real-programs.sh"
 
 # record_workload LAB_OPTION...: records WORKLOAD with perf's defaults, in the current folder.
 record_workload() {
@@ -19,4 +19,4 @@ report_recording() {
 }
 
 # judge_findings REPORT
-judge_findings() { "$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/findings.py" truth.csv "$1" mapped; }
+judge_findings() { "$PYTHON" -B "$ROOT/tools/testing/profileme/findings.py" truth.csv "$1" mapped; }

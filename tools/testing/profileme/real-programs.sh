@@ -2,13 +2,13 @@
 # shellcheck shell=bash disable=SC2034
 # Programs from Debian, each with a workload, to profile on the Alpha.
 
-need alpha-programs
+need alpha-program
 REAL_PROGRAMS=(lua sqlite3 lz4 xz)
 
 # stage_program NAME: copies the program and its input to the current folder, and sets WORKLOAD to
 # the words of a command that runs it there. The command starts no other process and prints little.
 stage_program() {
-	local inputs=$ROOT/scripts/test.d/alpha/programs
+	local inputs=$ROOT/tools/testing/profileme/data
 	build_alpha_program "$1"
 	cp "$ALPHA_PROGRAM" .
 	case $1 in

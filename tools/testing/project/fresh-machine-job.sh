@@ -9,7 +9,7 @@ make test
 
 sudo make install
 cd "$(mktemp -d)"
-perf-extras dtl summary -i "$checkout/tools/testing/vpa-dtl/sched.data" | grep 'dispatches on 4 CPUs'
+perf-extras dtl summary -i "$checkout/tools/testing/vpa-dtl/data/sched.data" | grep 'dispatches on 4 CPUs'
 sudo make -C "$checkout" uninstall
 [[ -z $(find /usr/local -name 'perf*') && -z $(find "$checkout" ~/.cache ! -user "$UID") ]]
 

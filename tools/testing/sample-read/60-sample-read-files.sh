@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Reading stored recordings: exact totals in every command, the PERFILE3 format, and bad input.
-# shellcheck source=scripts/test.d/sample-read/lib.sh
+# shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/sample-read/lib.sh"
 
 need perf stock-perf

@@ -2,9 +2,9 @@
 # shellcheck shell=bash
 # Recording on this machine's kernel: each kind of thread history, and each mode of perf record.
 # Statistical: see scripts/test.
-# shellcheck source=scripts/test.d/sample-read/lib.sh
+# shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/sample-read/lib.sh"
-# shellcheck source=scripts/test.d/sample-read/modes.sh
+# shellcheck source=tools/testing/sample-read/modes.sh
 . "$HERE/modes.sh"
 
 need perf stock-perf sample-read-selftests

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Recording on our Linux 6.12 in the Alpha guest: software events, and the model's two counters.
 # Statistical: see scripts/test.
-# shellcheck source=scripts/test.d/sample-read/lib.sh
+# shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/sample-read/lib.sh"
 
 need alpha-tools stock-perf sample-read-selftests

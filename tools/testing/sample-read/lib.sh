@@ -2,11 +2,11 @@
 # shellcheck shell=bash disable=SC2034
 # For the sample read suites: checking perf's output against the way that the workload is built.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../lib/common.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
-HERE=$ROOT/scripts/test.d/sample-read
+HERE=$ROOT/tools/testing/sample-read
 DATA=$HERE/data
 FIELDS=comm,tid,period,event
 # A clock takes the samples, and the page faults are only read.

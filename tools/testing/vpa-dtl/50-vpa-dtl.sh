@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # perf on dispatch traces and on the files of newer versions. The cases are in vpa-dtl/.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
+. "$(dirname "$0")/../../../scripts/lib/common.sh"
 # shellcheck source=scripts/lib/tap.sh
 . "$ROOT/scripts/lib/tap.sh"
 
@@ -12,4 +12,4 @@ make_scratch
 cd "$SCRATCH" || exit
 check "perf test: recording" expect_match "$("$PERF" test -F 'dispatch trace' 2>&1)" ': Ok$'
 PERF=$PERF GENERATE=$PROGRAMS/main/vpa-dtl/generate RECORDINGS=$ROOT/tools/testing/vpa-dtl HOME=$SCRATCH \
-	"$PYTHON" -B "$ROOT/scripts/test.d/vpa-dtl/run.py"
+	"$PYTHON" -B "$ROOT/tools/testing/vpa-dtl/run.py"

@@ -12,7 +12,7 @@
  * and throw.c the caller of a function that is leaving by an exception.
  *
  * Nothing in this folder depends on the kernel, and it is valid C++ as well:
- * tools/lib/perfx/alpha-unwind tests and fuzzes it on any machine.
+ * tools/testing/alpha-unwind/host tests and fuzzes it on any machine.
  */
 #ifndef _ALPHA_PERF_UNWIND_H
 #define _ALPHA_PERF_UNWIND_H

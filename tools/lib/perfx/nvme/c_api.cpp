@@ -7,11 +7,11 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "perfx/nvme/cells.hpp"
-#include "perfx/nvme/libnvme_port.hpp"
-#include "perfx/nvme/listing.hpp"
-#include "perfx/nvme/metrics.hpp"
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/counting/cells.hpp"
+#include "perfx/nvme/drive/libnvme_port.hpp"
+#include "perfx/nvme/events/listing.hpp"
+#include "perfx/nvme/events/metrics.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 using namespace perfx::nvme;
 

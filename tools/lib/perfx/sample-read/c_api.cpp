@@ -5,11 +5,11 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "perfx/sample-read/capabilities.hpp"
-#include "perfx/sample-read/kernel.hpp"
-#include "perfx/sample-read/reader.hpp"
-#include "perfx/sample-read/targets.hpp"
-#include "perfx/sample-read/writer.hpp"
+#include "perfx/sample-read/format/capabilities.hpp"
+#include "perfx/sample-read/read/reader.hpp"
+#include "perfx/sample-read/read/targets.hpp"
+#include "perfx/sample-read/record/kernel.hpp"
+#include "perfx/sample-read/record/writer.hpp"
 
 using namespace perfx::sample_read;
 

@@ -5,11 +5,11 @@
 #include <memory>
 #include <system_error>
 
-#include "perfx/vpa-dtl/dump.hpp"
-#include "perfx/vpa-dtl/player.hpp"
-#include "perfx/vpa-dtl/samples.hpp"
-#include "perfx/vpa-dtl/summary.hpp"
-#include "perfx/vpa-dtl/timeline.hpp"
+#include "perfx/vpa-dtl/decode/dump.hpp"
+#include "perfx/vpa-dtl/samples/player.hpp"
+#include "perfx/vpa-dtl/samples/samples.hpp"
+#include "perfx/vpa-dtl/summary/summary.hpp"
+#include "perfx/vpa-dtl/timeline/timeline.hpp"
 #include "perfx/vpa-dtl/vpa-dtl.h"
 
 namespace perfx::dtl {

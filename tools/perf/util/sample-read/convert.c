@@ -6,7 +6,7 @@
 
 #include "util/data.h"
 #include "util/evlist.h"
-#include "util/older-perf.h"
+#include "util/compat/older-perf.h"
 #include "util/tool.h"
 #include "internal.h"
 

@@ -2,7 +2,7 @@
 #ifndef __PERF_VPA_DTL_INTERNAL_H
 #define __PERF_VPA_DTL_INTERNAL_H
 
-#include "util/older-perf.h"
+#include "util/compat/older-perf.h"
 #include "util/auxtrace.h"
 #include "vpa-dtl.h"
 

@@ -2,13 +2,13 @@
 # shellcheck shell=bash
 # How many call chains are right, and what they cost.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
-# shellcheck source=scripts/lib/call-tree.sh
-. "$ROOT/scripts/lib/call-tree.sh"
-# shellcheck source=scripts/lib/real-programs.sh
-. "$ROOT/scripts/lib/real-programs.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
+# shellcheck source=tools/testing/alpha-unwind/call-tree.sh
+. "$ROOT/tools/testing/alpha-unwind/call-tree.sh"
+# shellcheck source=tools/testing/profileme/real-programs.sh
+. "$ROOT/tools/testing/profileme/real-programs.sh"
 
 make_scratch
 cd "$SCRATCH" || exit

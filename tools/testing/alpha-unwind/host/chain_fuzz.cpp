@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "perfx/alpha-unwind/testing/unwinder.hpp"
+#include "testing/alpha-unwind/host/unwinder.hpp"
 
 namespace perfx::alpha_unwind {
 namespace {

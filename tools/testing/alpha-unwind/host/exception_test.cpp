@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Code that exceptions run: landing pads, cold parts, and the function that enters a handler.
 
-#include "perfx/alpha-unwind/testing/fixture.hpp"
+#include "testing/alpha-unwind/host/fixture.hpp"
 
 namespace perfx::alpha_unwind {
 namespace {

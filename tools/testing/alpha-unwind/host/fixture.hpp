@@ -7,8 +7,8 @@
 
 #include <map>
 
-#include "perfx/alpha-unwind/testing/assembler.hpp"
-#include "perfx/alpha-unwind/testing/unwinder.hpp"
+#include "testing/alpha-unwind/host/assembler.hpp"
+#include "testing/alpha-unwind/host/unwinder.hpp"
 
 namespace perfx::alpha_unwind {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The callers of an instruction whose interrupt came some instructions later.
 
-#include "perfx/alpha-unwind/testing/fixture.hpp"
+#include "testing/alpha-unwind/host/fixture.hpp"
 
 namespace perfx::alpha_unwind {
 namespace {

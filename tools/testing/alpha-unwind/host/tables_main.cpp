@@ -16,7 +16,7 @@
 #include <map>
 #include <sstream>
 
-#include "perfx/alpha-unwind/testing/unwinder.hpp"
+#include "testing/alpha-unwind/host/unwinder.hpp"
 
 namespace perfx::alpha_unwind {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/alpha-unwind/testing/unwinder.hpp"
+#include "testing/alpha-unwind/host/unwinder.hpp"
 
 #include <cstdlib>
 

@@ -3,9 +3,9 @@
 # How much the EV67 model slows the guest down, on counted time.
 # Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 install_packages alpha-bench
 need alpha-qemu stock-qemu alpha-kernel alpha-root

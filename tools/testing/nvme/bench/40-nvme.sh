@@ -2,11 +2,11 @@
 # shellcheck shell=bash
 # What NVMe events cost. Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
-# shellcheck source=scripts/lib/nvme.sh
-. "$ROOT/scripts/lib/nvme.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
+# shellcheck source=tools/testing/nvme/drives.sh
+. "$ROOT/tools/testing/nvme/drives.sh"
 
 make_scratch
 prepare_fakes
@@ -14,7 +14,7 @@ need stock-perf
 cd "$SCRATCH" || exit
 heading "NVMe events: CPU time"
 
-CPU_TIME=("$PYTHON" -IS "$ROOT/scripts/bench.d/nvme/cpu_time.py")
+CPU_TIME=("$PYTHON" -IS "$ROOT/tools/testing/nvme/bench/cpu_time.py")
 READINGS=300
 
 # per_reading ROUNDS EVENTS PERF...: sets WORDS to cpu_time.py's arguments for a short and a long

@@ -2,11 +2,11 @@
 # shellcheck shell=bash
 # NVMe events beside CPU events, on emulated drives under load.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
-# shellcheck source=scripts/lib/nvme.sh
-. "$ROOT/scripts/lib/nvme.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
+# shellcheck source=tools/testing/nvme/drives.sh
+. "$ROOT/tools/testing/nvme/drives.sh"
 
 heading "NVMe as a PMU (Linux's own driver, on QEMU's emulated drives)"
 if ! nvme_lab_runs_here; then

@@ -2,9 +2,9 @@
 # shellcheck shell=bash
 # What a sample costs, beside the stock driver's. Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need alpha-qemu alpha-kernel alpha-stock-kernel alpha-root
 make_scratch

@@ -2,9 +2,9 @@
 # shellcheck shell=bash
 # perf profileme report beside perf report, on made-up recordings of Alpha's libc.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need perf alpha-tools cost
 make_scratch
@@ -13,7 +13,7 @@ export HOME=$SCRATCH
 
 # recording SAMPLES PCS: replaces perf.data.
 recording() {
-	"$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/large.py" \
+	"$PYTHON" -B "$ROOT/tools/testing/profileme/large.py" \
 		"$(realpath "$("${ALPHA_CROSS}gcc" -print-file-name=libc.so.6.1)")" "$1" "$2" perf.data
 }
 

@@ -2,11 +2,11 @@
 # shellcheck shell=bash
 # The findings of perf profileme report on four real programs, against the EV67 model's truth.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
-# shellcheck source=scripts/test.d/profileme-report/findings.sh
-. "$ROOT/scripts/test.d/profileme-report/findings.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
+# shellcheck source=tools/testing/profileme/findings.sh
+. "$ROOT/tools/testing/profileme/findings.sh"
 
 make_scratch
 cd "$SCRATCH" || exit

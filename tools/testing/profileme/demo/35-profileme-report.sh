@@ -2,9 +2,9 @@
 # shellcheck shell=bash
 # Finding a slow line: recorded on the emulated Alpha, analysed here.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need perf alpha-qemu alpha-kernel alpha-root
 make_scratch

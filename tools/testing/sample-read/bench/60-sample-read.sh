@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Inherited sample reads: perf report on many threads, and what the portable form costs to write.
-# shellcheck source=scripts/test.d/sample-read/lib.sh
+# shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/../test.d/sample-read/lib.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need perf stock-perf peer-perf programs sample-read-selftests cost
 build_programs main sample-read
 build_sample_read_selftests host
-peer_perf 7.3
+build_peer_perf 7.3
 enter_scratch
 
 report() { measure "$1-$3" "$2" report --stdio -s comm -i "$3.data"; }

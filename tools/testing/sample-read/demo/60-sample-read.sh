@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Inherited sample reads: each thread's count beside the truth, in our perf and in unpatched perf.
-# shellcheck source=scripts/test.d/sample-read/lib.sh
+# shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/../test.d/sample-read/lib.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need perf stock-perf sample-read-selftests
 build_sample_read_selftests host

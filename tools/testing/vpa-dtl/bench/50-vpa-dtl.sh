@@ -2,13 +2,13 @@
 # shellcheck shell=bash
 # Reading invented dispatch traces, beside perf 7.3. Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need perf programs peer-perf cost
 build_programs main vpa-dtl
-peer_perf 7.3
+build_peer_perf 7.3
 make_scratch
 cd "$SCRATCH" || exit
 export HOME=$SCRATCH

@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # shellcheck source=scripts/lib/common.sh
-. "$(dirname "$0")/../lib/common.sh"
-# shellcheck source=scripts/lib/show.sh
-. "$ROOT/scripts/lib/show.sh"
+. "$(dirname "$0")/../../../../scripts/lib/common.sh"
+# shellcheck source=tools/testing/support/show.sh
+. "$ROOT/tools/testing/support/show.sh"
 
 need perf
 cd "$ROOT" || exit
 PATH=$ROOT/build:$PATH
 export PERF_PAGER=cat
-input="-i tools/testing/vpa-dtl/sched.data --kallsyms tools/testing/vpa-dtl/kallsyms.txt"
+input="-i tools/testing/vpa-dtl/data/sched.data --kallsyms tools/testing/vpa-dtl/data/kallsyms.txt"
 
 heading "POWER's dispatch trace: who stole the time"
 echo "A real kernel and perf recorded this file in an emulated POWER guest; its waits are invented."

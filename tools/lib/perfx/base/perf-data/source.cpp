@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/source.hpp"
+#include "perfx/base/perf-data/source.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,11 +8,11 @@
 #include <cerrno>
 #include <system_error>
 
-namespace perfx::dtl {
+namespace perfx {
 namespace {
 
 [[noreturn]] void fail() {
-    throw std::system_error(errno, std::generic_category(), "cannot read the dispatch trace");
+    throw std::system_error(errno, std::generic_category(), "cannot read the recording");
 }
 
 }  // namespace
@@ -48,4 +48,4 @@ std::size_t FileSource::read(std::uint64_t offset, std::span<std::uint8_t> into)
     return done;
 }
 
-}  // namespace perfx::dtl
+}  // namespace perfx

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <span>
 
-namespace perfx::dtl {
+namespace perfx {
 
 // The bytes of a recording. They are read as needed and never mapped, so that memory does not grow
-// with the trace and a file that shrinks is no bus error.
+// with the file and a file that shrinks is no bus error.
 class Source {
 public:
     virtual ~Source() = default;
@@ -33,4 +33,4 @@ private:
     std::uint64_t size_ = 0;
 };
 
-}  // namespace perfx::dtl
+}  // namespace perfx

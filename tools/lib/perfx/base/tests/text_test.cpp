@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "perfx/text/escape.hpp"
-#include "perfx/text/json.hpp"
-#include "perfx/text/table.hpp"
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/escape.hpp"
+#include "perfx/base/text/json.hpp"
+#include "perfx/base/text/table.hpp"
+#include "perfx/base/text/units.hpp"
 
 namespace perfx::text {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/text/escape.hpp"
+#include "perfx/base/text/escape.hpp"
 
 namespace perfx::text {
 namespace {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/text/json.hpp"
+#include "perfx/base/text/json.hpp"
 
 #include <charconv>
 #include <cmath>
 
-#include "perfx/text/escape.hpp"
+#include "perfx/base/text/escape.hpp"
 
 namespace perfx::text {
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/text/table.hpp"
+#include "perfx/base/text/table.hpp"
 
 #include <algorithm>
 
-#include "perfx/text/escape.hpp"
+#include "perfx/base/text/escape.hpp"
 
 namespace perfx::text {
 

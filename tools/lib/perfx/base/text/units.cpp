@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/units.hpp"
 
 #include <charconv>
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/cells.hpp"
+#include "perfx/nvme/counting/cells.hpp"
 
 #include <algorithm>
 
-#include "perfx/nvme/metrics.hpp"
+#include "perfx/nvme/events/metrics.hpp"
 
 namespace perfx::nvme {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/counter.hpp"
+#include "perfx/nvme/counting/counter.hpp"
 
 #include <algorithm>
 

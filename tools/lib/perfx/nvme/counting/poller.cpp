@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/poller.hpp"
+#include "perfx/nvme/counting/poller.hpp"
 
 #include <condition_variable>
 #include <csignal>

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "perfx/nvme/drive.hpp"
+#include "perfx/nvme/drive/drive.hpp"
 
 namespace perfx::nvme {
 

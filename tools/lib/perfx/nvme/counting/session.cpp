@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/session.hpp"
+#include "perfx/nvme/counting/session.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
-#include "perfx/nvme/page.hpp"
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/drive/page.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

@@ -12,8 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "perfx/nvme/counter.hpp"
-#include "perfx/nvme/poller.hpp"
+#include "perfx/nvme/counting/counter.hpp"
+#include "perfx/nvme/counting/poller.hpp"
 
 namespace perfx::nvme {
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/drive.hpp"
+#include "perfx/nvme/drive/drive.hpp"
 
 #include <algorithm>
 
-#include "perfx/nvme/page.hpp"
+#include "perfx/nvme/drive/page.hpp"
 
 namespace perfx::nvme {
 namespace {

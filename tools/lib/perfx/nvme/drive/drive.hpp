@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "perfx/nvme/events.hpp"
-#include "perfx/nvme/link.hpp"
+#include "perfx/nvme/drive/link.hpp"
+#include "perfx/nvme/events/events.hpp"
 
 namespace perfx::nvme {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/libnvme_port.hpp"
+#include "perfx/nvme/drive/libnvme_port.hpp"
 
 #include <cerrno>
 

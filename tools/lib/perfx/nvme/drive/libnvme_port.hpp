@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "perfx/nvme/host.hpp"
+#include "perfx/nvme/drive/host.hpp"
 
 namespace perfx::nvme {
 

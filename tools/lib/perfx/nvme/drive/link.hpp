@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/nvme/host.hpp"
+#include "perfx/nvme/drive/host.hpp"
 
 namespace perfx::nvme {
 

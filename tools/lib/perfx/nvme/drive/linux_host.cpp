@@ -9,9 +9,9 @@
 #include <charconv>
 #include <string_view>
 
-#include "perfx/nvme/host.hpp"
-#include "perfx/nvme/libnvme_port.hpp"
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/drive/host.hpp"
+#include "perfx/nvme/drive/libnvme_port.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/page.hpp"
+#include "perfx/nvme/drive/page.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "perfx/nvme/events.hpp"
+#include "perfx/nvme/events/events.hpp"
 
 namespace perfx::nvme {
 

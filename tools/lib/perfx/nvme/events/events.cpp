@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/events.hpp"
+#include "perfx/nvme/events/events.hpp"
 
 #include <bit>
 #include <stdexcept>
 #include <string>
 
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

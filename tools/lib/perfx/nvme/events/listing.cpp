@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/listing.hpp"
+#include "perfx/nvme/events/listing.hpp"
 
 #include <algorithm>
 
-#include "perfx/nvme/page.hpp"
-#include "perfx/nvme/rows.hpp"
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/drive/page.hpp"
+#include "perfx/nvme/events/rows.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/nvme/session.hpp"
+#include "perfx/nvme/counting/session.hpp"
 
 namespace perfx::nvme {
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/metrics.hpp"
+#include "perfx/nvme/events/metrics.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "perfx/nvme/counter.hpp"
-#include "perfx/nvme/rows.hpp"
-#include "perfx/nvme/session.hpp"
+#include "perfx/nvme/counting/counter.hpp"
+#include "perfx/nvme/counting/session.hpp"
+#include "perfx/nvme/events/rows.hpp"
 
 namespace perfx::nvme {
 

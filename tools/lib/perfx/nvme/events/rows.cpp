@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/rows.hpp"
+#include "perfx/nvme/events/rows.hpp"
 
 #include <fnmatch.h>
 
 #include <algorithm>
 
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

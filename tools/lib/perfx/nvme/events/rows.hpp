@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "perfx/nvme/host.hpp"
-#include "perfx/nvme/terms.hpp"
+#include "perfx/nvme/drive/host.hpp"
+#include "perfx/nvme/events/terms.hpp"
 
 namespace perfx::nvme {
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/terms.hpp"
+#include "perfx/nvme/events/terms.hpp"
 
 #include <algorithm>
 #include <set>
 #include <stdexcept>
 
-#include "perfx/nvme/host.hpp"
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/drive/host.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "perfx/nvme/events.hpp"
+#include "perfx/nvme/events/events.hpp"
 
 namespace perfx::nvme {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/cells.hpp"
+#include "perfx/nvme/counting/cells.hpp"
 
 #include <gtest/gtest.h>
 
-#include "perfx/nvme/events.hpp"
+#include "perfx/nvme/events/events.hpp"
 
 namespace perfx::nvme {
 namespace {

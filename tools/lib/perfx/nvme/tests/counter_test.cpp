@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "perfx/nvme/testing/rig.hpp"
+#include "perfx/nvme/tests/rig.hpp"
 
 namespace perfx::nvme::testing {
 namespace {

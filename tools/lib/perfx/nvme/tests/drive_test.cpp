@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <set>
 
-#include "perfx/nvme/listing.hpp"
-#include "perfx/nvme/testing/rig.hpp"
+#include "perfx/nvme/events/listing.hpp"
+#include "perfx/nvme/tests/rig.hpp"
 
 namespace perfx::nvme::testing {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/testing/fake_drive.hpp"
+#include "perfx/nvme/tests/fake_drive.hpp"
 
 #include <sys/stat.h>
 

@@ -30,7 +30,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/nvme/host.hpp"
+#include "perfx/nvme/drive/host.hpp"
 
 namespace perfx::nvme::testing {
 

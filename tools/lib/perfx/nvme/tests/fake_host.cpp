@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/testing/fake_host.hpp"
+#include "perfx/nvme/tests/fake_host.hpp"
 
 #include <cerrno>
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/nvme/testing/fake_drive.hpp"
+#include "perfx/nvme/tests/fake_drive.hpp"
 
 namespace perfx::nvme::testing {
 

@@ -7,12 +7,12 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "perfx/nvme/counter.hpp"
-#include "perfx/nvme/drive.hpp"
-#include "perfx/nvme/metrics.hpp"
-#include "perfx/nvme/page.hpp"
-#include "perfx/nvme/rows.hpp"
-#include "perfx/nvme/testing/rig.hpp"
+#include "perfx/nvme/counting/counter.hpp"
+#include "perfx/nvme/drive/drive.hpp"
+#include "perfx/nvme/drive/page.hpp"
+#include "perfx/nvme/events/metrics.hpp"
+#include "perfx/nvme/events/rows.hpp"
+#include "perfx/nvme/tests/rig.hpp"
 
 namespace {
 

@@ -3,8 +3,8 @@ nvme_FLAGS := -DHAVE_LIBNVME_SUPPORT
 nvme_LIBS := -ldl
 
 # Fake drives for an unchanged perf and the real libnvme.
-nvme_preload := $(addprefix tools/lib/perfx/nvme/testing/,preload/fake_kernel.cpp fake_drive.cpp)
+nvme_preload := $(addprefix tools/lib/perfx/nvme/tests/,preload/fake_kernel.cpp fake_drive.cpp)
 main-nvme: $(O)/main/nvme/fake-kernel.so
-$(O)/main/nvme/fake-kernel.so: $(nvme_preload) $(addprefix tools/lib/perfx/nvme/,host.hpp testing/fake_drive.hpp)
+$(O)/main/nvme/fake-kernel.so: $(nvme_preload) $(addprefix tools/lib/perfx/nvme/,drive/host.hpp tests/fake_drive.hpp)
 	@mkdir -p $(@D)
 	$(main_CXX) $(PERFX_CXXFLAGS) -U_FORTIFY_SOURCE -shared -fPIC $(nvme_preload) -pthread -o $@

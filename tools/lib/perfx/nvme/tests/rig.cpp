@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/testing/rig.hpp"
+#include "perfx/nvme/tests/rig.hpp"
 
 #include <cstdlib>
 #include <sstream>
 
-#include "perfx/nvme/rows.hpp"
+#include "perfx/nvme/events/rows.hpp"
 
 namespace perfx::nvme::testing {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "perfx/nvme/session.hpp"
-#include "perfx/nvme/terms.hpp"
-#include "perfx/nvme/testing/fake_host.hpp"
+#include "perfx/nvme/counting/session.hpp"
+#include "perfx/nvme/events/terms.hpp"
+#include "perfx/nvme/tests/fake_host.hpp"
 
 namespace perfx::nvme::testing {
 

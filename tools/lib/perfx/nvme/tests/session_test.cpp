@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <thread>
 
-#include "perfx/nvme/metrics.hpp"
-#include "perfx/nvme/testing/rig.hpp"
+#include "perfx/nvme/events/metrics.hpp"
+#include "perfx/nvme/tests/rig.hpp"
 
 namespace perfx::nvme::testing {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <set>
 
-#include "perfx/nvme/rows.hpp"
-#include "perfx/nvme/testing/rig.hpp"
-#include "perfx/nvme/text.hpp"
+#include "perfx/nvme/events/rows.hpp"
+#include "perfx/nvme/events/text.hpp"
+#include "perfx/nvme/tests/rig.hpp"
 
 namespace perfx::nvme::testing {
 namespace {

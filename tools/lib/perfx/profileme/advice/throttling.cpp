@@ -8,7 +8,7 @@
 #include <cmath>
 #include <new>
 
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/units.hpp"
 
 namespace perfx::profileme {
 namespace {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/analysis.hpp"
+#include "perfx/profileme/analysis/analysis.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include "perfx/profileme/wording.hpp"
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/profileme/report/wording.hpp"
 
 namespace perfx::profileme {
 namespace {

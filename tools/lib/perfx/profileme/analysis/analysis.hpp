@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/profileme/findings.hpp"
+#include "perfx/profileme/analysis/findings.hpp"
 
 namespace perfx::profileme {
 

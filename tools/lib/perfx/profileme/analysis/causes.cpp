@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/causes.hpp"
+#include "perfx/profileme/analysis/causes.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "perfx/profileme/wording.hpp"
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/profileme/report/wording.hpp"
 
 namespace perfx::profileme {
 namespace {

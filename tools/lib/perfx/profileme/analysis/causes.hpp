@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "perfx/profileme/costs.hpp"
+#include "perfx/profileme/analysis/costs.hpp"
 
 namespace perfx::profileme {
 

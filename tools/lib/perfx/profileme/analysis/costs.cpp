@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/costs.hpp"
+#include "perfx/profileme/analysis/costs.hpp"
 
 #include <algorithm>
 #include <string_view>
 #include <tuple>
 
-#include "perfx/profileme/palcode.hpp"
+#include "perfx/profileme/decode/palcode.hpp"
 
 namespace perfx::profileme {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "perfx/profileme/interval.hpp"
-#include "perfx/profileme/rows.hpp"
+#include "perfx/profileme/analysis/interval.hpp"
+#include "perfx/profileme/analysis/rows.hpp"
 
 namespace perfx::profileme {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/figures.hpp"
+#include "perfx/profileme/analysis/figures.hpp"
 
 #include <algorithm>
 #include <cmath>

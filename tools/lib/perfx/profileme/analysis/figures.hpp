@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "perfx/profileme/profile.hpp"
+#include "perfx/profileme/analysis/profile.hpp"
 
 namespace perfx::profileme {
 

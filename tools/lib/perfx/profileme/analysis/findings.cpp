@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/findings.hpp"
+#include "perfx/profileme/analysis/findings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "perfx/profileme/loops.hpp"
-#include "perfx/profileme/palcode.hpp"
-#include "perfx/profileme/wording.hpp"
+#include "perfx/profileme/analysis/loops.hpp"
+#include "perfx/profileme/decode/palcode.hpp"
+#include "perfx/profileme/report/wording.hpp"
 
 namespace perfx::profileme {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/profileme/causes.hpp"
+#include "perfx/profileme/analysis/causes.hpp"
 
 namespace perfx::profileme {
 

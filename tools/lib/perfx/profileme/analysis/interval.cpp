@@ -2,7 +2,7 @@
 // The samples are taken as a binomial trial of as many samples of one weight as would give the same
 // variance. A part whose weight lies in one long delay so counts as one sample, however many short
 // delays are beside it.
-#include "perfx/profileme/interval.hpp"
+#include "perfx/profileme/analysis/interval.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 // Confidence intervals for a share that is estimated from samples of unequal weights.
 #pragma once
 
-#include "perfx/profileme/tally.hpp"
+#include "perfx/profileme/analysis/tally.hpp"
 
 namespace perfx::profileme {
 

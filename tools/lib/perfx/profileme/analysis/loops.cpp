@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/loops.hpp"
+#include "perfx/profileme/analysis/loops.hpp"
 
 #include <algorithm>
 #include <bitset>

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "perfx/profileme/costs.hpp"
+#include "perfx/profileme/analysis/costs.hpp"
 
 namespace perfx::profileme {
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/profile.hpp"
+#include "perfx/profileme/analysis/profile.hpp"
 
 #include <algorithm>
 
-#include "perfx/profileme/palcode.hpp"
+#include "perfx/profileme/decode/palcode.hpp"
 
 namespace perfx::profileme {
 

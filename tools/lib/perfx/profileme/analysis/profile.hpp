@@ -13,8 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "perfx/profileme/record.hpp"
-#include "perfx/profileme/tally.hpp"
+#include "perfx/profileme/analysis/tally.hpp"
+#include "perfx/profileme/decode/record.hpp"
 
 namespace perfx::profileme {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/rows.hpp"
+#include "perfx/profileme/analysis/rows.hpp"
 
 #include <fnmatch.h>
 #include <strings.h>
@@ -11,7 +11,7 @@
 #include <tuple>
 #include <utility>
 
-#include "perfx/text/escape.hpp"
+#include "perfx/base/text/escape.hpp"
 
 namespace perfx::profileme {
 namespace {

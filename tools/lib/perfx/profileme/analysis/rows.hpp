@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "perfx/profileme/figures.hpp"
+#include "perfx/profileme/analysis/figures.hpp"
 
 namespace perfx::profileme {
 

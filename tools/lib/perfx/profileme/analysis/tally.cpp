@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/tally.hpp"
+#include "perfx/profileme/analysis/tally.hpp"
 
 #include <algorithm>
 

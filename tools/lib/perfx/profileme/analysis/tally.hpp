@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "perfx/profileme/instruction.hpp"
+#include "perfx/profileme/decode/instruction.hpp"
 
 namespace perfx::profileme {
 

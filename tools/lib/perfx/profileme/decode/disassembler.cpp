@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Opcodes and functions: Alpha Architecture Handbook, appendix C.
-#include "perfx/profileme/disassembler.hpp"
+#include "perfx/profileme/decode/disassembler.hpp"
 
 #include <fmt/format.h>
 

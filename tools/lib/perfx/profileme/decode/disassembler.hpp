@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "perfx/profileme/instruction.hpp"
+#include "perfx/profileme/decode/instruction.hpp"
 
 namespace perfx::profileme {
 

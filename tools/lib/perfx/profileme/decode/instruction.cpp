@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/instruction.hpp"
+#include "perfx/profileme/decode/instruction.hpp"
 
 #include <uapi/linux/alpha_profileme.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/palcode.hpp"
+#include "perfx/profileme/decode/palcode.hpp"
 
 #include <fmt/format.h>
 

@@ -9,11 +9,11 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "perfx/profileme/analysis.hpp"
-#include "perfx/profileme/disassembler.hpp"
-#include "perfx/profileme/event.hpp"
-#include "perfx/text/escape.hpp"
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/escape.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/profileme/advice/event.hpp"
+#include "perfx/profileme/analysis/analysis.hpp"
+#include "perfx/profileme/decode/disassembler.hpp"
 
 using namespace perfx::profileme;
 using perfx::text::printable;

@@ -2,9 +2,9 @@
 // The report for programs. perf-profileme(1) describes the format.
 #include <fmt/format.h>
 
-#include "perfx/profileme/analysis.hpp"
-#include "perfx/profileme/wording.hpp"
-#include "perfx/text/json.hpp"
+#include "perfx/base/text/json.hpp"
+#include "perfx/profileme/analysis/analysis.hpp"
+#include "perfx/profileme/report/wording.hpp"
 
 namespace perfx::profileme {
 namespace {

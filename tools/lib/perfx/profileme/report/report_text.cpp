@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <fstream>
 
-#include "perfx/profileme/analysis.hpp"
-#include "perfx/profileme/wording.hpp"
-#include "perfx/text/escape.hpp"
-#include "perfx/text/table.hpp"
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/escape.hpp"
+#include "perfx/base/text/table.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/profileme/analysis/analysis.hpp"
+#include "perfx/profileme/report/wording.hpp"
 
 namespace perfx::profileme {
 namespace {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/wording.hpp"
+#include "perfx/profileme/report/wording.hpp"
 
 #include <fmt/format.h>
 
-#include "perfx/profileme/disassembler.hpp"
-#include "perfx/text/escape.hpp"
+#include "perfx/base/text/escape.hpp"
+#include "perfx/profileme/decode/disassembler.hpp"
 
 namespace perfx::profileme {
 

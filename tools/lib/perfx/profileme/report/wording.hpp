@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "perfx/profileme/profile.hpp"
+#include "perfx/profileme/analysis/profile.hpp"
 
 namespace perfx::profileme {
 

@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-#include "perfx/profileme/rows.hpp"
+#include "perfx/profileme/analysis/rows.hpp"
 
 namespace perfx::profileme {
 

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/analysis.hpp"
+#include "perfx/profileme/analysis/analysis.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <map>
 
-#include "perfx/profileme/disassembler.hpp"
-#include "perfx/profileme/palcode.hpp"
-#include "perfx/profileme/testing/analyser.hpp"
-#include "perfx/profileme/wording.hpp"
+#include "perfx/profileme/decode/disassembler.hpp"
+#include "perfx/profileme/decode/palcode.hpp"
+#include "perfx/profileme/report/wording.hpp"
+#include "perfx/profileme/tests/analyser.hpp"
 
 namespace perfx::profileme {
 namespace {

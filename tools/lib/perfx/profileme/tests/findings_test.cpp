@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/findings.hpp"
+#include "perfx/profileme/analysis/findings.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "perfx/profileme/testing/analyser.hpp"
+#include "perfx/profileme/tests/analyser.hpp"
 
 namespace perfx::profileme {
 namespace {

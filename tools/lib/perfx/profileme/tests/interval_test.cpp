@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/interval.hpp"
+#include "perfx/profileme/analysis/interval.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/capabilities.hpp"
+#include "perfx/sample-read/format/capabilities.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <array>
 #include <cstring>
 
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 namespace perfx::sample_read {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/streams.hpp"
+#include "perfx/sample-read/format/streams.hpp"
 
 namespace perfx::sample_read {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 namespace perfx::sample_read {
 

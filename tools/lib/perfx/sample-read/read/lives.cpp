@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/lives.hpp"
+#include "perfx/sample-read/read/lives.hpp"
 
 namespace perfx::sample_read {
 namespace {

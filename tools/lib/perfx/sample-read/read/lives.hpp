@@ -11,8 +11,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "perfx/sample-read/streams.hpp"
-#include "perfx/sample-read/tally.hpp"
+#include "perfx/sample-read/format/streams.hpp"
+#include "perfx/sample-read/format/tally.hpp"
 
 namespace perfx::sample_read {
 

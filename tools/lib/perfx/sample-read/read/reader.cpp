@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/reader.hpp"
+#include "perfx/sample-read/read/reader.hpp"
 
 #include <fmt/format.h>
 

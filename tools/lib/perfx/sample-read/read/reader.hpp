@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "perfx/sample-read/lives.hpp"
+#include "perfx/sample-read/read/lives.hpp"
 
 namespace perfx::sample_read {
 

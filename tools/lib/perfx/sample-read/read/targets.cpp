@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/targets.hpp"
+#include "perfx/sample-read/read/targets.hpp"
 
 #include <algorithm>
 #include <cstring>

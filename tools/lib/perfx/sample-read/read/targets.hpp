@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "perfx/sample-read/reader.hpp"
+#include "perfx/sample-read/read/reader.hpp"
 
 namespace perfx::sample_read {
 

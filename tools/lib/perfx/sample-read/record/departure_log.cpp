@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/departure_log.hpp"
+#include "perfx/sample-read/record/departure_log.hpp"
 
 namespace perfx::sample_read {
 

@@ -7,7 +7,7 @@
 #include <deque>
 #include <mutex>
 
-#include "perfx/sample-read/streams.hpp"
+#include "perfx/sample-read/format/streams.hpp"
 
 namespace perfx::sample_read {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/kernel.hpp"
+#include "perfx/sample-read/record/kernel.hpp"
 
 #include <sched.h>
 #include <sys/mman.h>
@@ -12,7 +12,7 @@
 #include <mutex>
 #include <thread>
 
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 namespace perfx::sample_read {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/ring.hpp"
+#include "perfx/sample-read/record/ring.hpp"
 
 #include <algorithm>
 #include <cstring>

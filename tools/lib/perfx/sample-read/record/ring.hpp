@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 namespace perfx::sample_read {
 

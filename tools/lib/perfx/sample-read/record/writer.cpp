@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/writer.hpp"
+#include "perfx/sample-read/record/writer.hpp"
 
 #include <array>
 #include <bit>

@@ -7,9 +7,9 @@
 
 #include <functional>
 
-#include "perfx/sample-read/departure_log.hpp"
-#include "perfx/sample-read/ring.hpp"
-#include "perfx/sample-read/tally.hpp"
+#include "perfx/sample-read/format/tally.hpp"
+#include "perfx/sample-read/record/departure_log.hpp"
+#include "perfx/sample-read/record/ring.hpp"
 
 namespace perfx::sample_read {
 

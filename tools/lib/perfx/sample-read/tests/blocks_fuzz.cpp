@@ -5,11 +5,11 @@
 #include <bit>
 #include <cstdlib>
 
-#include "perfx/sample-read/reader.hpp"
-#include "perfx/sample-read/targets.hpp"
-#include "perfx/sample-read/testing/history.hpp"
-#include "perfx/sample-read/testing/rings.hpp"
-#include "perfx/sample-read/writer.hpp"
+#include "perfx/sample-read/read/reader.hpp"
+#include "perfx/sample-read/read/targets.hpp"
+#include "perfx/sample-read/record/writer.hpp"
+#include "perfx/sample-read/tests/history.hpp"
+#include "perfx/sample-read/tests/rings.hpp"
 
 using namespace perfx::sample_read;
 using namespace perfx::sample_read::testing;

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "perfx/sample-read/capabilities.hpp"
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/capabilities.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 using namespace perfx::sample_read;
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/capabilities.hpp"
+#include "perfx/sample-read/format/capabilities.hpp"
 
 #include <gmock/gmock.h>
 
 #include <bit>
 
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 namespace perfx::sample_read {
 namespace {

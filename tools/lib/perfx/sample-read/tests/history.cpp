@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/testing/history.hpp"
+#include "perfx/sample-read/tests/history.hpp"
 
 #include <algorithm>
 #include <list>

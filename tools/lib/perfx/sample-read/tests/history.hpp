@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "perfx/sample-read/testing/records.hpp"
+#include "perfx/sample-read/tests/records.hpp"
 
 namespace perfx::sample_read::testing {
 

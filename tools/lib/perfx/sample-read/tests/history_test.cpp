@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Random thread histories against the periods that they were built with.
-#include "perfx/sample-read/testing/history.hpp"
+#include "perfx/sample-read/tests/history.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -8,9 +8,9 @@
 #include <map>
 #include <random>
 
-#include "perfx/sample-read/reader.hpp"
-#include "perfx/sample-read/testing/rings.hpp"
-#include "perfx/sample-read/writer.hpp"
+#include "perfx/sample-read/read/reader.hpp"
+#include "perfx/sample-read/record/writer.hpp"
+#include "perfx/sample-read/tests/rings.hpp"
 
 namespace perfx::sample_read::testing {
 namespace {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/reader.hpp"
+#include "perfx/sample-read/read/reader.hpp"
 
 #include <gmock/gmock.h>
 
-#include "perfx/sample-read/testing/history.hpp"
+#include "perfx/sample-read/tests/history.hpp"
 
 namespace perfx::sample_read::testing {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/testing/records.hpp"
+#include "perfx/sample-read/tests/records.hpp"
 
 #include <array>
 #include <bit>

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "perfx/sample-read/layout.hpp"
+#include "perfx/sample-read/format/layout.hpp"
 
 namespace perfx::sample_read::testing {
 

@@ -2,8 +2,8 @@
 // A ring buffer, with the kernel's side of it.
 #pragma once
 
-#include "perfx/sample-read/ring.hpp"
-#include "perfx/sample-read/testing/records.hpp"
+#include "perfx/sample-read/record/ring.hpp"
+#include "perfx/sample-read/tests/records.hpp"
 
 namespace perfx::sample_read::testing {
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/targets.hpp"
+#include "perfx/sample-read/read/targets.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "perfx/sample-read/testing/records.hpp"
+#include "perfx/sample-read/tests/records.hpp"
 
 namespace perfx::sample_read::testing {
 namespace {

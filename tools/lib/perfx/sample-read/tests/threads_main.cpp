@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "perfx/sample-read/testing/records.hpp"
+#include "perfx/sample-read/tests/records.hpp"
 
 using namespace perfx::sample_read;
 using namespace perfx::sample_read::testing;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/writer.hpp"
+#include "perfx/sample-read/record/writer.hpp"
 
 #include <gmock/gmock.h>
 
-#include "perfx/sample-read/testing/history.hpp"
-#include "perfx/sample-read/testing/rings.hpp"
+#include "perfx/sample-read/tests/history.hpp"
+#include "perfx/sample-read/tests/rings.hpp"
 
 namespace perfx::sample_read::testing {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/cursor.hpp"
+#include "perfx/vpa-dtl/decode/cursor.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "perfx/vpa-dtl/recording.hpp"
+#include "perfx/vpa-dtl/decode/recording.hpp"
 
 namespace perfx::dtl {
 

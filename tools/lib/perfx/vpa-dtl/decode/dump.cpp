@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/dump.hpp"
+#include "perfx/vpa-dtl/decode/dump.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "perfx/vpa-dtl/sink.hpp"
+#include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "perfx/vpa-dtl/findings.hpp"
+#include "perfx/vpa-dtl/decode/findings.hpp"
 
 namespace perfx::dtl {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/entry.hpp"
+#include "perfx/vpa-dtl/decode/entry.hpp"
 
 #include <array>
 #include <charconv>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/findings.hpp"
+#include "perfx/vpa-dtl/decode/findings.hpp"
 
 #include <vector>
 
-#include "perfx/text/units.hpp"
+#include "perfx/base/text/units.hpp"
 
 namespace perfx::dtl {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "perfx/vpa-dtl/cursor.hpp"
+#include "perfx/vpa-dtl/decode/cursor.hpp"
 
 namespace perfx::dtl {
 

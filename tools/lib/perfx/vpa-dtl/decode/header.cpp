@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/header.hpp"
+#include "perfx/vpa-dtl/decode/header.hpp"
 
 #include <algorithm>
 #include <map>
 #include <optional>
 
-#include "perfx/vpa-dtl/entry.hpp"
+#include "perfx/vpa-dtl/decode/entry.hpp"
 
 namespace perfx::dtl {
 namespace {

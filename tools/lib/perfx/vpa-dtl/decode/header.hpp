@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "perfx/vpa-dtl/clock.hpp"
-#include "perfx/vpa-dtl/stream.hpp"
+#include "perfx/vpa-dtl/decode/clock.hpp"
+#include "perfx/vpa-dtl/decode/stream.hpp"
 
 namespace perfx::dtl {
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/recording.hpp"
+#include "perfx/vpa-dtl/decode/recording.hpp"
 
 #include <algorithm>
 
-#include "perfx/vpa-dtl/cursor.hpp"
+#include "perfx/vpa-dtl/decode/cursor.hpp"
 
 namespace perfx::dtl {
 

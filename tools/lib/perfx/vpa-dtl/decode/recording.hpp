@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "perfx/vpa-dtl/header.hpp"
-#include "perfx/vpa-dtl/ring.hpp"
-#include "perfx/vpa-dtl/scan.hpp"
+#include "perfx/vpa-dtl/decode/header.hpp"
+#include "perfx/vpa-dtl/decode/ring.hpp"
+#include "perfx/vpa-dtl/decode/scan.hpp"
 
 namespace perfx::dtl {
 

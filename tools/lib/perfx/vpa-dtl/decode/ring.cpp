@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/ring.hpp"
+#include "perfx/vpa-dtl/decode/ring.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <span>
 
-#include "perfx/vpa-dtl/clock.hpp"
-#include "perfx/vpa-dtl/entry.hpp"
-#include "perfx/vpa-dtl/stream.hpp"
+#include "perfx/vpa-dtl/decode/clock.hpp"
+#include "perfx/vpa-dtl/decode/entry.hpp"
+#include "perfx/vpa-dtl/decode/stream.hpp"
 
 namespace perfx::dtl {
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/scan.hpp"
+#include "perfx/vpa-dtl/decode/scan.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "perfx/vpa-dtl/entry.hpp"
+#include "perfx/vpa-dtl/decode/entry.hpp"
 
 namespace perfx::dtl {
 namespace {

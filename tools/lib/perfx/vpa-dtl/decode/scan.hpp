@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "perfx/vpa-dtl/stream.hpp"
+#include "perfx/vpa-dtl/decode/stream.hpp"
 #include "perfx/vpa-dtl/vpa-dtl.h"
 
 namespace perfx::dtl {

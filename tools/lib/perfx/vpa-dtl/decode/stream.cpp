@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/stream.hpp"
+#include "perfx/vpa-dtl/decode/stream.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "perfx/vpa-dtl/source.hpp"
+#include "perfx/base/perf-data/source.hpp"
 
 namespace perfx::dtl {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/names.hpp"
+#include "perfx/vpa-dtl/samples/names.hpp"
 
 #include <charconv>
 

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "perfx/vpa-dtl/entry.hpp"
+#include "perfx/vpa-dtl/decode/entry.hpp"
 
 namespace perfx::dtl {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/player.hpp"
+#include "perfx/vpa-dtl/samples/player.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "perfx/vpa-dtl/sink.hpp"
+#include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/samples.hpp"
+#include "perfx/vpa-dtl/samples/samples.hpp"
 
 namespace perfx::dtl {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "perfx/vpa-dtl/sink.hpp"
+#include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
 

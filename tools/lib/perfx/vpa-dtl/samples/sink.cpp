@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/sink.hpp"
+#include "perfx/vpa-dtl/samples/sink.hpp"
 
 #include <algorithm>
 #include <cerrno>

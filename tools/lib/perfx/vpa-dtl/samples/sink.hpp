@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <string_view>
 
-#include "perfx/vpa-dtl/findings.hpp"
-#include "perfx/vpa-dtl/names.hpp"
+#include "perfx/vpa-dtl/decode/findings.hpp"
+#include "perfx/vpa-dtl/samples/names.hpp"
 
 namespace perfx::dtl {
 

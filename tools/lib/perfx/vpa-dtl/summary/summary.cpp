@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/summary.hpp"
+#include "perfx/vpa-dtl/summary/summary.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "perfx/vpa-dtl/histogram.hpp"
+#include "perfx/vpa-dtl/summary/histogram.hpp"
 
 namespace perfx::dtl {
 namespace {

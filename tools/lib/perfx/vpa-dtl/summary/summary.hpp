@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/vpa-dtl/sink.hpp"
+#include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
 

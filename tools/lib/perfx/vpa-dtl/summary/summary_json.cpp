@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cmath>
 
-#include "perfx/text/json.hpp"
-#include "perfx/vpa-dtl/histogram.hpp"
-#include "perfx/vpa-dtl/summary.hpp"
+#include "perfx/base/text/json.hpp"
+#include "perfx/vpa-dtl/summary/histogram.hpp"
+#include "perfx/vpa-dtl/summary/summary.hpp"
 
 namespace perfx::dtl {
 namespace {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cmath>
 
-#include "perfx/text/table.hpp"
-#include "perfx/text/units.hpp"
-#include "perfx/vpa-dtl/summary.hpp"
+#include "perfx/base/text/table.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/vpa-dtl/summary/summary.hpp"
 
 namespace perfx::dtl {
 namespace {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "perfx/vpa-dtl/histogram.hpp"
-#include "perfx/vpa-dtl/testing/reader.hpp"
+#include "perfx/vpa-dtl/summary/histogram.hpp"
+#include "perfx/vpa-dtl/tests/reader.hpp"
 
 namespace perfx::dtl::testing {
 namespace {

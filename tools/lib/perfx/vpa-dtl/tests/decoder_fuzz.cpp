@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "perfx/vpa-dtl/testing/reader.hpp"
+#include "perfx/vpa-dtl/tests/reader.hpp"
 
 namespace {
 

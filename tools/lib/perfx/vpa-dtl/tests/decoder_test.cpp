@@ -8,8 +8,8 @@
 #include <array>
 #include <random>
 
-#include "perfx/vpa-dtl/clock.hpp"
-#include "perfx/vpa-dtl/testing/reader.hpp"
+#include "perfx/vpa-dtl/decode/clock.hpp"
+#include "perfx/vpa-dtl/tests/reader.hpp"
 
 namespace perfx::dtl::testing {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/testing/encoder.hpp"
+#include "perfx/vpa-dtl/tests/encoder.hpp"
 
 #include <bit>
 #include <cerrno>

@@ -8,7 +8,7 @@
 #include <random>
 #include <string>
 
-#include "perfx/vpa-dtl/testing/encoder.hpp"
+#include "perfx/vpa-dtl/tests/encoder.hpp"
 
 namespace {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/testing/reader.hpp"
+#include "perfx/vpa-dtl/tests/reader.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "perfx/vpa-dtl/testing/encoder.hpp"
+#include "perfx/vpa-dtl/tests/encoder.hpp"
 
 namespace perfx::dtl::testing {
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/timeline.hpp"
+#include "perfx/vpa-dtl/timeline/timeline.hpp"
 
 #include <algorithm>
 #include <stdexcept>

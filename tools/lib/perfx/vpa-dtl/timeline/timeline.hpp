@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "perfx/vpa-dtl/sink.hpp"
+#include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 // The timeline in the Trace Event Format, which Perfetto and chrome://tracing open.
-#include "perfx/text/json.hpp"
-#include "perfx/text/units.hpp"
-#include "perfx/vpa-dtl/timeline.hpp"
+#include "perfx/base/text/json.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/vpa-dtl/timeline/timeline.hpp"
 
 namespace perfx::dtl {
 namespace {

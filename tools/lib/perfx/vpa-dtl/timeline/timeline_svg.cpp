@@ -9,9 +9,9 @@
 #include <map>
 #include <utility>
 
-#include "perfx/text/escape.hpp"
-#include "perfx/text/units.hpp"
-#include "perfx/vpa-dtl/timeline.hpp"
+#include "perfx/base/text/escape.hpp"
+#include "perfx/base/text/units.hpp"
+#include "perfx/vpa-dtl/timeline/timeline.hpp"
 
 namespace perfx::dtl {
 namespace {

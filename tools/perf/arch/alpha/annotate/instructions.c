@@ -2,7 +2,7 @@
 /* Alpha's calls, jumps and returns. Included by util/disasm.c. */
 #include <perfx/profileme/report.h>
 
-#include "alpha-code.h"
+#include "profileme/alpha-code.h"
 
 static int call__parse(struct arch *arch, struct ins_operands *ops, struct map_symbol *ms,
 		       struct disasm_line *dl);

@@ -9,7 +9,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/evsel_config.h"
-#include "util/open-advice.h"
+#include "util/profileme/open-advice.h"
 #include "util/pmu.h"
 #include "util/pmus.h"
 

@@ -21,7 +21,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "perfx/nvme/testing/fake_drive.hpp"
+#include "perfx/nvme/tests/fake_drive.hpp"
 
 namespace {
 

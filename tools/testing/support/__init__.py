@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the tests of all features share."""
+
+from lab.build import ROOT
+
+from .build import need, program
+from .commands import Result, lab, perf, run, run_each
+from .kselftest import Kselftests, kselftest_cases
+
+__all__ = ["ROOT", "Kselftests", "Result", "kselftest_cases", "lab", "need", "perf", "program", "run", "run_each"]
