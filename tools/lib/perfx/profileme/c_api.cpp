@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "profileme.h"
+#include "perfx/profileme/profileme.h"
 
 #include <cstring>
 #include <new>
 #include <vector>
 
-#include "dump.hpp"
-#include "event.hpp"
-#include "memory_advice.hpp"
-#include "refusal.hpp"
+#include "perfx/profileme/advice/event.hpp"
+#include "perfx/profileme/advice/memory_advice.hpp"
+#include "perfx/profileme/advice/refusal.hpp"
+#include "perfx/profileme/decode/dump.hpp"
 
 using namespace perfx::profileme;
 

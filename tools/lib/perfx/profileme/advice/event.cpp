@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "event.hpp"
+#include "perfx/profileme/advice/event.hpp"
 
 #include <array>
 

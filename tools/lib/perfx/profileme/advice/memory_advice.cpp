@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "memory_advice.hpp"
+#include "perfx/profileme/advice/memory_advice.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <array>
 #include <cctype>
 
-#include "event.hpp"
 #include "perfx/base/text/units.hpp"
+#include "perfx/profileme/advice/event.hpp"
 
 namespace perfx::profileme {
 namespace {

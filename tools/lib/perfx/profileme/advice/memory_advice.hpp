@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profileme.h"
+#include "perfx/profileme/profileme.h"
 
 namespace perfx::profileme {
 

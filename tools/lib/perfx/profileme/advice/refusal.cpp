@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "refusal.hpp"
+#include "perfx/profileme/advice/refusal.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <vector>
 
-#include "event.hpp"
+#include "perfx/profileme/advice/event.hpp"
 
 namespace perfx::profileme {
 namespace {

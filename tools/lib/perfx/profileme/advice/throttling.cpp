@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "throttling.hpp"
+#include "perfx/profileme/advice/throttling.hpp"
 
 #include <fmt/format.h>
 #include <linux/perf_event.h>

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "throttling.h"
+#include "perfx/profileme/throttling.h"
 
 namespace perfx::profileme {
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "dump.hpp"
+#include "perfx/profileme/decode/dump.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <cstdint>
 
-#include "record.hpp"
+#include "perfx/profileme/decode/record.hpp"
 
 namespace perfx::profileme {
 namespace {

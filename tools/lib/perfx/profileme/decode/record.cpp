@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record.hpp"
+#include "perfx/profileme/decode/record.hpp"
 
 #include <array>
 #include <cstdint>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "memory_advice.hpp"
+#include "perfx/profileme/advice/memory_advice.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Register values are literal, from the bit tables of HRM 5.2.6, 5.2.16 and 5.2.22.
-#include "record.hpp"
+#include "perfx/profileme/decode/record.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "dump.hpp"
+#include "perfx/profileme/decode/dump.hpp"
 
 namespace perfx::profileme {
 namespace {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "refusal.hpp"
+#include "perfx/profileme/advice/refusal.hpp"
 
 #include <gmock/gmock.h>
 
