@@ -8,8 +8,8 @@
 . "$ROOT/scripts/lib/tap.sh"
 # shellcheck source=tools/testing/alpha-unwind/call-tree.sh
 . "$ROOT/tools/testing/alpha-unwind/call-tree.sh"
-# shellcheck source=tools/testing/profileme/real-programs.sh
-. "$ROOT/tools/testing/profileme/real-programs.sh"
+# shellcheck source=tools/testing/support/programs.sh
+. "$ROOT/tools/testing/support/programs.sh"
 
 make_scratch
 cd "$SCRATCH" || exit

@@ -3,8 +3,8 @@
 # For the suite and the benchmark that hold findings against the EV67 model's truth.
 
 need perf alpha-qemu alpha-kernel alpha-root
-# shellcheck source=tools/testing/profileme/real-programs.sh
-. "$ROOT/tools/testing/profileme/real-programs.sh"
+# shellcheck source=tools/testing/support/programs.sh
+. "$ROOT/tools/testing/support/programs.sh"
 
 # record_workload LAB_OPTION...: records WORKLOAD with perf's defaults, in the current folder.
 record_workload() {
