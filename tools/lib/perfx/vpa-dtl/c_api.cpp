@@ -77,6 +77,7 @@ int guarded(char (&message)[256], Action action) noexcept {
 }  // namespace
 }  // namespace perfx::dtl
 
+using perfx::FileSource;
 using namespace perfx::dtl;
 
 struct vpa_dtl_trace {
