@@ -30,6 +30,7 @@
 #define FIRST	65001
 #define SECOND	65002
 
+/* These encodings and units are those of the series that was proposed for upstream perf. */
 static const struct {
 	const char *name;
 	u64 config;
@@ -100,7 +101,7 @@ static int with_two_drives(int (*body)(struct evlist *evlist))
 	    !nvme_pmus__use_sysfs(sysfs))
 		ret = body(evlist);
 	evlist__delete(evlist);
-	nvme_pmus__close_library();
+	nvme_pmus__delete_session();
 	remove_sysfs(sysfs);
 	return ret;
 }
@@ -224,7 +225,7 @@ static int check_failed_opens(struct evlist *evlist)
 
 	TEST_ASSERT_EQUAL("errno when sampling", sampling, EINVAL);
 	TEST_ASSERT_EQUAL("errno without a baseline", counting, EAGAIN);
-	TEST_ASSERT_EQUAL("no thread is blamed", err_thread, -1);
+	TEST_ASSERT_EQUAL("err_thread stays unset", err_thread, -1);
 	return TEST_OK;
 }
 

@@ -1,52 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-// The C interface. No exception leaves this file.
+// The C interface, which nvme.h documents.
 #include "perfx/nvme/nvme.h"
 
 #include <cerrno>
 #include <cstring>
-#include <stdexcept>
-#include <system_error>
 
 #include "perfx/nvme/counting/cells.hpp"
-#include "perfx/nvme/drive/libnvme_port.hpp"
+#include "perfx/nvme/drive/libnvme_device.hpp"
 #include "perfx/nvme/events/listing.hpp"
 #include "perfx/nvme/events/metrics.hpp"
 #include "perfx/nvme/events/text.hpp"
 
 using namespace perfx::nvme;
+using perfx::guarded;
 
-struct perfx_nvme {
-    Session session;
-    std::set<unsigned> ocp_named{};
-    ParseError error{};
+struct perfx_nvme_session {
+    Session impl;
+    std::set<unsigned> ocp_named{};  // The drives on which the user named an OCP event.
 };
 
 namespace {
-
-int fail(perfx_nvme* nvme, int error, const char* message) noexcept {
-    try {
-        nvme->error = {message};
-    } catch (const std::bad_alloc&) {
-        nvme->error.message.clear();
-    }
-    return -error;
-}
-
-template <typename Body>
-int guarded(perfx_nvme* nvme, Body body) noexcept {
-    try {
-        return body();
-    } catch (ParseError& error) {
-        nvme->error = std::move(error);
-        return -EINVAL;
-    } catch (const std::bad_alloc&) {
-        return fail(nvme, ENOMEM, "out of memory");
-    } catch (const std::system_error&) {
-        return fail(nvme, EAGAIN, "cannot start a thread to read an NVMe drive");
-    } catch (const std::exception& error) {
-        return fail(nvme, EINVAL, error.what());
-    }
-}
 
 void require_libnvme() {
     if (!built_with_libnvme()) {
@@ -59,7 +32,7 @@ const char* c_string(const std::optional<std::string>& text) {
     return text ? text->c_str() : nullptr;
 }
 
-int add_rows(const std::vector<Row>& rows, const Request& request, perfx_nvme_row_t add,
+int add_rows(const std::vector<Row>& rows, const Request& request, perfx_nvme_row_fn add,
              void* context) {
     for (const Row& row : rows) {
         const Event& event = row.spec.event;
@@ -85,28 +58,27 @@ std::vector<Controller> listable_drives(Session& session) {
     return drives;
 }
 
-perfx_nvme_count c_count(Count count) { return {count.value, count.nanoseconds}; }
-
 }  // namespace
 
-perfx_nvme* perfx_nvme_new(const char* sysfs, perfx_nvme_say_t say) try {
-    return new perfx_nvme{Session(linux_host(sysfs), [say](Level level, const std::string& text) {
-        say(level == Level::warning, text.c_str());
-    })};
-} catch (const std::bad_alloc&) {
-    return nullptr;
+perfx_nvme_session* perfx_nvme_session__new(const char* sysfs, perfx_nvme_message_fn print) {
+    const auto handler = [print](Level level, const std::string& text) {
+        print(level == Level::warning, text.c_str());
+    };
+    return guarded([&] { return new perfx_nvme_session{Session(linux_host(sysfs), handler)}; });
 }
 
-void perfx_nvme_delete(perfx_nvme* nvme) { delete nvme; }
+void perfx_nvme_session__delete(perfx_nvme_session* session) { delete session; }
 
-perfx_nvme_error perfx_nvme_last_error(const perfx_nvme* nvme) {
-    const ParseError& error = nvme->error;
-    return {error.message.c_str(), error.help.empty() ? nullptr : error.help.c_str(), error.term};
+perfx_nvme_error perfx_nvme_last_parse_error(void) {
+    const auto* error = dynamic_cast<const ParseError*>(perfx::last_failure());
+    return {perfx_last_error(), error && !error->help.empty() ? error->help.c_str() : nullptr,
+            error ? error->term : -1};
 }
 
-int perfx_nvme_parse(perfx_nvme* nvme, const char* head, const perfx_nvme_term* c_terms,
-                     size_t nr_terms, perfx_nvme_row_t add, void* context) {
-    return guarded(nvme, [&] {
+int perfx_nvme_session__parse_event(perfx_nvme_session* session, const char* head,
+                                    const perfx_nvme_term* c_terms, size_t nr_terms,
+                                    perfx_nvme_row_fn add, void* context) {
+    return guarded([&] {
         std::vector<Term> terms;
         for (const perfx_nvme_term& c_term : std::span(c_terms, nr_terms)) {
             Term& term = terms.emplace_back(Term{c_term.name});
@@ -119,22 +91,23 @@ int perfx_nvme_parse(perfx_nvme* nvme, const char* head, const perfx_nvme_term* 
             return -ENOENT;
         require_libnvme();
         for (const Metric& metric : metrics()) {
-            if (same_word(head, metric.name))
+            if (equal_ignoring_case(head, metric.name))
                 throw ParseError{std::string(metric.name) + " is a metric",
                                  std::string("Use -M ") + metric.name};
         }
         const Request request = parse_request(head, terms);
-        const auto rows = rows_for(request, nvme->session.controllers(), nvme->session.host());
+        const auto rows = rows_for(request, session->impl.controllers(), session->impl.host());
         for (const Row& row : rows) {
             if (row.spec.event.log == Log::ocp)
-                nvme->ocp_named.insert(row.drive);
+                session->ocp_named.insert(row.drive);
         }
         return add_rows(rows, request, add, context);
     });
 }
 
-int perfx_nvme_parse_metrics(perfx_nvme* nvme, char* list, perfx_nvme_row_t add, void* context) {
-    return guarded(nvme, [&] {
+int perfx_nvme_session__parse_metrics(perfx_nvme_session* session, char* list,
+                                      perfx_nvme_row_fn add, void* context) {
+    return guarded([&] {
         std::vector<std::string> ours;
         std::string others;
         std::string copy = list;
@@ -148,39 +121,38 @@ int perfx_nvme_parse_metrics(perfx_nvme* nvme, char* list, perfx_nvme_row_t add,
             return 0;
         require_libnvme();
         list[others.copy(list, others.size())] = '\0';
-        return add_rows(metric_rows(nvme->session, ours, nvme->ocp_named), {}, add, context);
+        return add_rows(metric_rows(session->impl, ours, session->ocp_named), {}, add, context);
     });
 }
 
-int perfx_nvme_list_events(perfx_nvme* nvme, const perfx_nvme_lister* lister) {
-    return guarded(nvme, [&] {
+int perfx_nvme_session__list_events(perfx_nvme_session* session, const perfx_nvme_lister* lister) {
+    return guarded([&] {
         std::vector<const Event*> wanted;
         for (const Event& event : events()) {
             if (lister->wants_name(lister->context, event.name))
                 wanted.push_back(&event);
         }
         if (wanted.empty())
-            return 0;
-        auto drives = listable_drives(nvme->session);
+            return;
+        auto drives = listable_drives(session->impl);
         std::erase_if(drives, [&](const Controller& drive) {
             return !lister->wants_pmu(lister->context, ("nvme_" + drive.name()).c_str());
         });
-        for (const Listing& each : list_events(nvme->session, drives, wanted)) {
+        for (const Listing& each : list_events(session->impl, drives, wanted)) {
             const perfx_nvme_listing listing{each.event->name,        each.pmu.c_str(),
                                              each.event->description, each.long_description.c_str(),
                                              each.scale_unit.c_str(), each.encoding.c_str(),
                                              each.deprecated};
             lister->print(lister->context, &listing);
         }
-        return 0;
     });
 }
 
-int perfx_nvme_list_metrics(perfx_nvme* nvme, const perfx_nvme_lister* lister) {
-    return guarded(nvme, [&] {
+int perfx_nvme_session__list_metrics(perfx_nvme_session* session, const perfx_nvme_lister* lister) {
+    return guarded([&] {
         for (const Metric& metric : metrics()) {
             if (!lister->wants_name(lister->context, metric.name) ||
-                listable_drives(nvme->session).empty())
+                listable_drives(session->impl).empty())
                 continue;
             const std::string unit = std::string("1") + metric.unit;
             const perfx_nvme_listing listing{metric.name, nullptr,      metric.description,
@@ -188,82 +160,76 @@ int perfx_nvme_list_metrics(perfx_nvme* nvme, const perfx_nvme_lister* lister) {
                                              false};
             lister->print(lister->context, &listing);
         }
-        return 0;
     });
 }
 
-void perfx_nvme_set_interval(perfx_nvme* nvme, unsigned int milliseconds) {
-    nvme->session.set_interval(std::chrono::milliseconds(milliseconds));
+void perfx_nvme_session__set_interval(perfx_nvme_session* session, unsigned int ms) {
+    session->impl.set_interval(std::chrono::milliseconds(ms));
 }
 
-int perfx_nvme_add(perfx_nvme* nvme, const void* key, const perfx_nvme_attr* attr) {
-    return guarded(nvme, [&] {
+int perfx_nvme_session__add(perfx_nvme_session* session, const void* key,
+                            const perfx_nvme_attr* attr) {
+    return guarded([&] {
         require_libnvme();
-        nvme->session.add(key, attr->drive, Spec::decode(attr->config, attr->config1));
-        return 0;
+        session->impl.add(key, attr->drive, Spec::decode(attr->config, attr->config1));
     });
 }
 
-bool perfx_nvme_remove(perfx_nvme* nvme, const void* key) {
-    return nvme->session.remove(key) && nvme->session.empty();
+bool perfx_nvme_session__remove(perfx_nvme_session* session, const void* key) {
+    return session->impl.remove(key) && session->impl.empty();
 }
 
-int perfx_nvme_open(perfx_nvme* nvme, bool alone) {
-    return guarded(nvme, [&] {
-        nvme->session.open(alone);
-        return 0;
+int perfx_nvme_session__open(perfx_nvme_session* session, bool only_nvme) {
+    return guarded([&] { session->impl.open(only_nvme); });
+}
+
+int perfx_nvme_session__take_open_result(perfx_nvme_session* session, const void* key) {
+    return guarded([&] {
+        const auto result = session->impl.take_open_result(key);
+        if (result && result->error != 0)
+            throw perfx::Error(result->reason, result->error);
+        return result ? 0 : -ENOENT;
     });
 }
 
-int perfx_nvme_take_verdict(perfx_nvme* nvme, const void* key) {
-    const auto verdict = nvme->session.take_verdict(key);
-    return verdict ? fail(nvme, verdict->error, verdict->reason.c_str()) : -ENOENT;
+void perfx_nvme_session__start(perfx_nvme_session* session) { session->impl.start(); }
+
+void perfx_nvme_session__set_enabled(perfx_nvme_session* session, const void* key, bool enabled) {
+    session->impl.set_enabled(key, enabled);
 }
 
-void perfx_nvme_start(perfx_nvme* nvme) { nvme->session.start(); }
-
-void perfx_nvme_set_enabled(perfx_nvme* nvme, const void* key, bool enabled) {
-    nvme->session.set_enabled(key, enabled);
+int perfx_nvme_session__apply_enabled(perfx_nvme_session* session) {
+    return guarded([&] { session->impl.apply_enabled(); });
 }
 
-int perfx_nvme_settle(perfx_nvme* nvme) {
-    return guarded(nvme, [&] {
-        nvme->session.settle();
-        return 0;
-    });
+void perfx_nvme_session__finish(perfx_nvme_session* session) { session->impl.finish(); }
+
+int perfx_nvme_session__sample(perfx_nvme_session* session, bool last, unsigned int* waited_ms) {
+    return guarded([&] { *waited_ms = session->impl.sample(last) / std::chrono::milliseconds(1); });
 }
 
-void perfx_nvme_finish(perfx_nvme* nvme) { nvme->session.finish(); }
-
-int perfx_nvme_sample(perfx_nvme* nvme, bool last, unsigned int* waited_milliseconds) {
-    return guarded(nvme, [&] {
-        *waited_milliseconds = nvme->session.sample(last) / std::chrono::milliseconds(1);
-        return 0;
-    });
+perfx_nvme_count perfx_nvme_session__total(perfx_nvme_session* session, const void* key) {
+    const Count total = session->impl.total(key);
+    return {total.value, total.nanoseconds};
 }
 
-perfx_nvme_count perfx_nvme_total(perfx_nvme* nvme, const void* key) {
-    return c_count(nvme->session.total(key));
+uint64_t perfx_nvme_session__summary(perfx_nvme_session* session, const void* key) {
+    return session->impl.summary(key).value;
 }
 
-perfx_nvme_count perfx_nvme_summary(perfx_nvme* nvme, const void* key) {
-    return c_count(nvme->session.summary(key));
-}
-
-void perfx_nvme_print_csv_field(FILE* output, const char* text, const char* separator) try {
-    std::fputs(csv_field(text, separator).c_str(), output);
-} catch (const std::bad_alloc&) {
-    // The field stays empty.
+void perfx_nvme_print_csv_field(FILE* output, const char* text, const char* separator) {
+    guarded([&] { std::fputs(csv_field(text, separator).c_str(), output); });
 }
 
 bool perfx_nvme_metric_cell(const perfx_nvme_measure* own, const perfx_nvme_measure* previous,
-                            perfx_nvme_style style, perfx_nvme_cell* result) try {
-    const auto cell = metric_cell(*own, previous, style);
-    if (cell) {
-        *result = {cell->format, {}, cell->value};
-        cell->title.copy(result->title, sizeof(result->title) - 1);
-    }
-    return cell.has_value();
-} catch (const std::exception&) {
-    return false;
+                            perfx_nvme_style style, perfx_nvme_cell* result) {
+    const int found = guarded([&] {
+        const auto cell = metric_cell(*own, previous, style);
+        if (cell) {
+            *result = {cell->format, {}, cell->value};
+            cell->title.copy(result->title, sizeof(result->title) - 1);
+        }
+        return cell.has_value();
+    });
+    return found == 1;
 }

@@ -1,7 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * NVMe log pages as perf events. Functions that return int give 0 or a negative errno.
- * Strings given to a callback last until it returns. For one thread.
+ * Fields of NVMe log pages as perf events.
+ *
+ * A session holds the drives and events of one perf command, and is used from
+ * one thread. Its functions are called in this order:
+ *
+ *   __new()
+ *   __parse_event(), __parse_metrics(), __list_events(), __list_metrics()
+ *   __set_interval()
+ *   for each run:
+ *     __add() for each event, __open(), __take_open_result() for each event
+ *     __start(); or __set_enabled() for each event and __apply_enabled(), at will
+ *     for each interval: __sample(), then __total() for each event
+ *     __finish(), __sample(), then __total() or __summary() for each event
+ *   __remove() for each event, __delete()
+ *
+ * Failures are reported as perfx/base/error.h describes, and any function that
+ * returns int can fail with -ENOMEM. A callback's nonzero result ends the call,
+ * which returns it. Strings given to a callback are valid until it returns.
  */
 #ifndef PERFX_NVME_H
 #define PERFX_NVME_H
@@ -10,21 +26,22 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include "../base/error.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-struct perfx_nvme;
+struct perfx_nvme_session;
 
-/* A note only explains a row that has no number; a warning says that something went wrong. */
-typedef void (*perfx_nvme_say_t)(bool warning, const char *text);
+/* A warning reports a failure. Any other message explains a row that has no number. */
+typedef void (*perfx_nvme_message_fn)(bool warning, const char *text);
 
-/* Does no I/O. NULL if out of memory. */
-struct perfx_nvme *perfx_nvme_new(const char *sysfs, perfx_nvme_say_t say);
-void perfx_nvme_delete(struct perfx_nvme *nvme);
+/* Does no I/O. Returns NULL if out of memory. */
+struct perfx_nvme_session *perfx_nvme_session__new(const char *sysfs, perfx_nvme_message_fn print);
+void perfx_nvme_session__delete(struct perfx_nvme_session *session);
 
-/* What perf_event_attr holds. */
+/* An event, as perf_event_attr encodes it. */
 struct perfx_nvme_attr {
 	unsigned int drive;	/* The N of nvmeN. */
 	uint64_t config;	/* The field. */
@@ -43,32 +60,41 @@ struct perfx_nvme_term {
 
 struct perfx_nvme_row {
 	struct perfx_nvme_attr attr;
-	const char *label;	/* NULL: as typed. */
+	const char *label;	/* NULL keeps the name that the user typed. */
 	const char *metric_id;	/* Or NULL. */
 	const char *unit;
 	double scale;
 	int cpu;		/* Or -1. */
 };
 
-typedef int (*perfx_nvme_row_t)(void *context, const struct perfx_nvme_row *row);
+typedef int (*perfx_nvme_row_fn)(void *context, const struct perfx_nvme_row *row);
 
-/* The last failure of a function below. The strings last until the next. */
+/* perfx_last_error() with the details of a parse error. It is valid until the next failure. */
 struct perfx_nvme_error {
 	const char *message;
 	const char *help;	/* Or NULL. */
 	int term;		/* The index of the term at fault, or -1. */
 };
 
-struct perfx_nvme_error perfx_nvme_last_error(const struct perfx_nvme *nvme);
+struct perfx_nvme_error perfx_nvme_last_parse_error(void);
 
-/* Calls @add for each drive. -ENOENT, without looking for drives, if this is no NVMe event. */
-int perfx_nvme_parse(struct perfx_nvme *nvme, const char *head,
-		     const struct perfx_nvme_term *terms, size_t nr_terms,
-		     perfx_nvme_row_t add, void *context);
+/*
+ * Calls @add for each drive that the event @head/@terms/ names.
+ * -ENOENT: this is no NVMe event. No drive was looked for, and there is no message.
+ * -EINVAL: a term is wrong, no drive matches, or perf was built without libnvme.
+ */
+int perfx_nvme_session__parse_event(struct perfx_nvme_session *session, const char *head,
+				    const struct perfx_nvme_term *terms, size_t nr_terms,
+				    perfx_nvme_row_fn add, void *context);
 
-/* Calls @add for the rows of the NVMe metrics in the comma-separated @list, and removes those. */
-int perfx_nvme_parse_metrics(struct perfx_nvme *nvme, char *list, perfx_nvme_row_t add,
-			     void *context);
+/*
+ * Calls @add for the rows of the NVMe metrics in the comma-separated @list, and
+ * removes those metrics from it. It may probe drives for their logs.
+ * -EINVAL: a metric or drive is unknown, no drive has the logs, or there is no libnvme.
+ * -EAGAIN: a drive's thread cannot be started.
+ */
+int perfx_nvme_session__parse_metrics(struct perfx_nvme_session *session, char *list,
+				      perfx_nvme_row_fn add, void *context);
 
 /* Listing */
 
@@ -89,33 +115,75 @@ struct perfx_nvme_lister {
 	void *context;
 };
 
-/* These look for drives only if a name is wanted. */
-int perfx_nvme_list_events(struct perfx_nvme *nvme, const struct perfx_nvme_lister *lister);
-int perfx_nvme_list_metrics(struct perfx_nvme *nvme, const struct perfx_nvme_lister *lister);
+/*
+ * These look for drives only if a name is wanted.
+ * -EAGAIN: a drive's thread cannot be started.
+ */
+int perfx_nvme_session__list_events(struct perfx_nvme_session *session,
+				    const struct perfx_nvme_lister *lister);
+int perfx_nvme_session__list_metrics(struct perfx_nvme_session *session,
+				     const struct perfx_nvme_lister *lister);
 
-/* Counting. An event is known by any address, its @key. See session.hpp. */
+/* Counting. The caller identifies each event by an address of its choice, the @key. */
 
 struct perfx_nvme_count {
 	uint64_t value;
 	uint64_t nanoseconds;
 };
 
-void perfx_nvme_set_interval(struct perfx_nvme *nvme, unsigned int milliseconds);
-int perfx_nvme_add(struct perfx_nvme *nvme, const void *key, const struct perfx_nvme_attr *attr);
-/* Returns whether that was the last event. */
-bool perfx_nvme_remove(struct perfx_nvme *nvme, const void *key);
-int perfx_nvme_open(struct perfx_nvme *nvme, bool alone);
-/* -ENOENT if the event has not been opened since its last verdict. */
-int perfx_nvme_take_verdict(struct perfx_nvme *nvme, const void *key);
-void perfx_nvme_start(struct perfx_nvme *nvme);
-void perfx_nvme_set_enabled(struct perfx_nvme *nvme, const void *key, bool enabled);
-int perfx_nvme_settle(struct perfx_nvme *nvme);
-void perfx_nvme_finish(struct perfx_nvme *nvme);
-int perfx_nvme_sample(struct perfx_nvme *nvme, bool last, unsigned int *waited_milliseconds);
-struct perfx_nvme_count perfx_nvme_total(struct perfx_nvme *nvme, const void *key);
-struct perfx_nvme_count perfx_nvme_summary(struct perfx_nvme *nvme, const void *key);
+/* The interval of perf stat -I, which limits the wait for a drive. */
+void perfx_nvme_session__set_interval(struct perfx_nvme_session *session, unsigned int ms);
 
-/* Printing. These need no drive. */
+/*
+ * Adds a disabled event, or resets it for another run. It sends the drive nothing.
+ * -EINVAL: @attr encodes no event, or perf was built without libnvme.
+ * -EAGAIN: the drive's thread cannot be started.
+ */
+int perfx_nvme_session__add(struct perfx_nvme_session *session, const void *key,
+			    const struct perfx_nvme_attr *attr);
+
+/* Returns whether that was the session's last event. */
+bool perfx_nvme_session__remove(struct perfx_nvme_session *session, const void *key);
+
+/* Reads a baseline for the events added. @only_nvme: the command counts no other events. */
+int perfx_nvme_session__open(struct perfx_nvme_session *session, bool only_nvme);
+
+/*
+ * Returns the outcome of __open() for one event, once.
+ * -ENOENT: the event has not been opened since the last call. There is no message.
+ * -EOPNOTSUPP: this event cannot be counted, but the command can go on.
+ * -EACCES: the drive's logs may not be read, or libnvme cannot be loaded.
+ * -ENODEV: the drive lacks the namespace or endurance group that was named.
+ * -EAGAIN: the drive did not answer, and there is nothing else to count.
+ */
+int perfx_nvme_session__take_open_result(struct perfx_nvme_session *session, const void *key);
+
+/* Enables every event, counting from the baseline of __open(). */
+void perfx_nvme_session__start(struct perfx_nvme_session *session);
+
+/* Changes take effect in __apply_enabled(), so that a drive's events share one reading. */
+void perfx_nvme_session__set_enabled(struct perfx_nvme_session *session, const void *key,
+				     bool enabled);
+int perfx_nvme_session__apply_enabled(struct perfx_nvme_session *session);
+
+/* Ends the run: disabling an event no longer reads its drive. */
+void perfx_nvme_session__finish(struct perfx_nvme_session *session);
+
+/*
+ * Reads the logs of all enabled events, for an interval that may be the @last.
+ * A drive's failure is no error here: it gives a message, and its totals stand still.
+ */
+int perfx_nvme_session__sample(struct perfx_nvme_session *session, bool last,
+			       unsigned int *waited_ms);
+
+/* The running total, from which perf subtracts the previous one. Call it once for each row. */
+struct perfx_nvme_count perfx_nvme_session__total(struct perfx_nvme_session *session,
+						  const void *key);
+
+/* The value for a summary of intervals: a counter's total, or a gauge's last reading. */
+uint64_t perfx_nvme_session__summary(struct perfx_nvme_session *session, const void *key);
+
+/* Printing. These need no session. Without memory, they leave the cell empty. */
 
 void perfx_nvme_print_csv_field(FILE *output, const char *text, const char *separator);
 
@@ -128,7 +196,7 @@ struct perfx_nvme_measure {
 };
 
 struct perfx_nvme_style {
-	bool for_people;
+	bool human_readable;
 	bool metric_only;
 	bool header;		/* The line of titles is being printed. */
 };
@@ -140,7 +208,7 @@ struct perfx_nvme_cell {
 	double value;
 };
 
-/* False if @own has no metric. @previous is the row before it, or NULL. */
+/* Returns false if @own has no metric. @previous is the row before it, or NULL. */
 bool perfx_nvme_metric_cell(const struct perfx_nvme_measure *own,
 			    const struct perfx_nvme_measure *previous,
 			    struct perfx_nvme_style style, struct perfx_nvme_cell *cell);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What evsel.c and evlist.c ask of the kernel for other events. An NVMe evsel has no descriptor. */
+/* Opens, enables and reads NVMe evsels. They have no file descriptor, so no system call can. */
 #include <errno.h>
 #include <string.h>
 #include <internal/evlist.h>
@@ -51,15 +51,15 @@ int evlist__nr_nvme(struct evlist *evlist)
 }
 
 /* Starts the drive's thread if need be, but sends the drive nothing. */
-int evsel__nvme_add(struct evsel *evsel, struct perfx_nvme *nvme)
+int evsel__nvme_add(struct evsel *evsel, struct perfx_nvme_session *session)
 {
 	struct perfx_nvme_attr attr;
 
 	evsel__nvme_attr(evsel, &attr);
-	return perfx_nvme_add(nvme, evsel, &attr);
+	return perfx_nvme_session__add(session, evsel, &attr);
 }
 
-/* duration_time runs from its own opening, but the wait for a first reading is no part of it. */
+/* duration_time starts when it is opened. Restarting it leaves out the wait for the drives. */
 static void restart_clocks(struct evlist *evlist)
 {
 	struct evsel *evsel;
@@ -71,46 +71,49 @@ static void restart_clocks(struct evlist *evlist)
 }
 
 /* Opens the list's other NVMe events too, so that all share one first reading. */
-static int open_together(struct perfx_nvme *nvme, struct evsel *evsel)
+static int open_together(struct perfx_nvme_session *session, struct evsel *evsel)
 {
 	struct evlist *evlist = evsel->evlist;
-	int err = evsel__nvme_add(evsel, nvme);
+	bool only_nvme = !evlist || evlist__nr_nvme(evlist) == evlist->core.nr_entries;
+	int err = evsel__nvme_add(evsel, session);
 	struct evsel *pos;
 
 	if (evlist) {
 		evlist__for_each_entry(evlist, pos) {
 			if (!err && evsel__is_nvme(pos) && !pos->core.fd && !pos->errored)
-				err = evsel__nvme_add(pos, nvme);
+				err = evsel__nvme_add(pos, session);
 		}
 	}
 	if (!err)
-		err = perfx_nvme_open(nvme, !evlist ||
-				      evlist__nr_nvme(evlist) == evlist->core.nr_entries);
+		err = perfx_nvme_session__open(session, only_nvme);
 	if (evlist)
 		restart_clocks(evlist);
-	return err ?: perfx_nvme_take_verdict(nvme, evsel);
+	return err ?: perfx_nvme_session__take_open_result(session, evsel);
 }
 
 static bool wants_samples(const struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	/* perf trace sets no period. perf stat record asks for the identifier. */
+	/* perf trace samples with no period, and perf stat record counts with an identifier. */
 	return attr->sample_period || attr->sample_type & ~PERF_SAMPLE_IDENTIFIER;
 }
 
-/* Sets errno, which is what the callers of evsel__open() read. A drive's error is no thread's. */
+/*
+ * Sets errno, which the callers of evsel__open() read. It leaves the thread map's err_thread
+ * unset, so that perf stat --per-thread does not drop a thread and retry when a drive fails.
+ */
 int evsel__nvme_open(struct evsel *evsel)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library();
+	struct perfx_nvme_session *session = nvme_pmus__session();
 	int err;
 
 	if (wants_samples(evsel))
 		err = -EINVAL;
 	else
-		err = nvme ? perfx_nvme_take_verdict(nvme, evsel) : -ENOMEM;
+		err = session ? perfx_nvme_session__take_open_result(session, evsel) : -ENOMEM;
 	if (err == -ENOENT)
-		err = open_together(nvme, evsel);
+		err = open_together(session, evsel);
 	if (err)
 		errno = -err;
 	return err;
@@ -124,57 +127,54 @@ int evlist__nvme_strerror(char *msg, size_t size)
 
 int evsel__nvme_strerror(struct evsel *evsel, char *msg, size_t size)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
-
 	if (wants_samples(evsel))
 		return scnprintf(msg, size, "%s: %s", evsel__name(evsel), NO_SAMPLES);
-	return scnprintf(msg, size, "Cannot count %s: %s.", evsel__name(evsel),
-			 nvme ? perfx_nvme_last_error(nvme).message : "out of memory");
+	return scnprintf(msg, size, "Cannot count %s: %s.", evsel__name(evsel), perfx_last_error());
 }
 
 int evsel__nvme_enable(struct evsel *evsel, bool enable)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 
-	if (!nvme)
+	if (!session)
 		return -EBADF;
-	perfx_nvme_set_enabled(nvme, evsel, enable);
-	return perfx_nvme_settle(nvme);
+	perfx_nvme_session__set_enabled(session, evsel, enable);
+	return perfx_nvme_session__apply_enabled(session);
 }
 
-/* With a @name, only the events so called. */
+/* Enables or disables the NVMe events called @name, or all of them if it is NULL. */
 void evlist__nvme_enable(struct evlist *evlist, const char *name, bool enable)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 	struct evsel *evsel;
 
-	if (!nvme)
+	if (!session)
 		return;
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel__is_nvme(evsel) && (!name || evsel__name_is(evsel, name)))
-			perfx_nvme_set_enabled(nvme, evsel, enable);
+			perfx_nvme_session__set_enabled(session, evsel, enable);
 	}
-	if (perfx_nvme_settle(nvme))
-		pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+	if (perfx_nvme_session__apply_enabled(session))
+		pr_err("NVMe: %s\n", perfx_last_error());
 }
 
 /* A drive belongs to no CPU or thread. Its count goes to the first of each, and only there. */
 int evsel__nvme_read(struct evsel *evsel, int cpu_map_idx, int thread)
 {
 	struct perf_counts_values *values = perf_counts(evsel->counts, cpu_map_idx, thread);
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 	struct perfx_nvme_count count = {};
 
-	if (nvme && cpu_map_idx == 0 && thread == 0)
-		count = perfx_nvme_total(nvme, evsel);
+	if (session && cpu_map_idx == 0 && thread == 0)
+		count = perfx_nvme_session__total(session, evsel);
 	values->val = count.value;
 	values->ena = count.nanoseconds;
 	values->run = count.nanoseconds;
 	return 0;
 }
 
-/* For perf stat record. The kernel's IDs count up from 1, so they never meet these. */
-int evsel__make_up_ids(struct evsel *evsel, struct evlist *evlist)
+/* perf stat record needs an ID for each event. These are far above any that the kernel gives. */
+int evsel__synthesize_ids(struct evsel *evsel, struct evlist *evlist)
 {
 	static u64 next_id = 1ULL << 62;
 
@@ -187,8 +187,8 @@ int evsel__make_up_ids(struct evsel *evsel, struct evlist *evlist)
 
 void evsel__nvme_exit(struct evsel *evsel)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 
-	if (nvme && perfx_nvme_remove(nvme, evsel))
-		nvme_pmus__close_library();
+	if (session && perfx_nvme_session__remove(session, evsel))
+		nvme_pmus__delete_session();
 }

@@ -16,7 +16,7 @@ struct list_state {
 	const char *glob;
 };
 
-/* perf list filters only as it prints. Doing so first keeps "perf list branch" off the drives. */
+/* perf list filters only as it prints. Filtering first spares the drives needless commands. */
 static bool wants_name(void *context, const char *name)
 {
 	const struct list_state *state = context;
@@ -48,15 +48,13 @@ static void print(void *context, const struct perfx_nvme_listing *item)
 					      item->encoding, /*threshold=*/NULL, item->scale_unit);
 }
 
-static void list(int (*what)(struct perfx_nvme *, const struct perfx_nvme_lister *),
-		 struct list_state *state)
+static void list(typeof(perfx_nvme_session__list_events) *list_fn, struct list_state *state)
 {
 	const struct perfx_nvme_lister lister = { wants_name, wants_pmu, print, state };
-	struct perfx_nvme *nvme = nvme_pmus__library();
+	struct perfx_nvme_session *session = nvme_pmus__session();
 
-	if (!nvme || what(nvme, &lister))
-		pr_err("Cannot show the NVMe drives: %s\n",
-		       nvme ? perfx_nvme_last_error(nvme).message : "out of memory");
+	if (!session || list_fn(session, &lister))
+		pr_err("Cannot show the NVMe drives: %s\n", perfx_last_error());
 }
 
 /* Whether "perf list @word" asks for one drive's events. */
@@ -69,12 +67,13 @@ bool nvme_pmus__is_name(const char *word)
 void print_nvme_events(const struct print_callbacks *print_cb, void *print_state,
 		       const char *pmu_glob, const char *event_glob)
 {
-	list(perfx_nvme_list_events,
+	list(perfx_nvme_session__list_events,
 	     &(struct list_state){ print_cb, print_state, pmu_glob, event_glob });
 }
 
 void print_nvme_metrics(const struct print_callbacks *print_cb, void *print_state,
 			const char *glob)
 {
-	list(perfx_nvme_list_metrics, &(struct list_state){ print_cb, print_state, NULL, glob });
+	list(perfx_nvme_session__list_metrics,
+	     &(struct list_state){ print_cb, print_state, NULL, glob });
 }

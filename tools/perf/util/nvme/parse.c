@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From -e and -M to NVMe evsels. */
+/* Creates NVMe evsels from the arguments of -e and -M. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,8 +102,8 @@ static void report_error(struct parse_events_error *errors, const struct list_he
 }
 
 /*
- * For an event that no kernel PMU took, written as @head alone or with @terms. Returns -ENOENT if
- * it is no NVMe event either.
+ * Parses an event that no kernel PMU has accepted, written as @head alone or with @terms. Returns
+ * -ENOENT if it is no NVMe event either.
  */
 int parse_events_add_nvme(struct parse_events_state *parse_state, const char *head,
 			  const struct parse_events_terms *terms, int column,
@@ -113,7 +113,7 @@ int parse_events_add_nvme(struct parse_events_state *parse_state, const char *he
 	LIST_HEAD(no_terms);
 	const struct list_head *term_list = terms ? &terms->terms : &no_terms;
 	struct new_evsels added = { malloc(sizeof(*added.list)), parse_state->idx, false };
-	struct perfx_nvme *nvme = nvme_pmus__library();
+	struct perfx_nvme_session *session = nvme_pmus__session();
 	const struct parse_events_term *term;
 	struct perfx_nvme_term *converted;
 	int err = -ENOMEM;
@@ -122,17 +122,17 @@ int parse_events_add_nvme(struct parse_events_state *parse_state, const char *he
 	list_for_each_entry(term, term_list, list)
 		nr++;
 	converted = calloc(nr + 1, sizeof(*converted));
-	if (!nvme || !added.list || !converted)
+	if (!session || !added.list || !converted)
 		goto out;
 	nr = 0;
 	list_for_each_entry(term, term_list, list)
 		converted[nr++] = convert_term(term);
 
 	INIT_LIST_HEAD(added.list);
-	err = perfx_nvme_parse(nvme, head, converted, nr, add_row, &added);
+	err = perfx_nvme_session__parse_event(session, head, converted, nr, add_row, &added);
 	if (err == -EINVAL)
 		report_error(parse_state->error, term_list, column,
-			     added.cpu_offline ? offline : perfx_nvme_last_error(nvme));
+			     added.cpu_offline ? offline : perfx_nvme_last_parse_error());
 	if (err) {
 		delete_evsels(added.list);
 		goto out;
@@ -149,8 +149,8 @@ out:
 }
 
 /*
- * Groups are the kernel's, so an NVMe event can neither lead nor join one. A drive's events come
- * from one snapshot in any case. duration_time and its like leave such a group too.
+ * The kernel implements groups, so an NVMe event can neither lead nor join one. A drive's events
+ * come from one snapshot in any case. Tool events, such as duration_time, leave the group too.
  */
 void parse_events__ungroup_nvme(struct list_head *group)
 {
@@ -184,11 +184,13 @@ int evlist__add_nvme_metrics(struct evlist *evlist, char **metrics)
 {
 	LIST_HEAD(list);
 	struct new_evsels added = { &list, evlist->core.nr_entries, false };
-	struct perfx_nvme *nvme = nvme_pmus__library();
-	int err = nvme ? perfx_nvme_parse_metrics(nvme, *metrics, add_row, &added) : -ENOMEM;
+	struct perfx_nvme_session *session = nvme_pmus__session();
+	int err = -ENOMEM;
 
+	if (session)
+		err = perfx_nvme_session__parse_metrics(session, *metrics, add_row, &added);
 	if (err == -EINVAL) {
-		struct perfx_nvme_error error = perfx_nvme_last_error(nvme);
+		struct perfx_nvme_error error = perfx_nvme_last_parse_error();
 
 		pr_err("%s\n", error.message);
 		if (error.help)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The NVMe PMUs, and the library's state that they share. */
+/* The NVMe PMUs, and the library's session, which they share. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +13,10 @@
 #include "pmu.h"
 
 static LIST_HEAD(nvme_pmus);
-static struct perfx_nvme *library;
+static struct perfx_nvme_session *session;
 static bool show_notes;
 
-/* Needs no drive: the type may come from a file that was recorded elsewhere. */
+/* This needs no drive, because the type may come from a file that was recorded elsewhere. */
 struct perf_pmu *nvme_pmus__find_by_type(u32 type)
 {
 	struct perf_pmu *pmu;
@@ -56,10 +56,10 @@ void nvme_pmus__destroy(void)
 		list_del(&pmu->list);
 		perf_pmu__delete(pmu);
 	}
-	nvme_pmus__close_library();
+	nvme_pmus__delete_session();
 }
 
-static void say(bool warning, const char *text)
+static void print_message(bool warning, const char *text)
 {
 	if (warning || show_notes || verbose > 0)
 		pr_warning("%s\n", text);
@@ -73,26 +73,26 @@ void nvme_pmus__show_notes(bool show)
 /* Forgets all drives, and from now on looks for them below @path. */
 int nvme_pmus__use_sysfs(const char *path)
 {
-	nvme_pmus__close_library();
-	library = perfx_nvme_new(path, say);
-	return library ? 0 : -ENOMEM;
+	nvme_pmus__delete_session();
+	session = perfx_nvme_session__new(path, print_message);
+	return session ? 0 : -ENOMEM;
 }
 
-/* NULL if out of memory. */
-struct perfx_nvme *nvme_pmus__library(void)
+/* Creates the session on first use. Returns NULL if out of memory. */
+struct perfx_nvme_session *nvme_pmus__session(void)
 {
-	if (!library)
+	if (!session)
 		nvme_pmus__use_sysfs(sysfs__mountpoint() ?: "/sys");
-	return library;
+	return session;
 }
 
-struct perfx_nvme *nvme_pmus__library_if_open(void)
+struct perfx_nvme_session *nvme_pmus__session_if_open(void)
 {
-	return library;
+	return session;
 }
 
-void nvme_pmus__close_library(void)
+void nvme_pmus__delete_session(void)
 {
-	perfx_nvme_delete(library);
-	library = NULL;
+	perfx_nvme_session__delete(session);
+	session = NULL;
 }

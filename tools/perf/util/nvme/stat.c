@@ -34,7 +34,7 @@ int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *con
 
 	evlist__for_each_entry(evlist, evsel) {
 		const char *refused = NULL;
-		struct perfx_nvme *nvme;
+		struct perfx_nvme_session *session;
 
 		if (!evsel__is_nvme(evsel))
 			continue;
@@ -49,15 +49,18 @@ int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *con
 			       evsel__name(evsel), refused);
 			return -EINVAL;
 		}
-		nvme = nvme_pmus__library();
-		if (!nvme || keep_one_cpu(evsel, evlist->core.user_requested_cpus))
+		session = nvme_pmus__session();
+		if (!session || keep_one_cpu(evsel, evlist->core.user_requested_cpus))
 			return -ENOMEM;
-		/* Not later: perf moves to one CPU to open events, and new threads stay. */
-		if (evsel__nvme_add(evsel, nvme)) {
-			pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+		/*
+		 * This starts the drive's thread. perf later pins itself to one CPU to open
+		 * events, and a thread that was started then would stay on that CPU.
+		 */
+		if (evsel__nvme_add(evsel, session)) {
+			pr_err("NVMe: %s\n", perfx_last_error());
 			return -EINVAL;
 		}
-		perfx_nvme_set_interval(nvme, config->interval);
+		perfx_nvme_session__set_interval(session, config->interval);
 	}
 	/* Unbuffered, a row takes seven writes, which cost more than its reading. */
 	if (config->interval && config->output == stderr && evlist__nr_nvme(evlist))
@@ -68,24 +71,24 @@ int nvme_stat__prepare(struct evlist *evlist, const struct perf_stat_config *con
 /* Stands in for enable_on_exec, and spares each drive a second baseline reading. */
 void nvme_stat__start(void)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 
-	if (nvme)
-		perfx_nvme_start(nvme);
+	if (session)
+		perfx_nvme_session__start(session);
 }
 
-/* Reads the drives, and has perf stat's @take fetch each NVMe event's count. */
+/* Reads the drives, and has perf stat's @read_counter fetch each NVMe event's count. */
 void nvme_stat__sample(struct evlist *evlist, bool last,
-		       int take(struct evsel *evsel, int cpu_map_idx))
+		       int read_counter(struct evsel *evsel, int cpu_map_idx))
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 	struct evsel *evsel;
 
-	if (nvme && perfx_nvme_sample(nvme, last, &waited_ms))
-		pr_err("NVMe: %s\n", perfx_nvme_last_error(nvme).message);
+	if (session && perfx_nvme_session__sample(session, last, &waited_ms))
+		pr_err("NVMe: %s\n", perfx_last_error());
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel__is_nvme(evsel))
-			evsel->err = take(evsel, /*cpu_map_idx=*/0);
+			evsel->err = read_counter(evsel, /*cpu_map_idx=*/0);
 	}
 }
 
@@ -98,22 +101,22 @@ unsigned int nvme_stat__waited_ms(void)
 /* Keeps the drives' last reading out of the elapsed time. */
 void nvme_stat__finish(void)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 
-	if (nvme)
-		perfx_nvme_finish(nvme);
+	if (session)
+		perfx_nvme_session__finish(session);
 }
 
-/* A summary adds up the intervals, which a gauge must not. */
+/* perf's summary is the sum of the intervals. For a gauge, this puts the last reading there. */
 void nvme_stat__summarize(struct evlist *evlist)
 {
-	struct perfx_nvme *nvme = nvme_pmus__library_if_open();
+	struct perfx_nvme_session *session = nvme_pmus__session_if_open();
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (!evsel__is_nvme(evsel))
-			continue;
-		perf_counts(evsel->counts, 0, 0)->val = perfx_nvme_summary(nvme, evsel).value;
+		if (evsel__is_nvme(evsel))
+			perf_counts(evsel->counts, 0, 0)->val =
+				perfx_nvme_session__summary(session, evsel);
 	}
 }
 
@@ -125,8 +128,8 @@ static unsigned int averaged_runs(const struct perf_stat_config *config, struct 
 	return evsel->stats->res_stats.n;
 }
 
-/* The time must be a mean too. */
-void nvme_stat__cover_runs(struct evlist *evlist, const struct perf_stat_config *config)
+/* With -r, perf averages the counts but not the running times, which rates need. */
+void nvme_stat__average_times(struct evlist *evlist, const struct perf_stat_config *config)
 {
 	struct evsel *evsel;
 
@@ -148,7 +151,7 @@ double nvme_stat__value(const struct perf_stat_config *config, struct evsel *evs
 	return value;
 }
 
-/* An event has one row: that of its CPU, or of the first thread. A column is in every row. */
+/* An event is shown only in its CPU's or first thread's row. --metric-only skips none. */
 bool nvme_stat__skip_row(struct perf_stat_config *config, struct evsel *evsel,
 			 const struct aggr_cpu_id *id)
 {
@@ -187,7 +190,7 @@ void nvme_stat__print_metric(struct perf_stat_config *config, struct evsel *evse
 	bool paired = evsel != evlist__first(evsel->evlist) && evsel__is_nvme(evsel__prev(evsel));
 	struct perfx_nvme_measure own = measure(config, evsel, aggr_idx), previous;
 	struct perfx_nvme_style style = {
-		.for_people	= !config->csv_output && !config->json_output,
+		.human_readable	= !config->csv_output && !config->json_output,
 		.metric_only	= config->metric_only,
 		.header		= out->force_header,
 	};

@@ -8,7 +8,7 @@
 namespace perfx::nvme {
 namespace {
 
-// A counter goes by its sum over the runs: its mean may be a fraction of a large unit.
+// A counter is summed over the runs, because its mean may be a fraction of a large unit.
 Measure whole_count(const perfx_nvme_measure& from) {
     const Event event = event_from_config(from.attr.config);
     const unsigned runs = event.kind == Kind::gauge ? 1 : from.runs;
@@ -39,14 +39,15 @@ std::optional<MetricCell> metric_cell(const perfx_nvme_measure& own,
     std::string title = std::string(metric.unit) + "  " + metric.name;
 
     if (style.metric_only) {
-        // No event's name tells the drive. A value is a space wider than its title.
+        // --metric-only prints no event names, so the title names the drive. perf prints each value
+        // one column wider than its title, so the header gets a space.
         title += " [nvme" + std::to_string(own.attr.drive) + "]";
-        title.insert(0, style.header && style.for_people ? 1 : 0, ' ');
+        title.insert(0, style.header && style.human_readable ? 1 : 0, ' ');
         return MetricCell{value ? format : "", title, value.value_or(0)};
     }
     if (value)
         return MetricCell{format, title, *value};
-    if (style.for_people)
+    if (style.human_readable)
         return MetricCell{"too few writes", std::string("for ") + metric.name};
     return MetricCell{nullptr, ""};
 }

@@ -10,7 +10,7 @@
 
 namespace perfx::nvme {
 
-// Terms are separated by commas, and so are the fields, usually. Quotes as in RFC 4180.
+// Quotes a field as RFC 4180 does. An event's name needs that when it has several terms.
 std::string csv_field(std::string_view text, std::string_view separator);
 
 struct MetricCell {
@@ -19,7 +19,7 @@ struct MetricCell {
     double value = 0;
 };
 
-// Nothing if `own` has no metric. Throws on attributes that are no event's, as a file's may be.
+// Returns nothing if `own` has no metric. Throws if its config is invalid, as it may be in a file.
 std::optional<MetricCell> metric_cell(const perfx_nvme_measure& own,
                                       const perfx_nvme_measure* previous, perfx_nvme_style style);
 

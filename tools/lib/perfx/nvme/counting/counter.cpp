@@ -10,10 +10,10 @@ using TimePoint = std::chrono::steady_clock::time_point;
 
 // No drive counts more than a terabyte a second. The allowance is for counters that are refreshed
 // rarely, and so catch up in one step.
-constexpr double kMostPerNanosecond = 1000;
+constexpr double kMaxPerNanosecond = 1000;
 constexpr double kAllowance = 1e15;
 
-// Never 0, which would mean "not counted".
+// The result is never 0, which would mean "not counted".
 uint64_t nanoseconds_between(TimePoint from, TimePoint to) {
     return std::max<int64_t>(std::chrono::nanoseconds(to - from).count(), 1);
 }
@@ -21,38 +21,39 @@ uint64_t nanoseconds_between(TimePoint from, TimePoint to) {
 }  // namespace
 
 // Modulo 2^64, passing 64 bits is an ordinary step, and a step back is an impossible jump.
-std::optional<Count> Odometer::between(Sample from, Sample to) const {
+std::optional<Count> CounterDelta::between(Sample from, Sample to) const {
     const Count change{to.value - from.value, nanoseconds_between(from.time, to.time)};
     if (static_cast<double>(change.value) * scale_ >
-        kAllowance + kMostPerNanosecond * static_cast<double>(change.nanoseconds))
+        kAllowance + kMaxPerNanosecond * static_cast<double>(change.nanoseconds))
         return std::nullopt;
     return change;
 }
 
-std::optional<Count> Odometer::advance(Sample sample) {
+std::optional<Count> CounterDelta::advance(Sample sample) {
     const auto step = between(last_, sample);
-    const auto resumed = before_break_ ? between(*before_break_, sample) : std::nullopt;
+    const auto resumed =
+        before_discontinuity_ ? between(*before_discontinuity_, sample) : std::nullopt;
     const Sample previous = last_;
     last_ = sample;
     if (resumed) {
-        // Back above its old value. A counter that restarted climbs there; one that only gave
-        // wrong readings leaps there, and that leap is no change.
-        before_break_.reset();
-        return !step || step->value > resumed->value + since_break_ ? resumed : step;
+        // The counter is back above its value before the discontinuity. After a reset it climbs
+        // there in ordinary steps. After wrong readings it jumps there, and the jump is left out.
+        before_discontinuity_.reset();
+        return !step || step->value > resumed->value + since_discontinuity_ ? resumed : step;
     }
     if (step) {
-        since_break_ += step->value;
+        since_discontinuity_ += step->value;
     } else {
-        if (!before_break_ || since_break_ != 0)
-            before_break_ = previous;
-        since_break_ = 0;
+        if (!before_discontinuity_ || since_discontinuity_ != 0)
+            before_discontinuity_ = previous;
+        since_discontinuity_ = 0;
     }
     return step;
 }
 
 void Counter::restart(TimePoint now) {
     since_ = now;
-    odometer_.reset();
+    delta_.reset();
 }
 
 void Counter::observe(Sample sample) {
@@ -61,9 +62,9 @@ void Counter::observe(Sample sample) {
         pending_.nanoseconds += nanoseconds_between(since_, sample.time);
         since_ = sample.time;
         overdue_ = false;
-    } else if (!odometer_) {
-        odometer_.emplace(sample, scale_);
-    } else if (const auto change = odometer_->advance(sample)) {
+    } else if (!delta_) {
+        delta_.emplace(sample, scale_);
+    } else if (const auto change = delta_->advance(sample)) {
         pending_.value += change->value;
         pending_.nanoseconds += change->nanoseconds;
         overdue_ = false;

@@ -21,10 +21,10 @@ struct Sample {
     std::chrono::steady_clock::time_point time;
 };
 
-// Follows a counter that may restart, or give a wild value and then carry on.
-class Odometer {
+// Computes the changes of a drive's counter, which may be reset or briefly give a wrong value.
+class CounterDelta {
 public:
-    Odometer(Sample baseline, uint32_t scale) : scale_(scale), last_(baseline) {}
+    CounterDelta(Sample baseline, uint32_t scale) : scale_(scale), last_(baseline) {}
 
     // The change, or nothing if the counter stepped back or jumped further than a drive can count.
     std::optional<Count> advance(Sample sample);
@@ -34,8 +34,8 @@ private:
 
     uint32_t scale_;
     Sample last_;
-    std::optional<Sample> before_break_;
-    uint64_t since_break_ = 0;
+    std::optional<Sample> before_discontinuity_;
+    uint64_t since_discontinuity_ = 0;
 };
 
 class Counter {
@@ -44,7 +44,7 @@ public:
 
     // Counts from the next sample: what changed before it is left out.
     void restart(std::chrono::steady_clock::time_point now);
-    // A reading is due. Until one is observed, the total stands still.
+    // Marks a reading as due. The total does not change until one is observed.
     void expect() { overdue_ = true; }
     void observe(Sample sample);
 
@@ -59,7 +59,7 @@ private:
     uint32_t scale_;
     bool overdue_ = false;
     std::chrono::steady_clock::time_point since_;
-    std::optional<Odometer> odometer_;
+    std::optional<CounterDelta> delta_;
     Count pending_;
     Count total_;
     uint64_t level_ = 0;

@@ -5,7 +5,10 @@
 #include <csignal>
 #include <mutex>
 #include <optional>
+#include <system_error>
 #include <utility>
+
+#include "perfx/base/error.hpp"
 
 namespace perfx::nvme {
 namespace {
@@ -28,7 +31,7 @@ private:
 
 }  // namespace
 
-// Outlives the Poller if the drive hangs, since the drive may yet write to its buffer.
+// This state outlives the Poller if the drive hangs, since the drive may yet write to its buffer.
 struct Poller::Shared {
     Shared(std::shared_ptr<Host> host, Controller controller)
         : drive(std::move(host), std::move(controller)) {}
@@ -41,19 +44,19 @@ struct Poller::Shared {
             requested.wait(lock, [this] { return queued || stopping; });
             if (stopping || !queued)
                 return;
-            const std::vector<Want> wants = std::move(*queued);
+            const std::vector<PageRequest> requests = std::move(*queued);
             queued.reset();
             running = true;
             lock.unlock();
-            read(wants);
+            read(requests);
             answered.notify_one();
             lock.lock();
         }
     }
 
-    void read(const std::vector<Want>& wants) {
+    void read(const std::vector<PageRequest>& requests) {
         try {
-            Snapshot snapshot{Clock::now(), {}, drive.read(wants)};
+            Snapshot snapshot{Clock::now(), {}, drive.read(requests)};
             snapshot.answered = Clock::now();
             const std::lock_guard lock(mutex);
             snapshots.push_back(std::move(snapshot));
@@ -69,7 +72,7 @@ struct Poller::Shared {
     std::mutex mutex;  // Guards all below.
     std::condition_variable requested;
     std::condition_variable answered;
-    std::optional<std::vector<Want>> queued;
+    std::optional<std::vector<PageRequest>> queued;
     std::vector<Snapshot> snapshots;
     bool running = false;
     bool stopping = false;
@@ -78,7 +81,11 @@ struct Poller::Shared {
 Poller::Poller(std::shared_ptr<Host> host, Controller controller)
     : shared_(std::make_shared<Shared>(std::move(host), std::move(controller))) {
     const SignalsBlocked blocked;
-    thread_ = std::thread([shared = shared_] { shared->serve(); });
+    try {
+        thread_ = std::thread([shared = shared_] { shared->serve(); });
+    } catch (const std::system_error&) {
+        throw Error("cannot start a thread to read an NVMe drive", EAGAIN);
+    }
 }
 
 Poller::~Poller() {
@@ -93,10 +100,10 @@ Poller::~Poller() {
         thread_.join();
 }
 
-void Poller::request(std::vector<Want> wants) {
+void Poller::request(std::vector<PageRequest> requests) {
     {
         const std::lock_guard lock(shared_->mutex);
-        shared_->queued = std::move(wants);
+        shared_->queued = std::move(requests);
     }
     shared_->requested.notify_one();
 }

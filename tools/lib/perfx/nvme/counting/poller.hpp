@@ -29,7 +29,7 @@ public:
     ~Poller();
 
     // Replaces any request that has not started.
-    void request(std::vector<Want> wants);
+    void request(std::vector<PageRequest> requests);
     bool busy() const;
     // Returns whether every request has been answered.
     bool wait_until(Clock::time_point deadline);

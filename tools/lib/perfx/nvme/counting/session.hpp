@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // All the NVMe events of one perf command. Events of a drive share its snapshots, drives are read
-// side by side, and no drive is waited for long.
+// in parallel, and each wait for a drive has a timeout. nvme.h documents the order of the calls.
 #pragma once
 
 #include <functional>
@@ -22,54 +22,54 @@ enum class Level : uint8_t {
     warning,  // Something went wrong.
 };
 
-using Say = std::function<void(Level, const std::string&)>;
+using MessageHandler = std::function<void(Level, const std::string&)>;
 
-struct Verdict {
+struct OpenResult {
     int error = 0;  // An errno. EOPNOTSUPP fails this event alone.
     std::string reason;
 };
 
-// How long drives are waited for.
-struct Patience {
+// How long perf waits for a drive.
+struct Timeouts {
     // At the start and the end of a run, where a missed reading loses the whole count.
-    Clock::duration at_edges = std::chrono::seconds(2);
-    // While intervals are printed, never more than half of one; and when events are enabled.
-    Clock::duration in_intervals = std::chrono::milliseconds(250);
+    Clock::duration start_and_end = std::chrono::seconds(2);
+    // In each interval, where half the interval is a second limit, and when events are enabled.
+    Clock::duration interval = std::chrono::milliseconds(250);
 };
 
 class Session {
 public:
     using Key = const void*;
 
-    Session(std::shared_ptr<Host> host, Say say, Patience patience = {});
+    Session(std::shared_ptr<Host> host, MessageHandler print, Timeouts timeouts = {});
 
     Host& host() { return *host_; }
     // Looks for drives when first called.
     const std::vector<Controller>& controllers();
-    // One reading for each want of each drive.
-    std::map<unsigned, std::vector<Reading>> survey(
-        const std::map<unsigned, std::vector<Want>>& wants);
-    // Says each text once.
-    void say_once(Level level, const std::string& text);
+    // Reads pages outside a run. Returns a reading for each request to each drive.
+    std::map<unsigned, std::vector<Reading>> probe(
+        const std::map<unsigned, std::vector<PageRequest>>& requests);
+    // Prints a message, unless the same text has been printed before.
+    void print_once(Level level, const std::string& text);
 
     void set_interval(Clock::duration interval) { interval_ = interval; }
 
-    // Adds an event, or clears it for another run. It is disabled, and awaits open().
+    // Adds an event, or clears it for another run. It is disabled, until it is opened and started.
     void add(Key key, unsigned drive, const Spec& spec);
     // Returns whether the event was there.
     bool remove(Key key);
     bool empty() const { return events_.empty(); }
 
-    // Takes a first reading for the events added. With `alone`, the command has no other events.
-    void open(bool alone);
-    // What open() decided; given once.
-    std::optional<Verdict> take_verdict(Key key);
+    // Takes a first reading for the events added. `only_nvme`: the command has no other events.
+    void open(bool only_nvme);
+    // Returns the outcome of open() for an event, once.
+    std::optional<OpenResult> take_open_result(Key key);
 
     // Enables every event, counting from the reading that open() took.
     void start();
-    // Takes effect at settle(), so that events share the reading at the boundary.
+    // Takes effect at apply_enabled(), so that events share the reading at the boundary.
     void set_enabled(Key key, bool enabled);
-    void settle();
+    void apply_enabled();
     // The run is over. Only sample() reads drives now, and only if no interval was being printed.
     void finish() { finished_ = true; }
 
@@ -80,10 +80,10 @@ public:
     Count summary(Key key);
 
 private:
-    struct Station;
+    struct DriveState;
 
-    struct Member {
-        Station* station;
+    struct EventState {
+        DriveState* drive;
         Spec spec;
         Counter counter;
         bool opening = true;
@@ -92,46 +92,46 @@ private:
         bool wanted = false;  // What `enabled` is to become.
         Clock::time_point enabled_at{};
         std::optional<Sample> first{};
-        Failure failure{};  // Of the opening.
-        std::optional<Verdict> verdict{};
+        Failure failure{};  // Why the first reading failed.
+        std::optional<OpenResult> open_result{};
     };
 
-    struct Station {
-        Station(const std::shared_ptr<Host>& host, const Controller& controller)
+    struct DriveState {
+        DriveState(const std::shared_ptr<Host>& host, const Controller& controller)
             : number(controller.number), name(controller.name()), poller(host, controller) {}
 
         unsigned number;
         std::string name;
         Poller poller;
-        std::list<Member> members;
-        bool in_trouble = false;  // The user has been told.
-        bool still_busy = false;  // With an earlier interval's request.
+        std::list<EventState> events;
+        bool warned = false;      // The current outage has had its warning.
+        bool still_busy = false;  // An earlier interval's request is still running.
         unsigned late_in_a_row = 0;
     };
 
-    using Filter = bool (*)(const Member&);
+    using Filter = bool (*)(const EventState&);
 
-    Station& station(unsigned drive);
-    Member* find(Key key);
-    // Asks for the logs of the members that pass the filter. Returns their stations.
-    std::vector<Station*> request(Filter filter, bool unless_busy);
-    void collect(Station& station, Filter filter, bool on_time, Clock::duration limit);
-    void observe(Member& member, const Snapshot& snapshot);
-    void take_first_reading(Station& station);
-    void judge(Member& member, bool any_works, bool alone);
-    Failure silence(const Station& station);
-    void report(Station& station, const Failure& failure);
+    DriveState& drive_state(unsigned drive);
+    EventState* find(Key key);
+    // Requests the logs of the events that pass the filter. Returns their drives.
+    std::vector<DriveState*> request(Filter filter, bool unless_busy);
+    void collect(DriveState& state, Filter filter, bool on_time, Clock::duration limit);
+    void observe(EventState& entry, const Snapshot& snapshot);
+    void take_first_reading(DriveState& state);
+    void set_open_result(EventState& entry, bool any_works, bool only_nvme);
+    Failure timeout_failure(const DriveState& state);
+    void warn_unavailable(DriveState& state, const Failure& failure);
 
     std::shared_ptr<Host> host_;
-    Say say_;
-    Patience patience_;
+    MessageHandler print_;
+    Timeouts timeouts_;
     Clock::duration interval_{};
     bool opened_before_ = false;
     bool finished_ = false;
     std::optional<std::vector<Controller>> controllers_;
-    std::map<unsigned, Station> stations_;
-    std::unordered_map<Key, std::list<Member>::iterator> events_;
-    std::set<std::string> said_;
+    std::map<unsigned, DriveState> drives_;
+    std::unordered_map<Key, std::list<EventState>::iterator> events_;
+    std::set<std::string> printed_;
 };
 
 }  // namespace perfx::nvme

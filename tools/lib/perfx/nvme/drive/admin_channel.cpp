@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/drive/link.hpp"
+#include "perfx/nvme/drive/admin_channel.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,7 +14,7 @@
 namespace perfx::nvme {
 namespace {
 
-// No answer is longer than 4096 bytes, but some drives write past the end, by an amount that
+// No response is longer than 4096 bytes, but some drives write past the end, by an amount that
 // depends on the buffer's alignment.
 constexpr size_t kBufferSize = 2 * 4096;
 constexpr auto kSearchPeriod = std::chrono::seconds(1);
@@ -22,17 +23,17 @@ constexpr const char* kRemoved = "the drive was removed";
 constexpr uint16_t kStatusCode = 0x7ff;
 constexpr uint16_t kDoNotRetry = 0x4000;
 
-// Path errors and aborts: the command was cut short, not judged.
+// Path errors and aborts say nothing about whether the drive supports the command.
 bool was_interrupted(uint16_t status) {
     const uint16_t code = status & kStatusCode;
     return code >> 8 == 3 || code == 0x05 || code == 0x07 || code == 0x08;
 }
 
-// The drive failed a valid command. Each failure may add to its error log, so we soon give up.
-constexpr unsigned kMostFailuresInARow = 3;
+// Even a transient failure may add to the drive's error log, so retries are limited.
+constexpr unsigned kMaxFailuresInARow = 3;
 
-bool may_pass(uint16_t status) {
-    constexpr uint16_t kPassing[] = {
+bool is_transient(uint16_t status) {
+    constexpr uint16_t kTransient[] = {
         0x04,  // Data Transfer Error
         0x06,  // Internal Error
         0x1d,  // Sanitize In Progress
@@ -41,14 +42,14 @@ bool may_pass(uint16_t status) {
         0x82,  // Namespace Not Ready
         0x84,  // Format In Progress
     };
-    return !(status & kDoNotRetry) && std::ranges::count(kPassing, status & kStatusCode) != 0;
+    return !(status & kDoNotRetry) && std::ranges::count(kTransient, status & kStatusCode) != 0;
 }
 
 std::string describe(const Command& command) {
     const char* name = command.opcode == Opcode::get_log_page ? "Get Log Page "
                        : command.opcode == Opcode::identify   ? "Identify "
                                                               : "Get Features ";
-    return name + hex(command.id);
+    return fmt::format("{}{:#x}", name, command.id);
 }
 
 uint8_t* allocate_buffer() {
@@ -64,41 +65,41 @@ uint8_t* allocate_buffer() {
 std::string explain_state(const std::string& state, const std::string& if_live) {
     if (state.empty() || state.starts_with("deleting"))
         return kRemoved;
-    return state == "live" ? if_live : "the controller is " + plain_words(state);
+    return state == "live" ? if_live : "the controller is " + sanitize_text(state);
 }
 
-Link::Link(std::shared_ptr<Host> host, Controller controller)
+AdminChannel::AdminChannel(std::shared_ptr<Host> host, Controller controller)
     : host_(std::move(host)),
       controller_(std::move(controller)),
       buffer_(allocate_buffer(), &std::free) {}
 
-const Answer& Link::ask(const Command& command) {
+const Response& AdminChannel::execute(const Command& command) {
     const auto [entry, first] = round_.try_emplace(command);
     Outcome& outcome = entry->second;
     if (first) {
         try {
-            outcome.answer = send(command);
+            outcome.response = send(command);
         } catch (const Failure& failure) {
             outcome.failure = failure;
         }
     }
     if (outcome.failure.fault != Fault::none)
         throw Failure(outcome.failure);
-    return outcome.answer;
+    return outcome.response;
 }
 
-const Answer& Link::ask_once(const Command& command) {
-    if (const auto known = constants_.find(command); known != constants_.end())
+const Response& AdminChannel::execute_cached(const Command& command) {
+    if (const auto known = cache_.find(command); known != cache_.end())
         return known->second;
-    return constants_.emplace(command, ask(command)).first->second;
+    return cache_.emplace(command, execute(command)).first->second;
 }
 
-Answer Link::send(const Command& command) {
+Response AdminChannel::send(const Command& command) {
     if (const auto rejection = rejected_.find(command); rejection != rejected_.end())
         throw Failure(rejection->second);
     connect();
     std::memset(buffer_.get(), 0, kBufferSize);
-    const Completion completion = port_->submit(command, buffer_.get());
+    const Completion completion = device_->submit(command, buffer_.get());
     if (completion.error != 0)
         throw failure_of_error(completion.error, describe(command) + " failed");
     if (completion.status != 0)
@@ -107,18 +108,18 @@ Answer Link::send(const Command& command) {
     return {{buffer_.get(), buffer_.get() + command.length}, completion.result};
 }
 
-void Link::connect() {
+void AdminChannel::connect() {
     if (denied_)
         throw Failure(*denied_);
-    if (port_)
+    if (device_)
         return;
-    find_again();
-    if (const int error = host_->open(controller_.number, port_))
+    rediscover();
+    if (const int error = host_->open(controller_.number, device_))
         throw failure_of_error(error, "cannot open /dev/" + controller_.name());
 }
 
 // A drive that returns may have another number, and another drive may have taken its old one.
-void Link::find_again() {
+void AdminChannel::rediscover() {
     if (!next_search_)
         return;
     const auto now = std::chrono::steady_clock::now();
@@ -136,12 +137,12 @@ void Link::find_again() {
     throw Failure{Fault::unavailable, kRemoved};
 }
 
-Failure Link::failure_of_error(int error, const std::string& action) {
+Failure AdminChannel::failure_of_error(int error, const std::string& action) {
     const std::string what = action + ": " + std::generic_category().message(error);
     const std::string reason = explain_state(host_->state(controller_.number), what);
     if (error == ENODEV || reason == kRemoved) {
         // An open descriptor would keep the controller's number from being used again.
-        port_.reset();
+        device_.reset();
         next_search_ = std::chrono::steady_clock::now();
         return {Fault::unavailable, kRemoved};
     }
@@ -157,19 +158,19 @@ Failure Link::failure_of_error(int error, const std::string& action) {
     return denied_.value_or(Failure{Fault::unavailable, reason});
 }
 
-Failure Link::failure_of_status(const Command& command, uint16_t status) {
-    const std::string what = describe(command) + " failed with status " + hex(status);
+Failure AdminChannel::failure_of_status(const Command& command, uint16_t status) {
+    const std::string what = fmt::format("{} failed with status {:#x}", describe(command), status);
     if (was_interrupted(status) ||
-        (may_pass(status) && ++failures_in_a_row_[command] < kMostFailuresInARow))
+        (is_transient(status) && ++failures_in_a_row_[command] < kMaxFailuresInARow))
         return {Fault::unavailable, explain_state(host_->state(controller_.number), what)};
     return rejected_[command] = {Fault::unsupported, what + " and will not be sent again"};
 }
 
-std::optional<uint16_t> Link::kelvin(unsigned thermometer) {
+std::optional<uint16_t> AdminChannel::kelvin(unsigned sensor) {
     constexpr long kZeroCelsius = 273'150;
-    find_again();
+    rediscover();
     long millicelsius = 0;
-    const int error = host_->read_hwmon(controller_.number, thermometer, millicelsius);
+    const int error = host_->read_hwmon(controller_.number, sensor, millicelsius);
     if (error == 0) {
         const long millikelvin = std::clamp(millicelsius, -kZeroCelsius, 1'000'000L) + kZeroCelsius;
         return static_cast<uint16_t>((millikelvin + 500) / 1000);
@@ -183,6 +184,6 @@ std::optional<uint16_t> Link::kelvin(unsigned thermometer) {
     return error == ENOENT ? std::optional<uint16_t>(0) : std::nullopt;
 }
 
-std::vector<Namespace> Link::namespaces() { return host_->namespaces(controller_.number); }
+std::vector<Namespace> AdminChannel::namespaces() { return host_->namespaces(controller_.number); }
 
 }  // namespace perfx::nvme

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/drive/drive.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "perfx/nvme/drive/page.hpp"
@@ -39,50 +41,51 @@ Failure lacks(Log log) {
 
 }  // namespace
 
-std::vector<Reading> Drive::read(const std::vector<Want>& wants) {
-    link_.begin_round();
+std::vector<Reading> Drive::read(const std::vector<PageRequest>& requests) {
+    channel_.begin_round();
     std::vector<Reading> readings;
-    for (const Want& want : wants) {
-        Reading& reading = readings.emplace_back(Reading{want.source, {}, {}});
+    for (const PageRequest& page_request : requests) {
+        Reading& reading = readings.emplace_back(Reading{page_request.page_id, {}, {}});
         try {
-            reading.page = read_page(want);
+            reading.page = read_page(page_request);
         } catch (const Failure& failure) {
             reading.failure = failure;
         }
-        if (reading.failure.fault == Fault::denied && want.thermometers && !want.source.nsid)
-            read_thermometers(want, reading);
+        if (reading.failure.fault == Fault::denied && page_request.sensors &&
+            !page_request.page_id.nsid)
+            read_sensors(page_request, reading);
     }
     return readings;
 }
 
-std::vector<uint8_t> Drive::read_page(const Want& want) {
-    const Log log = want.source.log;
-    const Command command = plan(want);
-    if (want.purpose == Purpose::survey && log != Log::smart && log != Log::ocp)
+std::vector<uint8_t> Drive::read_page(const PageRequest& page_request) {
+    const Log log = page_request.page_id.log;
+    const Command command = plan(page_request);
+    if (page_request.purpose == Purpose::probe && log != Log::smart && log != Log::ocp)
         return {};
     if (log != Log::ocp)
-        return link_.ask(command).data;
+        return channel_.execute(command).data;
 
     if (!foreign_c0h_) {
-        const Answer& answer = link_.ask(command);
-        seen_ocp_guid_ = seen_ocp_guid_ || has_ocp_guid(answer.data);
+        const Response& response = channel_.execute(command);
+        seen_ocp_guid_ = seen_ocp_guid_ || has_ocp_guid(response.data);
         foreign_c0h_ = !seen_ocp_guid_;
         if (seen_ocp_guid_)
-            return answer.data;
+            return response.data;
     }
     throw Failure{Fault::unsupported, "log 0xc0 is not the OCP SMART log: it lacks the GUID"};
 }
 
-void Drive::read_thermometers(const Want& want, Reading& reading) {
+void Drive::read_sensors(const PageRequest& page_request, Reading& reading) {
     std::vector<uint8_t> page(info(Log::smart).size);
-    // Marks the page as filled in, even if every thermometer reads 0.
+    // Marks the page as filled in, even if every sensor reads 0.
     page.back() = 1;
     try {
         for (const Event& event : events()) {
-            const auto thermometer = event.thermometer();
-            if (!thermometer || !(want.thermometers >> *thermometer & 1))
+            const auto sensor = event.sensor();
+            if (!sensor || !(page_request.sensors >> *sensor & 1))
                 continue;
-            const auto kelvin = link_.kelvin(*thermometer);
+            const auto kelvin = channel_.kelvin(*sensor);
             if (!kelvin)
                 return;
             page[event.offset] = static_cast<uint8_t>(*kelvin);
@@ -94,57 +97,58 @@ void Drive::read_thermometers(const Want& want, Reading& reading) {
     }
 }
 
-Command Drive::plan(const Want& want) {
-    for (const auto& [source, command] : plans_) {
-        if (source == want.source)
+Command Drive::plan(const PageRequest& page_request) {
+    for (const auto& [page_id, command] : plans_) {
+        if (page_id == page_request.page_id)
             return command;
     }
     // In the order of enum Log.
-    static constexpr Command (Drive::* kPlanners[])(Command, const Want&) = {
+    static constexpr Command (Drive::* kPlanners[])(Command, const PageRequest&) = {
         &Drive::plan_smart, &Drive::plan_endurance, &Drive::plan_fdp,
         &Drive::plan_error, &Drive::plan_zns,       &Drive::plan_ocp,
     };
-    const LogInfo& log = info(want.source.log);
+    const LogInfo& log = info(page_request.page_id.log);
     const Command whole{Opcode::get_log_page, log.lid, kAllNamespaces, log.size};
-    const Command command = (this->*kPlanners[static_cast<size_t>(want.source.log)])(whole, want);
-    plans_.emplace_back(want.source, command);
+    const Command command =
+        (this->*kPlanners[static_cast<size_t>(page_request.page_id.log)])(whole, page_request);
+    plans_.emplace_back(page_request.page_id, command);
     return command;
 }
 
 // RAE stays 0, as in the kernel's own reads: with RAE, some drives return all zeros.
-Command Drive::plan_smart(Command command, const Want& want) {
-    const std::string& type = link_.controller().cntrltype;
+Command Drive::plan_smart(Command command, const PageRequest& page_request) {
+    const std::string& type = channel_.controller().cntrltype;
     // The log is mandatory on I/O controllers, so the usual case needs no other command.
     if ((type == "discovery" || type == "admin") && listed(Log::smart) != Listed::yes)
         throw lacks(Log::smart);
-    if (want.source.nsid != 0) {
-        require_namespace(want.source.nsid);
+    if (page_request.page_id.nsid != 0) {
+        require_namespace(page_request.page_id.nsid);
         if (!(identity(kLpa, 1) & kLpaSmartPerNamespace))
             throw Failure{Fault::unsupported, "the drive keeps no SMART log per namespace"};
-        command.nsid = want.source.nsid;
+        command.nsid = page_request.page_id.nsid;
     }
     return command;
 }
 
-Command Drive::plan_endurance(Command command, const Want& want) {
+Command Drive::plan_endurance(Command command, const PageRequest& page_request) {
     require(identity(kCtratt, 4) & kCtrattEnduranceGroups, Log::endurance);
     command.nsid = 0;
-    command.endgid = endurance_group(want);
+    command.endgid = endurance_group(page_request);
     return command;
 }
 
-Command Drive::plan_fdp(Command command, const Want& want) {
+Command Drive::plan_fdp(Command command, const PageRequest& page_request) {
     require(identity(kCtratt, 4) & kCtrattFdp, Log::fdp);
     command.nsid = 0;
-    command.endgid = endurance_group(want);
+    command.endgid = endurance_group(page_request);
     const Command mode{.opcode = Opcode::get_features, .id = kFidFdp, .endgid = command.endgid};
-    if (!(link_.ask_once(mode).result & 1))
+    if (!(channel_.execute_cached(mode).result & 1))
         throw Failure{Fault::unsupported, "Flexible Data Placement is switched off"};
     return command;
 }
 
 // Only the newest entry matters, but some drives fail a read of less than the log or a page.
-Command Drive::plan_error(Command command, const Want&) {
+Command Drive::plan_error(Command command, const PageRequest&) {
     require(true, Log::error);
     command.length = std::min<uint32_t>(command.length * (identity(kElpe, 1) + 1), 4096);
     command.rae = identity(kVer, 4) >= kVersion13;
@@ -152,11 +156,11 @@ Command Drive::plan_error(Command command, const Want&) {
 }
 
 // Without RAE, reading would empty the list, and take it from the software that manages the zones.
-Command Drive::plan_zns(Command command, const Want& want) {
+Command Drive::plan_zns(Command command, const PageRequest& page_request) {
     if (!(identity(kOaes, 4) & kOaesZoneChanges))
         throw lacks(Log::zns);
-    const uint32_t nsid = want.source.nsid;
-    const auto namespaces = link_.namespaces();
+    const uint32_t nsid = page_request.page_id.nsid;
+    const auto namespaces = channel_.namespaces();
     const auto zoned = std::ranges::find_if(namespaces, [nsid](const Namespace& candidate) {
         return candidate.zoned && (nsid == 0 || candidate.nsid == nsid);
     });
@@ -170,43 +174,44 @@ Command Drive::plan_zns(Command command, const Want& want) {
 }
 
 // Nothing in Identify advertises this log.
-Command Drive::plan_ocp(Command command, const Want& want) {
+Command Drive::plan_ocp(Command command, const PageRequest& page_request) {
     require(true, Log::ocp);
-    if (want.purpose == Purpose::survey && listed(Log::ocp) == Listed::unknown)
+    if (page_request.purpose == Purpose::probe && listed(Log::ocp) == Listed::unknown)
         throw Failure{Fault::unsupported, "the drive does not list its logs"};
     return command;
 }
 
-uint16_t Drive::endurance_group(const Want& want) {
-    const Source& source = want.source;
+uint16_t Drive::endurance_group(const PageRequest& page_request) {
+    const PageId& page_id = page_request.page_id;
     const uint64_t last = std::max<uint64_t>(identity(kEndgidmax, 2), 1);
-    if (source.endgid > last) {
-        throw Failure{Fault::invalid, "there is no endurance group " +
-                                          std::to_string(source.endgid) + "; the highest is " +
-                                          std::to_string(last)};
+    if (page_id.endgid > last) {
+        throw Failure{
+            Fault::invalid,
+            fmt::format("there is no endurance group {}; the highest is {}", page_id.endgid, last)};
     }
-    if (source.nsid != 0)
-        require_namespace(source.nsid);
-    if (source.endgid != 0 || last == 1)
-        return std::max<uint16_t>(source.endgid, 1);
+    if (page_id.nsid != 0)
+        require_namespace(page_id.nsid);
+    if (page_id.endgid != 0 || last == 1)
+        return std::max<uint16_t>(page_id.endgid, 1);
 
-    // Group 1, unless the namespaces show that the groups in use are others.
+    // The default is the lowest group that a namespace uses, or else group 1.
     uint16_t lowest = 0;
-    for (const Namespace& candidate : link_.namespaces()) {
-        if (lowest == 1 || (source.nsid != 0 && candidate.nsid != source.nsid))
+    for (const Namespace& candidate : channel_.namespaces()) {
+        if (lowest == 1 || (page_id.nsid != 0 && candidate.nsid != page_id.nsid))
             continue;
         const Command identify{Opcode::identify, kCnsNamespace, candidate.nsid, kIdentifySize};
-        const auto group = static_cast<uint16_t>(load(link_.ask_once(identify).data, kEndgid, 2));
+        const auto group =
+            static_cast<uint16_t>(load(channel_.execute_cached(identify).data, kEndgid, 2));
         if (group != 0 && (lowest == 0 || group < lowest))
             lowest = group;
     }
-    if (lowest == 0 && (want.purpose == Purpose::survey || source.nsid != 0))
+    if (lowest == 0 && (page_request.purpose == Purpose::probe || page_id.nsid != 0))
         throw Failure{Fault::unsupported, "no endurance group is known; name one with endgid="};
     return std::max<uint16_t>(lowest, 1);
 }
 
 void Drive::require_namespace(uint32_t nsid) {
-    if (std::ranges::count(link_.namespaces(), nsid, &Namespace::nsid) == 0)
+    if (std::ranges::count(channel_.namespaces(), nsid, &Namespace::nsid) == 0)
         throw Failure{Fault::invalid, "there is no namespace " + std::to_string(nsid)};
 }
 
@@ -218,7 +223,7 @@ void Drive::require(bool advertised, Log log, uint8_t csi) {
 // NSID must be 0 here: some drives log an error for any other.
 uint64_t Drive::identity(size_t offset, size_t width) {
     const Command identify{Opcode::identify, kCnsController, 0, kIdentifySize};
-    return load(link_.ask_once(identify).data, offset, width);
+    return load(channel_.execute_cached(identify).data, offset, width);
 }
 
 Drive::Listed Drive::listed(Log log, uint8_t csi) {
@@ -230,7 +235,7 @@ Drive::Listed Drive::listed(Log log, uint8_t csi) {
                            .nsid = kAllNamespaces,
                            .length = kSupportedLogPagesSize,
                            .csi = csi};
-        const Bytes page = link_.ask_once(list).data;
+        const Bytes page = channel_.execute_cached(list).data;
         if (std::ranges::count(page, 0) == std::ssize(page))
             return Listed::unknown;
         return load(page, 4 * size_t{info(log).lid}, 4) & 1 ? Listed::yes : Listed::no;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The library's one seam: all that it learns from the kernel or sends to a drive passes here.
+// The library's only interface to the kernel and the drives. Tests replace it with a fake.
 #pragma once
 
 #include <compare>
@@ -25,7 +25,7 @@ struct Namespace {
     bool zoned;
 };
 
-// No other command can be expressed, so none can be sent.
+// These are the only admin commands that the library can send. None changes a drive.
 enum class Opcode : uint8_t { get_log_page = 0x02, identify = 0x06, get_features = 0x0a };
 
 constexpr uint32_t kAllNamespaces = 0xffffffff;
@@ -49,14 +49,14 @@ struct Completion {
 };
 
 // An open controller.
-class Port {
+class Device {
 public:
-    virtual ~Port() = default;
+    virtual ~Device() = default;
     // May block for as long as the kernel's timeout, a minute by default.
     virtual Completion submit(const Command& command, uint8_t* buffer) = 0;
 };
 
-// Is called from several threads at once.
+// A Host is called from several threads at once.
 class Host {
 public:
     virtual ~Host() = default;
@@ -67,14 +67,14 @@ public:
     // "live", "resetting" and so on; empty if the controller is gone.
     virtual std::string state(unsigned controller) = 0;
 
-    // Does beforehand what would slow the first open(), so that no drive is blamed for that time.
-    virtual void get_ready() {}
+    // Loads libnvme ahead of the first open(), so that this does not use up a drive's timeout.
+    virtual void preload() {}
     // Returns 0 or an errno: ELIBACC if libnvme cannot be loaded.
-    virtual int open(unsigned controller, std::unique_ptr<Port>& port) = 0;
+    virtual int open(unsigned controller, std::unique_ptr<Device>& device) = 0;
 
-    // Reads a thermometer (0 is the composite) through hwmon, which costs the drive one command.
+    // Reads a temperature sensor (0 is the composite) through hwmon, which sends one command.
     // Returns 0 or an errno: ENXIO without hwmon, ENOENT if the drive lacks this sensor.
-    virtual int read_hwmon(unsigned controller, unsigned thermometer, long& millicelsius) = 0;
+    virtual int read_hwmon(unsigned controller, unsigned sensor, long& millicelsius) = 0;
 };
 
 // The running kernel, whose sysfs is mounted at this path.

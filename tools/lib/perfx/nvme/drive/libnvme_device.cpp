@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/drive/libnvme_port.hpp"
+#include "perfx/nvme/drive/libnvme_device.hpp"
 
 #include <cerrno>
 
@@ -30,7 +30,7 @@ struct Libnvme {
 
     bool loaded() const { return get_log && identify && get_features; }
 
-    // Finds the symbol that linking would have.
+    // RTLD_DEFAULT finds the same symbol as ordinary linking would.
     template <typename Function>
     static void bind(Function& function, const char* name) {
         function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
@@ -43,12 +43,12 @@ const Libnvme& libnvme() {
 }
 
 // Every timeout is left at the kernel's default: one that expires resets the controller.
-class LibnvmePort final : public Port {
+class LibnvmeDevice final : public Device {
 public:
-    explicit LibnvmePort(int fd) : fd_(fd) {}
-    LibnvmePort(const LibnvmePort&) = delete;
-    LibnvmePort& operator=(const LibnvmePort&) = delete;
-    ~LibnvmePort() override { close(fd_); }
+    explicit LibnvmeDevice(int fd) : fd_(fd) {}
+    LibnvmeDevice(const LibnvmeDevice&) = delete;
+    LibnvmeDevice& operator=(const LibnvmeDevice&) = delete;
+    ~LibnvmeDevice() override { close(fd_); }
 
     Completion submit(const Command& command, uint8_t* buffer) override {
         Completion completion;
@@ -109,14 +109,14 @@ bool built_with_libnvme() { return true; }
 
 bool load_libnvme() { return libnvme().loaded(); }
 
-int open_libnvme_port(const std::string& node, std::unique_ptr<Port>& port) {
+int open_libnvme_device(const std::string& node, std::unique_ptr<Device>& device) {
     const int fd = open(node.c_str(), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    auto opened = std::make_unique<LibnvmePort>(fd);
+    auto opened = std::make_unique<LibnvmeDevice>(fd);
     if (!load_libnvme())
         return ELIBACC;
-    port = std::move(opened);
+    device = std::move(opened);
     return 0;
 }
 
@@ -128,6 +128,8 @@ bool perfx::nvme::built_with_libnvme() { return false; }
 
 bool perfx::nvme::load_libnvme() { return false; }
 
-int perfx::nvme::open_libnvme_port(const std::string&, std::unique_ptr<Port>&) { return ELIBACC; }
+int perfx::nvme::open_libnvme_device(const std::string&, std::unique_ptr<Device>&) {
+    return ELIBACC;
+}
 
 #endif

@@ -15,6 +15,6 @@ bool built_with_libnvme();
 bool load_libnvme();
 
 // Returns 0 or an errno: ELIBACC if libnvme cannot be loaded.
-int open_libnvme_port(const std::string& node, std::unique_ptr<Port>& port);
+int open_libnvme_device(const std::string& node, std::unique_ptr<Device>& device);
 
 }  // namespace perfx::nvme

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "perfx/nvme/drive/host.hpp"
-#include "perfx/nvme/drive/libnvme_port.hpp"
+#include "perfx/nvme/drive/libnvme_device.hpp"
 #include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
@@ -89,18 +89,18 @@ public:
         return attribute(folder(controller) + "state");
     }
 
-    void get_ready() override { load_libnvme(); }
+    void preload() override { load_libnvme(); }
 
-    int open(unsigned controller, std::unique_ptr<Port>& port) override {
-        return open_libnvme_port("/dev/nvme" + std::to_string(controller), port);
+    int open(unsigned controller, std::unique_ptr<Device>& device) override {
+        return open_libnvme_device("/dev/nvme" + std::to_string(controller), device);
     }
 
-    int read_hwmon(unsigned controller, unsigned thermometer, long& millicelsius) override {
+    int read_hwmon(unsigned controller, unsigned sensor, long& millicelsius) override {
         const std::string chip = hwmon_folder(controller);
         if (chip.empty())
             return ENXIO;
         std::string text;
-        const std::string input = chip + "/temp" + std::to_string(thermometer + 1) + "_input";
+        const std::string input = chip + "/temp" + std::to_string(sensor + 1) + "_input";
         if (const int error = read_attribute(input, text))
             return error;
         const auto parsed = std::from_chars(text.data(), text.data() + text.size(), millicelsius);

@@ -40,8 +40,8 @@ bool is_saturated(const Spec& spec, Bytes page) {
            filled_with(page.subspan(event.offset, event.width), 0xff);
 }
 
-// Counting sets the bits just above 63 first. Higher ones alone are stray, as on the SK hynix
-// PC401, whose 12 media errors read as 2^96 + 12.
+// A count that passes 64 bits sets bits 64 to 79 first. Higher bits alone are a firmware fault,
+// as on the SK hynix PC401, whose 12 media errors read as 2^96 + 12.
 bool has_passed_64_bits(const Event& event, Bytes page) {
     return event.width == 16 && load(page, event.offset + 8, 2) != 0;
 }
@@ -81,7 +81,7 @@ bool has_field(const Event& event, Bytes page) {
         return true;
     if (event.log == Log::ocp)
         return load(page, kOcpVersion, 2) >= event.since_version;
-    return event.thermometer().value_or(0) == 0 || !is_absent(event, page);
+    return event.sensor().value_or(0) == 0 || !is_absent(event, page);
 }
 
 std::optional<uint64_t> field_value(const Spec& spec, Bytes page) {

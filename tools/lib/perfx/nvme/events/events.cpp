@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/events/events.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <stdexcept>
 #include <string>
@@ -150,7 +152,9 @@ const LogInfo& info(Log log) { return kLogs[static_cast<uint8_t>(log)]; }
 
 std::span<const Event> events() { return kEvents; }
 
-std::optional<unsigned> Event::thermometer() const {
+std::string Event::term() const { return name ? name : fmt::format("config={:#x}", config()); }
+
+std::optional<unsigned> Event::sensor() const {
     if (log != smart || std::string_view(unit) != "K")
         return std::nullopt;
     return offset == 1 ? 0 : (offset - 200) / 2 + 1;
@@ -158,7 +162,7 @@ std::optional<unsigned> Event::thermometer() const {
 
 const Event* find_event(std::string_view name) {
     for (const Event& event : kEvents) {
-        if (same_word(event.name, name))
+        if (equal_ignoring_case(event.name, name))
             return &event;
     }
     return nullptr;
@@ -181,8 +185,8 @@ Event event_from_config(uint64_t config) {
         throw std::invalid_argument("its width, in bits 16-23, must be 1, 2, 4, 8 or 16");
     const LogInfo& log = info(raw.log);
     if (raw.offset + raw.width > log.size) {
-        throw std::invalid_argument("the field ends outside the " + std::to_string(log.size) +
-                                    " bytes of the " + log.title + " log");
+        throw std::invalid_argument(
+            fmt::format("the field ends outside the {} bytes of the {} log", log.size, log.title));
     }
     return raw;
 }

@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace perfx::nvme {
 
-// Part of the encoding, so the values are fixed. They are not the logs' identifiers.
+// These values are part of an event's config, so they are fixed. They are not the logs'
+// identifiers.
 enum class Log : uint8_t { smart, endurance, fdp, error, zns, ocp };
 
 struct LogInfo {
@@ -44,31 +46,34 @@ struct Event {
     const char* unit = "";
     uint32_t scale = 1;
     Absent absent = Absent::never;
-    uint16_t since_version = 0;  // Of the OCP log's layout.
+    uint16_t since_version = 0;  // The first version of the OCP log that has the field.
 
     constexpr uint64_t config() const {
         return uint64_t{static_cast<uint8_t>(log)} << 24 | uint64_t{width} << 16 | offset;
     }
 
+    // The term that selects this event: its name, or config=N.
+    std::string term() const;
+
     // 0 for the composite temperature, 1 to 8 for the sensors.
-    std::optional<unsigned> thermometer() const;
+    std::optional<unsigned> sensor() const;
 };
 
 std::span<const Event> events();
 
-// Ignores case. Null if there is none.
+// Finds an event by its name, in any case. Returns null if there is none.
 const Event* find_event(std::string_view name);
 
 // The named event with this config, or else a unitless counter. Throws std::invalid_argument.
 Event event_from_config(uint64_t config);
 
-// One page of a drive. Zero leaves the choice of namespace or endurance group to us.
-struct Source {
+// Identifies one log page of a drive. Zero selects the default namespace or endurance group.
+struct PageId {
     Log log = Log::smart;
     uint32_t nsid = 0;
     uint16_t endgid = 0;
 
-    bool operator==(const Source&) const = default;
+    bool operator==(const PageId&) const = default;
 };
 
 // An event with its terms: all that perf_event_attr's config and config1 hold.
@@ -82,7 +87,7 @@ struct Spec {
     static Spec decode(uint64_t config, uint64_t config1);
     uint64_t config1() const;
 
-    Source source() const { return {event.log, nsid, endgid}; }
+    PageId page_id() const { return {event.log, nsid, endgid}; }
     bool is_gauge() const { return lifetime || event.kind == Kind::gauge; }
 };
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/events/listing.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "perfx/nvme/drive/page.hpp"
 #include "perfx/nvme/events/rows.hpp"
-#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {
@@ -16,11 +17,10 @@ Listing describe(const Event& event, const Controller& drive, const Reading& rea
     return {
         .event = &event,
         .pmu = pmu,
-        .long_description = std::string(event.description) + ". A " + kind + " in the " +
-                            info(event.log).title + " log of " + drive.name() + " or " +
-                            serial_name(drive) + " (" + plain_words(drive.model) + ")",
+        .long_description = fmt::format("{}. A {} in the {} log of {}", event.description, kind,
+                                        info(event.log).title, describe_drive(drive)),
         .scale_unit = *event.unit ? std::to_string(event.scale) + event.unit : "",
-        .encoding = pmu + "/config=" + hex(event.config()) + "/",
+        .encoding = fmt::format("{}/config={:#x}/", pmu, event.config()),
         .deprecated = reading.failure.fault == Fault::unsupported ||
                       (!reading.page.empty() && !has_field(event, reading.page)),
     };
@@ -31,21 +31,21 @@ Listing describe(const Event& event, const Controller& drive, const Reading& rea
 std::vector<Listing> list_events(Session& session, const std::vector<Controller>& drives,
                                  std::vector<const Event*> wanted) {
     std::ranges::sort(wanted, {}, [](const Event* event) { return std::string_view(event->name); });
-    std::vector<Want> logs;
+    std::vector<PageRequest> logs;
     for (const Event* event : wanted) {
-        if (std::ranges::count(logs, Source{event->log}, &Want::source) == 0)
-            logs.push_back({{event->log}, Purpose::survey});
+        if (std::ranges::count(logs, PageId{event->log}, &PageRequest::page_id) == 0)
+            logs.push_back({{event->log}, Purpose::probe});
     }
-    std::map<unsigned, std::vector<Want>> wants;
+    std::map<unsigned, std::vector<PageRequest>> requests;
     for (const Controller& drive : drives)
-        wants[drive.number] = logs;
-    const auto surveys = session.survey(wants);
+        requests[drive.number] = logs;
+    const auto probes = session.probe(requests);
 
     std::vector<Listing> listings;
     for (const Controller& drive : drives) {
         for (const Event* event : wanted) {
             const auto reading =
-                std::ranges::find(surveys.at(drive.number), Source{event->log}, &Reading::source);
+                std::ranges::find(probes.at(drive.number), PageId{event->log}, &Reading::page_id);
             listings.push_back(describe(*event, drive, *reading));
         }
     }

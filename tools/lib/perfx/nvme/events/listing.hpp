@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// What `perf list` shows.
+// The entries of `perf list`.
 #pragma once
 
 #include <string>
@@ -15,11 +15,11 @@ struct Listing {
     std::string long_description;
     std::string scale_unit;
     std::string encoding;
-    bool deprecated;  // The drive lacks it, or cannot be asked without risking an error.
+    bool deprecated;  // The drive lacks the event, or probing for it could log an error.
 };
 
-// These events on these drives, by drive and then by name. If a drive cannot be asked at all,
-// none of its events is deprecated.
+// Lists these events on these drives, by drive and then by name. If a drive cannot be read at
+// all, none of its events is deprecated.
 std::vector<Listing> list_events(Session& session, const std::vector<Controller>& drives,
                                  std::vector<const Event*> wanted);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/events/metrics.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -31,7 +33,7 @@ constexpr Metric kMetrics[] = {
      "endurance_media_units_written / endurance_data_units_written"},
 };
 
-// Best first.
+// The logs that give write amplification, the most precise first.
 constexpr struct Amplification {
     Log log;
     const char* host;
@@ -42,8 +44,8 @@ constexpr struct Amplification {
     {Log::endurance, "endurance_data_units_written", "endurance_media_units_written"},
 };
 
-// A change in a rounded count is off by up to one unit: with this many, by a tenth at most.
-constexpr uint64_t kFewestUnits = 10;
+// The change in a rounded count can be off by one unit, which is at most a tenth of this many.
+constexpr uint64_t kMinUnits = 10;
 
 using Chosen = std::map<unsigned, std::set<const Metric*>>;
 
@@ -55,7 +57,7 @@ Chosen choose(Session& session, const std::vector<std::string>& items) {
         std::set<const Metric*> named;
         std::string help = std::string("The group '") + kMetricGroup + "' has:";
         for (const Metric& metric : kMetrics) {
-            if (same_word(name, metric.name) || same_word(name, kMetricGroup))
+            if (equal_ignoring_case(name, metric.name) || equal_ignoring_case(name, kMetricGroup))
                 named.insert(&metric);
             help += std::string("\n  ") + metric.name;
         }
@@ -69,23 +71,24 @@ Chosen choose(Session& session, const std::vector<std::string>& items) {
 }
 
 // For each drive, a reading for each of kAmplifications up to the first that it does not lack.
-std::map<unsigned, std::vector<Reading>> survey_amplifications(
-    Session& session, const Chosen& chosen, const std::set<unsigned>& ocp_named) {
-    std::map<unsigned, std::vector<Reading>> surveys;
-    for (const Amplification& way : kAmplifications) {
-        std::map<unsigned, std::vector<Want>> wants;
+std::map<unsigned, std::vector<Reading>> probe_amplifications(Session& session,
+                                                              const Chosen& chosen,
+                                                              const std::set<unsigned>& ocp_named) {
+    std::map<unsigned, std::vector<Reading>> probes;
+    for (const Amplification& candidate : kAmplifications) {
+        std::map<unsigned, std::vector<PageRequest>> requests;
         for (const auto& [drive, of_drive] : chosen) {
-            const auto& so_far = surveys[drive];
+            const auto& so_far = probes[drive];
             if (std::ranges::count(of_drive, amplification, &Metric::formula) == 0 ||
                 (!so_far.empty() && so_far.back().failure.fault != Fault::unsupported))
                 continue;
-            const bool named = way.log == Log::ocp && ocp_named.contains(drive);
-            wants[drive].push_back({{way.log}, named ? Purpose::count : Purpose::survey});
+            const bool named = candidate.log == Log::ocp && ocp_named.contains(drive);
+            requests[drive].push_back({{candidate.log}, named ? Purpose::count : Purpose::probe});
         }
-        for (auto& [drive, readings] : session.survey(wants))
-            surveys[drive].push_back(std::move(readings.front()));
+        for (auto& [drive, readings] : session.probe(requests))
+            probes[drive].push_back(std::move(readings.front()));
     }
-    return surveys;
+    return probes;
 }
 
 void add_row(std::vector<Row>& rows, unsigned drive, const char* event, const Metric* metric) {
@@ -96,11 +99,11 @@ void add_row(std::vector<Row>& rows, unsigned drive, const char* event, const Me
     rows.push_back({drive, Spec{*find_event(event)}, label, number});
 }
 
-// Returns why not, or nothing.
+// Returns an empty string, or the reason why the drive has no write amplification.
 std::string add_amplification(std::vector<Row>& rows, unsigned drive, const Metric& metric,
-                              const std::vector<Reading>& survey) {
-    for (size_t i = 0; i < survey.size(); i++) {
-        const Failure& failure = survey[i].failure;
+                              const std::vector<Reading>& probe) {
+    for (size_t i = 0; i < probe.size(); i++) {
+        const Failure& failure = probe[i].failure;
         if (failure.fault == Fault::none) {
             add_row(rows, drive, kAmplifications[i].host, nullptr);
             add_row(rows, drive, kAmplifications[i].media, &metric);
@@ -116,20 +119,22 @@ double scaled(const Measure& measure) {
     return static_cast<double>(measure.count.value) * measure.event.scale;
 }
 
-bool is_fine_enough(const Measure& measure) {
-    return measure.count.value >= (measure.event.scale == 1 ? 1 : kFewestUnits);
+bool has_enough_resolution(const Measure& measure) {
+    return measure.count.value >= (measure.event.scale == 1 ? 1 : kMinUnits);
 }
 
 }  // namespace
 
 std::span<const Metric> metrics() { return kMetrics; }
 
-bool is_nvme_metric(std::string_view item) { return same_word(item.substr(0, 4), kMetricGroup); }
+bool is_nvme_metric(std::string_view item) {
+    return equal_ignoring_case(item.substr(0, 4), kMetricGroup);
+}
 
 std::vector<Row> metric_rows(Session& session, const std::vector<std::string>& items,
                              const std::set<unsigned>& ocp_named) {
     const Chosen chosen = choose(session, items);
-    const auto surveys = survey_amplifications(session, chosen, ocp_named);
+    const auto probes = probe_amplifications(session, chosen, ocp_named);
     std::vector<Row> rows;
     std::vector<std::string> omissions;
     for (const auto& [drive, of_drive] : chosen) {
@@ -138,17 +143,15 @@ std::vector<Row> metric_rows(Session& session, const std::vector<std::string>& i
                 add_row(rows, drive, metric->event, metric);
                 continue;
             }
-            const std::string why = add_amplification(rows, drive, *metric, surveys.at(drive));
-            if (!why.empty()) {
-                omissions.push_back("nvme" + std::to_string(drive) +
-                                    ": no write amplification: " + why);
-            }
+            const std::string why = add_amplification(rows, drive, *metric, probes.at(drive));
+            if (!why.empty())
+                omissions.push_back(fmt::format("nvme{}: no write amplification: {}", drive, why));
         }
     }
     if (rows.empty() && !omissions.empty())
         throw ParseError{omissions.front()};
     for (const std::string& omission : omissions)
-        session.say_once(Level::note, omission);
+        session.print_once(Level::note, omission);
     return rows;
 }
 
@@ -156,7 +159,7 @@ std::optional<double> evaluate(const Metric& metric, const Measure& own,
                                const std::optional<Measure>& previous) {
     if (own.count.nanoseconds == 0)
         return std::nullopt;
-    // Not the interval: after missed readings, a count covers several.
+    // Rates use the count's own time, because after missed readings it covers several intervals.
     const double seconds = static_cast<double>(own.count.nanoseconds) / 1e9;
     switch (metric.formula) {
         case celsius:
@@ -169,9 +172,9 @@ std::optional<double> evaluate(const Metric& metric, const Measure& own,
             break;
     }
     // Both counts must span the same two snapshots. Media bytes that stand still while hosts write
-    // are stale or still cached, and no ratio of 0.
-    if (!previous || previous->count.nanoseconds != own.count.nanoseconds || !is_fine_enough(own) ||
-        !is_fine_enough(*previous))
+    // are stale or still cached, so they must not give a ratio of 0.
+    if (!previous || previous->count.nanoseconds != own.count.nanoseconds ||
+        !has_enough_resolution(own) || !has_enough_resolution(*previous))
         return std::nullopt;
     return scaled(own) / scaled(*previous);
 }

@@ -32,7 +32,7 @@ struct Metric {
 // Row::metric is an index into this plus one, and is recorded: add new metrics at the end.
 std::span<const Metric> metrics();
 
-// Whether an item of -M is ours, be it mistyped.
+// Whether an item of -M is meant as an NVMe metric, even if it is mistyped.
 bool is_nvme_metric(std::string_view item);
 
 // The rows for items of the form METRIC[:DRIVE] or nvme[:DRIVE]. `ocp_named` holds the drives on
@@ -45,7 +45,7 @@ struct Measure {
     Count count;
 };
 
-// Nothing if a count is missing or too coarse.
+// Returns nothing if a count is missing or too coarse.
 std::optional<double> evaluate(const Metric& metric, const Measure& own,
                                const std::optional<Measure>& previous);
 

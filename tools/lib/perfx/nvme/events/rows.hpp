@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// From a request to perf stat's rows: one for each drive that it names, each with its label.
+// Expands a parsed event into perf stat's rows: one labelled row for each drive that it names.
 #pragma once
 
 #include <optional>
@@ -14,12 +14,12 @@ namespace perfx::nvme {
 struct Row {
     unsigned drive;
     Spec spec;
-    std::optional<std::string> label;  // Nothing: as the user typed it.
+    std::optional<std::string> label;  // If unset, the row keeps the name that the user typed.
     unsigned metric = 0;               // See metrics.hpp.
 };
 
-// The name that stays with a drive from one boot to the next: nvme_SERIAL.
-std::string serial_name(const Controller& controller);
+// Both names of a drive, and its model: "nvme0 or nvme_SERIAL (MODEL)".
+std::string describe_drive(const Controller& drive);
 
 // The drives that a name means: nvmeN, nvme_nvmeN, nvme_SERIAL, SERIAL, or a glob of the first
 // three; "nvme" and "" mean all. Throws ParseError if there are none.

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/events/terms.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <stdexcept>
 
 #include "perfx/nvme/drive/host.hpp"
 #include "perfx/nvme/events/text.hpp"
+
+extern "C" {
+#include "perf/util/levenshtein.h"
+}
 
 namespace perfx::nvme {
 namespace {
@@ -15,12 +21,14 @@ constexpr const char* kTermsHelp =
     "valid terms: an event's name, event=, config=, lifetime, nsid=, endgid=, serial=, name=, "
     "metric-id=, cpu=";
 
-// The event whose name is within two slips of the finger.
+// The event with the nearest name, if at most two edits away. Swapping two letters counts as two.
 const Event* nearest_event(std::string_view word) {
     const Event* nearest = nullptr;
-    size_t least = 3;
+    const std::string lowered = lower_case(word);
+    int least = 3;
     for (const Event& event : events()) {
-        if (const size_t distance = edit_distance(word, event.name); distance < least) {
+        const int distance = levenshtein(lowered.c_str(), event.name, 2, 1, 1, 1);
+        if (distance < least) {
             least = distance;
             nearest = &event;
         }
@@ -108,7 +116,7 @@ private:
         try {
             event_ = event_from_config(config);
         } catch (const std::invalid_argument& error) {
-            fail("invalid nvme config " + hex(config) + ": " + error.what(),
+            fail(fmt::format("invalid nvme config {:#x}: {}", config, error.what()),
                  "config is log << 24 | width << 16 | offset; see 'man perf-nvme'");
         }
     }
@@ -131,10 +139,8 @@ private:
 
     uint64_t number(const Term& term, uint64_t least, uint64_t most) const {
         if (!term.number || *term.number < least || *term.number > most) {
-            fail("nvme event term '" + term.name + "' takes a number" +
-                 (most == UINT64_MAX
-                      ? ""
-                      : " from " + std::to_string(least) + " to " + std::to_string(most)));
+            const auto range = most == UINT64_MAX ? "" : fmt::format(" from {} to {}", least, most);
+            fail("nvme event term '" + term.name + "' takes a number" + range);
         }
         return term.number.value_or(0);
     }
@@ -163,7 +169,7 @@ private:
 }  // namespace
 
 std::string Request::canonical_terms() const {
-    std::string terms = spec.event.name ? spec.event.name : "config=" + hex(spec.event.config());
+    std::string terms = spec.event.term();
     if (spec.lifetime)
         terms += ",lifetime";
     if (spec.nsid != 0)
@@ -174,7 +180,7 @@ std::string Request::canonical_terms() const {
 }
 
 bool is_nvme_event(std::string_view head, std::span<const Term> terms) {
-    return same_word(head.substr(0, 4), "nvme") || nearest_event(head) ||
+    return equal_ignoring_case(head.substr(0, 4), "nvme") || nearest_event(head) ||
            std::ranges::any_of(terms, [](const Term& term) {
                return nearest_event(term.name == "event" ? term.text.value_or("") : term.name);
            });

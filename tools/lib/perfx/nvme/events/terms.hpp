@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// What the user typed: HEAD/TERM,.../ or a bare HEAD. Nothing here looks for a drive.
+// Parses an event as the user typed it: HEAD/TERM,.../ or a bare HEAD. Nothing here looks for a
+// drive.
 #pragma once
 
 #include <cstdint>
@@ -8,21 +9,24 @@
 #include <string>
 #include <string_view>
 
+#include "perfx/base/error.hpp"
 #include "perfx/nvme/events/events.hpp"
 
 namespace perfx::nvme {
 
-// As perf's parser gives it: a name alone, with text, or with a number.
+// A term as perf's parser gives it: a name alone, with text, or with a number.
 struct Term {
     std::string name;
     std::optional<std::string> text{};
     std::optional<uint64_t> number{};
 };
 
-struct ParseError {
-    std::string message;
-    std::string help{};
-    int term = -1;  // The index of the term at fault, or -1 for the head.
+struct ParseError : Error {
+    explicit ParseError(const std::string& message, std::string hint = "", int index = -1)
+        : Error(message), help(std::move(hint)), term(index) {}
+
+    std::string help;
+    int term;  // The index of the term at fault, or -1 for the head.
 };
 
 struct Request {
@@ -37,7 +41,7 @@ struct Request {
     std::string canonical_terms() const;
 };
 
-// Whether this is meant as an NVMe event, be it mistyped.
+// Whether this is meant as an NVMe event, even if it is mistyped.
 bool is_nvme_event(std::string_view head, std::span<const Term> terms);
 
 // Throws ParseError.

@@ -9,22 +9,19 @@
 
 namespace perfx::nvme {
 
-// Equal but for ASCII case.
-bool same_word(std::string_view a, std::string_view b);
+std::string lower_case(std::string_view text);
 
-// How many characters must be inserted, deleted or replaced to turn a into b, ignoring case.
-size_t edit_distance(std::string_view a, std::string_view b);
+// Only ASCII letters have a case here.
+bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 // Replaces with '_' all but letters, digits and "._-": what is left can be typed in an event's
 // name, and means nothing to CSV, JSON, a shell or a terminal.
-std::string plain_word(std::string_view text);
+std::string sanitize_name(std::string_view text);
 
-// The same, but keeps spaces.
-std::string plain_words(std::string_view text);
+// Like sanitize_name(), but keeps spaces.
+std::string sanitize_text(std::string_view text);
 
 // The value of text, if it is all decimal digits and fits.
 std::optional<uint64_t> decimal(std::string_view text);
-
-std::string hex(uint64_t value);
 
 }  // namespace perfx::nvme

@@ -1,26 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-// Arithmetic: what is printed for each sequence of values that a drive gives.
+// Tests what is printed for each sequence of values that a drive gives.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "perfx/nvme/tests/rig.hpp"
+#include "perfx/nvme/tests/fake_stat.hpp"
 
 namespace perfx::nvme::testing {
 namespace {
 
 using ::testing::ElementsAre;
 
-constexpr auto kNone = kNotCounted;
-
 // What is printed for the media errors after the first of these values.
 Printed changes(const std::vector<uint64_t>& values) {
     std::string script;
     for (size_t i = 0; i < values.size(); i++)
         script += " @" + std::to_string(i + 1) + ":2.160.8=" + std::to_string(values[i]);
-    Rig rig({script});
-    rig.start({"smart_media_errors"});
-    return rig.intervals(values.size() - 1);
+    FakeStat perf({script});
+    perf.start({"smart_media_errors"});
+    return perf.intervals(values.size() - 1);
 }
 
 TEST(Counter, PrintsTheChangeNeverTheLifetime) {
@@ -28,11 +26,11 @@ TEST(Counter, PrintsTheChangeNeverTheLifetime) {
 }
 
 TEST(Counter, PassesSixtyFourBits) {
-    Rig rig({"2.160.16=0xfffffffffffffff0 2.160.16+=6"});
-    rig.start({"smart_media_errors", "smart_media_errors/lifetime/"});
-    EXPECT_EQ(rig.interval(), (Printed{6, 0xfffffffffffffffc}));
-    EXPECT_EQ(rig.interval(), (Printed{6, kNone}));
-    EXPECT_EQ(rig.interval(), (Printed{6, kNone}));
+    FakeStat perf({"2.160.16=0xfffffffffffffff0 2.160.16+=6"});
+    perf.start({"smart_media_errors", "smart_media_errors/lifetime/"});
+    EXPECT_EQ(perf.interval(), (Printed{6, 0xfffffffffffffffc}));
+    EXPECT_EQ(perf.interval(), (Printed{6, kNone}));
+    EXPECT_EQ(perf.interval(), (Printed{6, kNone}));
 }
 
 TEST(Counter, CarriesOnAfterARestart) {
@@ -49,9 +47,9 @@ TEST(Counter, AWrongReadingIsNoChange) {
 
 TEST(Counter, NoValuesGiveAHugeNumber) {
     EXPECT_TRUE(rc::check([](const std::vector<uint64_t>& values) {
-        Odometer odometer({0, {}}, 512'000);
+        CounterDelta delta({0, {}}, 512'000);
         for (const uint64_t value : values)
-            RC_ASSERT(odometer.advance({value, {}}).value_or(Count()).value < 2'000'000'000U);
+            RC_ASSERT(delta.advance({value, {}}).value_or(Count()).value < 2'000'000'000U);
     }));
 }
 
@@ -72,43 +70,43 @@ TEST(Counter, MissedReadingsLoseNothing) {
 }
 
 TEST(Counter, ASaturatedCounterShowsNoChange) {
-    Rig rig({"2.216.4=0xfffffffc 2.216.4+=1"});
-    rig.start({"smart_thm_temp1_trans_count", "smart_thm_temp1_trans_count/lifetime/"});
-    EXPECT_EQ(rig.interval(), (Printed{1, 0xfffffffe}));
-    EXPECT_EQ(rig.interval(), (Printed{kNone, 0xffffffff}));
+    FakeStat perf({"2.216.4=0xfffffffc 2.216.4+=1"});
+    perf.start({"smart_thm_temp1_trans_count", "smart_thm_temp1_trans_count/lifetime/"});
+    EXPECT_EQ(perf.interval(), (Printed{1, 0xfffffffe}));
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 0xffffffff}));
 }
 
 TEST(Counter, ZeroDataUnitsMeanNotReportedOnceThereAreCommands) {
-    Rig fresh({"@3:2.48.16=8 @3:2.80.16=4"});
+    FakeStat fresh({"@3:2.48.16=8 @3:2.80.16=4"});
     fresh.start({"smart_data_units_written"});
     EXPECT_EQ(fresh.intervals(2), (Printed{0, 8}));
 
-    Rig silent({"endurance 2.80.16=4 9.112.16=4"});
+    FakeStat silent({"endurance 2.80.16=4 9.112.16=4"});
     silent.start({"smart_data_units_written", "endurance_media_units_written"});
     EXPECT_EQ(silent.interval(), (Printed{kNone, kNone}));
 }
 
 TEST(Gauge, IsNeverAddedUp) {
-    Rig rig({"@2:2.1.2=300 @3:2.1.2=250 @4:2.1.2=260 @5:errno=4"});
-    rig.start({"smart_temperature"});
-    EXPECT_EQ(rig.intervals(4), (Printed{300, 250, 260, kNone}));
-    EXPECT_EQ(rig.summary(0).value, 260U);
+    FakeStat perf({"@2:2.1.2=300 @3:2.1.2=250 @4:2.1.2=260 @5:errno=4"});
+    perf.start({"smart_temperature"});
+    EXPECT_EQ(perf.intervals(4), (Printed{300, 250, 260, kNone}));
+    EXPECT_EQ(perf.summary(0).value, 260U);
 }
 
 TEST(Gauge, LifetimeMakesOneOfACounter) {
-    Rig rig({"2.128.16=5000 2.128.16+=1"});
-    rig.start({"smart_power_on_hours/lifetime/", "smart_power_on_hours"});
-    EXPECT_EQ(rig.interval(), (Printed{5002, 1}));
-    EXPECT_EQ(rig.interval(), (Printed{5003, 1}));
-    EXPECT_EQ(rig.summary(0).value, 5003U);
-    EXPECT_EQ(rig.summary(1).value, 2U);
+    FakeStat perf({"2.128.16=5000 2.128.16+=1"});
+    perf.start({"smart_power_on_hours/lifetime/", "smart_power_on_hours"});
+    EXPECT_EQ(perf.interval(), (Printed{5002, 1}));
+    EXPECT_EQ(perf.interval(), (Printed{5003, 1}));
+    EXPECT_EQ(perf.summary(0).value, 5003U);
+    EXPECT_EQ(perf.summary(1).value, 2U);
 }
 
 TEST(Gauge, MarkersAreNoReadings) {
-    Rig rig({"zns ocp bf.0.2=0xffff c0.128.2=0xffff c0.40.8=0xffffffffffffffff"});
-    rig.start({"zns_nrzid", "ocp_capacitor_health", "ocp_bad_system_nand_normalized",
-               "ocp_bad_system_nand_blocks/lifetime/"});
-    EXPECT_THAT(rig.interval(), ElementsAre(kNone, kNone, kNone, kNone));
+    FakeStat perf({"zns ocp bf.0.2=0xffff c0.128.2=0xffff c0.40.8=0xffffffffffffffff"});
+    perf.start({"zns_nrzid", "ocp_capacitor_health", "ocp_bad_system_nand_normalized",
+                "ocp_bad_system_nand_blocks/lifetime/"});
+    EXPECT_THAT(perf.interval(), ElementsAre(kNone, kNone, kNone, kNone));
 }
 
 // Offsets and widths are the specifications'. Each field gets a value that fills its width.
@@ -179,9 +177,9 @@ TEST(Fields, AreWhereTheSpecificationsPutThem) {
         events.push_back(std::string(event) + "/lifetime/");
         expected.emplace_back(value);
     }
-    Rig rig({script});
-    rig.start(events);
-    EXPECT_EQ(rig.interval(), expected);
+    FakeStat perf({script});
+    perf.start(events);
+    EXPECT_EQ(perf.interval(), expected);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Doing no harm: what is sent to drives, and how those in the field misbehave.
+// Tests which commands drives are sent, and the firmware faults that real drives are known for.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 
 #include "perfx/nvme/events/listing.hpp"
-#include "perfx/nvme/tests/rig.hpp"
+#include "perfx/nvme/tests/fake_stat.hpp"
 
 namespace perfx::nvme::testing {
 namespace {
@@ -16,9 +16,6 @@ using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-using Errors = std::vector<int>;
-
-constexpr auto kNone = kNotCounted;
 
 std::vector<std::string> all_events() {
     std::vector<std::string> names;
@@ -27,12 +24,12 @@ std::vector<std::string> all_events() {
     return names;
 }
 
-std::set<std::string> shown_events(Rig& rig) {
+std::set<std::string> shown_events(FakeStat& perf) {
     std::vector<const Event*> all;
     for (const Event& event : events())
         all.push_back(&event);
     std::set<std::string> shown;
-    for (const Listing& listing : list_events(rig.session, rig.session.controllers(), all)) {
+    for (const Listing& listing : list_events(perf.session, perf.session.controllers(), all)) {
         if (!listing.deprecated)
             shown.insert(listing.event->name);
     }
@@ -40,63 +37,63 @@ std::set<std::string> shown_events(Rig& rig) {
 }
 
 std::set<std::string> shown_logs(const std::string& script) {
-    Rig rig({script});
+    FakeStat perf({script});
     std::set<std::string> prefixes;
-    for (const std::string& name : shown_events(rig))
+    for (const std::string& name : shown_events(perf))
         prefixes.insert(name.substr(0, name.find('_')));
     return prefixes;
 }
 
 TEST(InTheField, SmartIsAllZerosWithRae) {
-    Rig rig({"zero-on-rae"});
-    rig.start({"smart_temperature"});
-    EXPECT_EQ(rig.interval(), Printed{310});
+    FakeStat perf({"zero-on-rae"});
+    perf.start({"smart_temperature"});
+    EXPECT_EQ(perf.interval(), Printed{310});
 }
 
 TEST(InTheField, AnAllZeroPageIsNoBaselineAndNoSample) {
-    Rig rig({"2.64.16=9000 2.64.16+=10 @1:blank @4:blank"});
-    rig.start({"smart_host_read_commands", "smart_percent_used"});
-    EXPECT_EQ(rig.interval(), (Printed{kNone, 0}));
-    EXPECT_EQ(rig.interval(), (Printed{10, 0}));
-    EXPECT_EQ(rig.interval(), (Printed{kNone, kNone}));
-    EXPECT_EQ(rig.interval(), (Printed{20, 0}));
-    EXPECT_THAT(rig.notes, ElementsAre("nvme0: the SMART log is empty"));
+    FakeStat perf({"2.64.16=9000 2.64.16+=10 @1:blank @4:blank"});
+    perf.start({"smart_host_read_commands", "smart_percent_used"});
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 0}));
+    EXPECT_EQ(perf.interval(), (Printed{10, 0}));
+    EXPECT_EQ(perf.interval(), (Printed{kNone, kNone}));
+    EXPECT_EQ(perf.interval(), (Printed{20, 0}));
+    EXPECT_THAT(perf.notes, ElementsAre("nvme0: the SMART log is empty"));
 }
 
 TEST(InTheField, MediaErrorsHaveAStrayHighBit) {
-    Rig rig({"2.160.8=12 2.172.1=1 @2:2.160.8=14 @3:2.172.1=0"});
-    rig.start({"smart_media_errors", "smart_media_errors/lifetime/", "smart_temperature"});
-    EXPECT_EQ(rig.interval(), (Printed{2, 14, 310}));
-    EXPECT_EQ(rig.interval(), (Printed{0, 14, 310}));
+    FakeStat perf({"2.160.8=12 2.172.1=1 @2:2.160.8=14 @3:2.172.1=0"});
+    perf.start({"smart_media_errors", "smart_media_errors/lifetime/", "smart_temperature"});
+    EXPECT_EQ(perf.interval(), (Printed{2, 14, 310}));
+    EXPECT_EQ(perf.interval(), (Printed{0, 14, 310}));
 }
 
 TEST(InTheField, ZeroKelvinIsNoReading) {
-    Rig rig({"2.1.2=0 2.64.16+=5"});
-    EXPECT_EQ(rig.start({"smart_temperature", "smart_host_read_commands"}), (Errors{0, 0}));
-    EXPECT_EQ(rig.interval(), (Printed{kNone, 5}));
-    EXPECT_THAT(rig.notes, ElementsAre("nvme0: the drive gave no value for smart_temperature"));
+    FakeStat perf({"2.1.2=0 2.64.16+=5"});
+    EXPECT_EQ(perf.start({"smart_temperature", "smart_host_read_commands"}), (Errors{0, 0}));
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 5}));
+    EXPECT_THAT(perf.notes, ElementsAre("nvme0: the drive gave no value for smart_temperature"));
 }
 
 // The fake fails a buffer that is unaligned or not zeroed; ASan sees one that is too small.
 TEST(InTheField, DrivesWritePastTheBuffer) {
-    Rig rig({"overrun fdp 22.0.16+=7"});
-    rig.start({"smart_temperature", "fdp_hbmw"});
-    EXPECT_EQ(rig.interval(), (Printed{310, 7}));
-    EXPECT_EQ(rig.interval(), (Printed{310, 7}));
+    FakeStat perf({"overrun fdp 22.0.16+=7"});
+    perf.start({"smart_temperature", "fdp_hbmw"});
+    EXPECT_EQ(perf.interval(), (Printed{310, 7}));
+    EXPECT_EQ(perf.interval(), (Printed{310, 7}));
 }
 
 TEST(InTheField, OnlyTheWholeErrorLogCanBeRead) {
     for (const char* script : {"whole-error-log", "whole-error-log elpe=255", "elpe=0"}) {
-        Rig rig({std::string(script) + " 1.0.8+=2"});
-        rig.start({"error_count"});
-        EXPECT_EQ(rig.interval(), Printed{2}) << script;
+        FakeStat perf({std::string(script) + " 1.0.8+=2"});
+        perf.start({"error_count"});
+        EXPECT_EQ(perf.interval(), Printed{2}) << script;
     }
 }
 
 TEST(InTheField, OneLogFailingSparesTheOthers) {
-    Rig rig({"whole-error-log elpe=15"});
-    EXPECT_EQ(rig.start({"error_count", "smart_temperature"}), (Errors{EOPNOTSUPP, 0}));
-    EXPECT_EQ(rig.interval(), (Printed{kNone, 310}));
+    FakeStat perf({"whole-error-log elpe=15"});
+    EXPECT_EQ(perf.start({"error_count", "smart_temperature"}), (Errors{EOPNOTSUPP, 0}));
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 310}));
 }
 
 TEST(InTheField, ListingAndCountingRaiseNoErrorCount) {
@@ -105,55 +102,55 @@ TEST(InTheField, ListingAndCountingRaiseNoErrorCount) {
         std::string script;
         for (size_t i = 0; i < std::size(features); i++)
             script += set >> i & 1 ? std::string(features[i]) + " " : "";
-        Rig rig({script});
-        shown_events(rig);
+        FakeStat perf({script});
+        shown_events(perf);
         auto names = all_events();
-        // Only a try can tell.
-        if (!rig.drive().has("ocp") && !rig.drive().has("log00"))
+        // Without log 00h, only a rejected command can show that the OCP log is missing.
+        if (!perf.drive().has("ocp") && !perf.drive().has("log00"))
             std::erase_if(names, [](const std::string& name) { return name.starts_with("ocp_"); });
-        rig.start(names);
-        rig.interval();
-        EXPECT_EQ(rig.drive().rejections(), 0U) << script;
+        perf.start(names);
+        perf.interval();
+        EXPECT_EQ(perf.drive().rejections(), 0U) << script;
     }
 }
 
 TEST(InTheField, PollingSendsOneCommandForEachLogAndInterval) {
-    Rig rig({"fdp ocp zns log00", "fdp ocp zns log00"});
+    FakeStat perf({"fdp ocp zns log00", "fdp ocp zns log00"});
     auto names = all_events();
     names.insert(names.end(), {"fdp_mbe/endgid=1/", "fdp_mbe/nsid=1/", "zns_nrzid/nsid=2/"});
-    rig.start(names);
-    const size_t at_start = rig.drive().received().size();
-    rig.intervals(5);
-    rig.session.finish();
-    rig.enable(false);
-    rig.interval();
-    EXPECT_EQ(rig.drive().received().size(), at_start + 5 * size_t{6});
+    perf.start(names);
+    const size_t at_start = perf.drive().received().size();
+    perf.intervals(5);
+    perf.session.finish();
+    perf.enable(false);
+    perf.interval();
+    EXPECT_EQ(perf.drive().received().size(), at_start + 5 * size_t{6});
     for (const uint8_t lid : {0x01, 0x02, 0x09, 0x22, 0xbf, 0xc0})
-        EXPECT_EQ(rig.drive(1).reads_of(lid), 1U + 5) << int{lid};
+        EXPECT_EQ(perf.drive(1).reads_of(lid), 1U + 5) << int{lid};
 }
 
 TEST(InTheField, AnEmptyErrorEntryIsNoCountAndNoBaseline) {
-    Rig rig({"2.176.16=1"});
-    rig.start({"error_count", "error_count/lifetime/", "smart_num_err_log_entries/lifetime/"});
-    EXPECT_EQ(rig.interval(), (Printed{kNone, kNone, 1}));
-    rig.drive().apply("1.0.8=57");
-    EXPECT_EQ(rig.interval(), (Printed{kNone, 57, 1}));
-    rig.drive().apply("1.0.8=0");  // A reset empties the log.
-    EXPECT_EQ(rig.interval(), (Printed{kNone, kNone, 1}));
-    rig.drive().apply("1.0.8=58");
-    EXPECT_EQ(rig.interval(), (Printed{1, 58, 1}));
+    FakeStat perf({"2.176.16=1"});
+    perf.start({"error_count", "error_count/lifetime/", "smart_num_err_log_entries/lifetime/"});
+    EXPECT_EQ(perf.interval(), (Printed{kNone, kNone, 1}));
+    perf.drive().apply("1.0.8=57");
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 57, 1}));
+    perf.drive().apply("1.0.8=0");  // A reset empties the log.
+    EXPECT_EQ(perf.interval(), (Printed{kNone, kNone, 1}));
+    perf.drive().apply("1.0.8=58");
+    EXPECT_EQ(perf.interval(), (Printed{1, 58, 1}));
 }
 
 TEST(Harm, ARejectedCommandIsNeverRepeated) {
-    Rig rig({""});
+    FakeStat perf({""});
     for (int run = 0; run < 3; run++) {
-        EXPECT_EQ(rig.start({"ocp_unaligned_io", "ocp_total_nuse", "smart_num_err_log_entries"}),
+        EXPECT_EQ(perf.start({"ocp_unaligned_io", "ocp_total_nuse", "smart_num_err_log_entries"}),
                   (Errors{EOPNOTSUPP, EOPNOTSUPP, 0}));
-        EXPECT_EQ(rig.interval().at(2), 0U) << "the try is no part of the count";
+        EXPECT_EQ(perf.interval().at(2), 0U) << "the try is no part of the count";
     }
-    EXPECT_EQ(rig.drive().reads_of(0xc0), 1U);
+    EXPECT_EQ(perf.drive().reads_of(0xc0), 1U);
 
-    Rig later({"@3:status=0x4109"});
+    FakeStat later({"@3:status=0x4109"});
     later.start({"smart_temperature"});
     EXPECT_EQ(later.intervals(4), (Printed{310, kNone, kNone, kNone}));
     EXPECT_EQ(later.drive().reads_of(0x02), 3U);
@@ -161,19 +158,19 @@ TEST(Harm, ARejectedCommandIsNeverRepeated) {
 }
 
 TEST(Harm, ACommandThatKeepsFailingIsGivenUp) {
-    Rig rig({"@2:status=6 @4-99:status=6"});
-    rig.start({"smart_temperature"});
-    EXPECT_EQ(rig.intervals(2), (Printed{kNone, 310}));
-    EXPECT_THAT(rig.intervals(10), Each(kNone));
-    EXPECT_EQ(rig.drive().reads_of(0x02), 3U + 3);
+    FakeStat perf({"@2:status=6 @4-99:status=6"});
+    perf.start({"smart_temperature"});
+    EXPECT_EQ(perf.intervals(2), (Printed{kNone, 310}));
+    EXPECT_THAT(perf.intervals(10), Each(kNone));
+    EXPECT_EQ(perf.drive().reads_of(0x02), 3U + 3);
 }
 
 TEST(Harm, TheChangedZoneListIsNotCleared) {
-    Rig rig({"zns bf.0.2=9"});
-    shown_events(rig);
-    rig.start({"zns_nrzid"});
-    EXPECT_EQ(rig.intervals(2), (Printed{9, 9}));
-    EXPECT_EQ(rig.drive().field(0xbf, 0, 2), 9U);
+    FakeStat perf({"zns bf.0.2=9"});
+    shown_events(perf);
+    perf.start({"zns_nrzid"});
+    EXPECT_EQ(perf.intervals(2), (Printed{9, 9}));
+    EXPECT_EQ(perf.drive().field(0xbf, 0, 2), 9U);
 }
 
 TEST(Support, ComesFromIdentifyAndLog00) {
@@ -190,73 +187,74 @@ TEST(Support, ComesFromIdentifyAndLog00) {
 }
 
 TEST(Support, OnlyTheSensorsAndOcpFieldsThatTheDriveHas) {
-    Rig rig({"2.202.2=300 ocp log00 c0.494.2=3"});
-    const auto shown = shown_events(rig);
+    FakeStat perf({"2.202.2=300 ocp log00 c0.494.2=3"});
+    const auto shown = shown_events(perf);
     EXPECT_TRUE(shown.contains("smart_temp_sensor2"));
     EXPECT_FALSE(shown.contains("smart_temp_sensor1"));
     EXPECT_TRUE(shown.contains("ocp_power_state_change_count"));
     EXPECT_FALSE(shown.contains("ocp_energy_consumed"));
-    EXPECT_EQ(rig.start({"smart_temp_sensor1", "smart_temp_sensor2", "ocp_energy_consumed"}),
+    EXPECT_EQ(perf.start({"smart_temp_sensor1", "smart_temp_sensor2", "ocp_energy_consumed"}),
               (Errors{EOPNOTSUPP, 0, EOPNOTSUPP}));
 }
 
 TEST(Support, OcpIsTrustedOnlyWithItsGuid) {
-    Rig rig({"foreign-c0", "log00", "ocp c0.136.8+=4 @3:c0.511.1=0 @4:c0.511.1=0xaf"});
-    EXPECT_EQ(rig.start({"ocp_unaligned_io"}), (Errors{EOPNOTSUPP, EOPNOTSUPP, 0}));
-    EXPECT_EQ(rig.drive(1).reads_of(0xc0), 0U);
-    EXPECT_EQ(rig.interval().at(2), 4U);
-    EXPECT_EQ(rig.interval().at(2), kNone);
-    EXPECT_EQ(rig.interval().at(2), 8U);
+    FakeStat perf({"foreign-c0", "log00", "ocp c0.136.8+=4 @3:c0.511.1=0 @4:c0.511.1=0xaf"});
+    EXPECT_EQ(perf.start({"ocp_unaligned_io"}), (Errors{EOPNOTSUPP, EOPNOTSUPP, 0}));
+    EXPECT_EQ(perf.drive(1).reads_of(0xc0), 0U);
+    EXPECT_EQ(perf.interval().at(2), 4U);
+    EXPECT_EQ(perf.interval().at(2), kNone);
+    EXPECT_EQ(perf.interval().at(2), 8U);
 }
 
 TEST(Scope, NsidChoosesANamespacesSmartLog) {
-    Rig rig({"per-namespace", ""});
-    EXPECT_EQ(rig.start({"smart_temperature/nsid=2/"}), (Errors{0, EOPNOTSUPP}));
-    EXPECT_EQ(rig.interval().at(0), 312U);
-    EXPECT_EQ(rig.drive(1).rejections(), 0U);
+    FakeStat perf({"per-namespace", ""});
+    EXPECT_EQ(perf.start({"smart_temperature/nsid=2/"}), (Errors{0, EOPNOTSUPP}));
+    EXPECT_EQ(perf.interval().at(0), 312U);
+    EXPECT_EQ(perf.drive(1).rejections(), 0U);
 }
 
 TEST(Scope, TheEnduranceGroupIsNamedOrFound) {
     const std::pair<const char*, int> cases[] = {
         {"fdp_mbe", 2}, {"fdp_mbe/nsid=1/", 3}, {"endurance_percent_used/endgid=3/", 3}};
     for (const auto& [event, group] : cases) {
-        Rig rig({"fdp groups=3,2"});
-        EXPECT_EQ(rig.start({event}), Errors{0}) << event;
-        EXPECT_EQ(rig.drive().received().back().endgid, group) << event;
+        FakeStat perf({"fdp groups=3,2"});
+        EXPECT_EQ(perf.start({event}), Errors{0}) << event;
+        EXPECT_EQ(perf.drive().received().back().endgid, group) << event;
     }
 }
 
 TEST(Scope, AWrongGroupOrNamespaceIsRefusedUnsent) {
-    Rig rig({"fdp zns"});
-    EXPECT_EQ(rig.start({"fdp_mbe/endgid=2/", "zns_nrzid/nsid=1/"}), (Errors{ENODEV, ENODEV}));
-    EXPECT_THAT(rig.refusals, ElementsAre("nvme0: there is no endurance group 2; the highest is 1",
-                                          "nvme0: namespace 1 is not zoned"));
-    EXPECT_EQ(rig.drive().rejections(), 0U);
+    FakeStat perf({"fdp zns"});
+    EXPECT_EQ(perf.start({"fdp_mbe/endgid=2/", "zns_nrzid/nsid=1/"}), (Errors{ENODEV, ENODEV}));
+    EXPECT_THAT(perf.open_errors,
+                ElementsAre("nvme0: there is no endurance group 2; the highest is 1",
+                            "nvme0: namespace 1 is not zoned"));
+    EXPECT_EQ(perf.drive().rejections(), 0U);
 }
 
 TEST(Privilege, TemperaturesComeFromHwmon) {
     for (const std::string lack : {"unprivileged", "no-cap"}) {
-        Rig rig({lack + " hwmon 2.204.2=250"});
-        EXPECT_EQ(rig.start({"smart_temperature", "smart_temp_sensor3", "smart_temp_sensor4",
-                             "smart_temperature", "smart_percent_used"}),
+        FakeStat perf({lack + " hwmon 2.204.2=250"});
+        EXPECT_EQ(perf.start({"smart_temperature", "smart_temp_sensor3", "smart_temp_sensor4",
+                              "smart_temperature", "smart_percent_used"}),
                   (Errors{0, 0, EOPNOTSUPP, 0, EOPNOTSUPP}));
-        EXPECT_EQ(rig.interval(), (Printed{310, 250, kNone, 310, kNone}));
-        EXPECT_EQ(rig.host->hwmon_reads, 2U + 2);
-        EXPECT_THAT(rig.warnings, ElementsAre(HasSubstr("CAP_SYS_ADMIN")));
+        EXPECT_EQ(perf.interval(), (Printed{310, 250, kNone, 310, kNone}));
+        EXPECT_EQ(perf.host->hwmon_reads, 2U + 2);
+        EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("CAP_SYS_ADMIN")));
     }
 }
 
 TEST(Privilege, HwmonsMinus273IsNoReading) {
-    Rig rig({"unprivileged hwmon 2.1.2=0"});
-    EXPECT_EQ(rig.start({"smart_temperature"}), Errors{0});
-    EXPECT_EQ(rig.interval(), Printed{kNone});
-    EXPECT_THAT(rig.warnings, IsEmpty());
+    FakeStat perf({"unprivileged hwmon 2.1.2=0"});
+    EXPECT_EQ(perf.start({"smart_temperature"}), Errors{0});
+    EXPECT_EQ(perf.interval(), Printed{kNone});
+    EXPECT_THAT(perf.warnings, IsEmpty());
 }
 
 TEST(Privilege, OtherwiseTheOpenNamesTheCapability) {
-    Rig rig({"unprivileged"});
-    EXPECT_EQ(rig.start({"smart_temperature", "fdp_mbe"}, false), (Errors{EACCES, EACCES}));
-    EXPECT_THAT(rig.refusals, Each(HasSubstr("CAP_SYS_ADMIN")));
+    FakeStat perf({"unprivileged"});
+    EXPECT_EQ(perf.start({"smart_temperature", "fdp_mbe"}, false), (Errors{EACCES, EACCES}));
+    EXPECT_THAT(perf.open_errors, Each(HasSubstr("CAP_SYS_ADMIN")));
 }
 
 }  // namespace

@@ -52,8 +52,9 @@ FakeDrive::FakeDrive(unsigned drive, const std::string& script) {
         if (word.starts_with('@')) {
             const auto [range, action] = split(word.substr(1), ':');
             const auto [first, last] = split(range, '-');
-            cues_.push_back({static_cast<unsigned>(number(first)),
-                             static_cast<unsigned>(number(last.empty() ? first : last)), action});
+            triggers_.push_back({static_cast<unsigned>(number(first)),
+                                 static_cast<unsigned>(number(last.empty() ? first : last)),
+                                 action});
         } else if (std::ranges::count(kTraits, key) != 0) {
             traits_[key] = unescape(value);
         } else {
@@ -212,9 +213,9 @@ Completion FakeDrive::read_log(const Command& command, uint8_t* buffer,
         if (std::stoul(step, nullptr, 16) == command.id)
             act(step);
     }
-    for (const Cue& cue : cues_) {
-        if (reads_ >= cue.first && reads_ <= cue.last)
-            act(cue.word);
+    for (const Trigger& trigger : triggers_) {
+        if (reads_ >= trigger.first && reads_ <= trigger.last)
+            act(trigger.word);
     }
     if (const unsigned hang = std::exchange(hang_ms_, 0)) {
         released_.wait_for(lock, std::chrono::milliseconds(hang),

@@ -12,15 +12,15 @@
 //   groups=A,B                         the endurance groups of namespaces 1 and 2
 //   elpe=N                             the error log has N + 1 entries
 //   unprivileged, no-cap               the node cannot be opened; logs cannot be read
-//   hwmon
+//   hwmon                              the kernel offers its temperatures
 //   zero-on-rae, overrun, whole-error-log   faults of drives in the field
 //   traffic=FILE                       hosts have written as many bytes as FILE holds
 // What it does, at the start, or with the prefix @N: or @N-M: when the Nth log read arrives:
 //   LID.OFFSET.WIDTH=VALUE             sets a field; LID is in hex
 //   LID.OFFSET.WIDTH+=VALUE            adds to it; without a prefix, at every read of that log
 //   errno=N, status=N, blank           how this read ends
-//   hang=MILLISECONDS                  or until release()
-//   remove
+//   hang=MILLISECONDS                  the read takes this long, or until release()
+//   remove                             the drive is unplugged
 #pragma once
 
 #include <condition_variable>
@@ -55,7 +55,7 @@ public:
     unsigned rejections() const;
 
 private:
-    struct Cue {
+    struct Trigger {
         unsigned first;
         unsigned last;
         std::string word;
@@ -75,7 +75,7 @@ private:
     unsigned releases_ = 0;
     Controller controller_;
     std::map<std::string, std::string> traits_;
-    std::vector<Cue> cues_;
+    std::vector<Trigger> triggers_;
     std::vector<std::string> steps_;
     uint16_t groups_[2] = {1, 1};
     // Identify Controller is kept as log FFh.

@@ -4,21 +4,6 @@
 #include <cerrno>
 
 namespace perfx::nvme::testing {
-namespace {
-
-class FakePort final : public Port {
-public:
-    explicit FakePort(FakeDrive& drive) : drive_(drive) {}
-
-    Completion submit(const Command& command, uint8_t* buffer) override {
-        return drive_.execute(command, buffer);
-    }
-
-private:
-    FakeDrive& drive_;
-};
-
-}  // namespace
 
 FakeHost::FakeHost(const std::vector<std::string>& scripts) {
     for (const std::string& script : scripts)
@@ -49,22 +34,22 @@ std::vector<Namespace> FakeHost::namespaces(unsigned controller) {
 
 std::string FakeHost::state(unsigned controller) { return find(controller) ? "live" : ""; }
 
-int FakeHost::open(unsigned controller, std::unique_ptr<Port>& port) {
+int FakeHost::open(unsigned controller, std::unique_ptr<Device>& device) {
     FakeDrive* drive = find(controller);
     if (!drive)
         return ENOENT;
     if (drive->has("unprivileged"))
         return EACCES;
-    port = std::make_unique<FakePort>(*drive);
+    device = std::make_unique<FakeDevice<FakeDrive>>(*drive);
     return 0;
 }
 
-int FakeHost::read_hwmon(unsigned controller, unsigned thermometer, long& millicelsius) {
+int FakeHost::read_hwmon(unsigned controller, unsigned sensor, long& millicelsius) {
     const FakeDrive* drive = find(controller);
     if (!drive || !drive->has("hwmon"))
         return ENXIO;
-    const auto kelvin = drive->field(0x02, thermometer == 0 ? 1 : 198 + 2 * thermometer, 2);
-    if (thermometer != 0 && kelvin == 0)
+    const auto kelvin = drive->field(0x02, sensor == 0 ? 1 : 198 + 2 * sensor, 2);
+    if (sensor != 0 && kelvin == 0)
         return ENOENT;
     hwmon_reads++;
     millicelsius = static_cast<long>(kelvin) * 1000 - 273'150;

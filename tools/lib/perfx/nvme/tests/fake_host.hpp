@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Fake drives behind the library's seam.
+// A Host whose drives are scripted fakes.
 #pragma once
 
 #include <atomic>
@@ -11,6 +11,20 @@
 
 namespace perfx::nvme::testing {
 
+// Passes each command to the execute() of a fake, which must outlive it.
+template <typename Fake>
+class FakeDevice final : public Device {
+public:
+    explicit FakeDevice(Fake& fake) : fake_(fake) {}
+
+    Completion submit(const Command& command, uint8_t* buffer) override {
+        return fake_.execute(command, buffer);
+    }
+
+private:
+    Fake& fake_;
+};
+
 class FakeHost final : public Host {
 public:
     // One script for each of nvme0, nvme1...
@@ -19,8 +33,8 @@ public:
     std::vector<Controller> controllers() override;
     std::vector<Namespace> namespaces(unsigned controller) override;
     std::string state(unsigned controller) override;
-    int open(unsigned controller, std::unique_ptr<Port>& port) override;
-    int read_hwmon(unsigned controller, unsigned thermometer, long& millicelsius) override;
+    int open(unsigned controller, std::unique_ptr<Device>& device) override;
+    int read_hwmon(unsigned controller, unsigned sensor, long& millicelsius) override;
 
     std::deque<FakeDrive> drives;
     std::atomic<unsigned> hwmon_reads = 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/nvme/tests/rig.hpp"
+#include "perfx/nvme/tests/fake_stat.hpp"
 
 #include <cstdlib>
 #include <sstream>
@@ -38,23 +38,23 @@ Request request_for(const std::string& text) {
     return parse_request(head, terms);
 }
 
-Rig::Rig(const std::vector<std::string>& scripts, Patience patience)
+FakeStat::FakeStat(const std::vector<std::string>& scripts, Timeouts timeouts)
     : host(std::make_shared<FakeHost>(scripts)),
       session(
           host,
           [this](Level level, const std::string& text) {
               (level == Level::warning ? warnings : notes).push_back(text);
           },
-          patience) {
+          timeouts) {
     session.set_interval(std::chrono::hours(1));
 }
 
-Rig::~Rig() {
+FakeStat::~FakeStat() {
     for (FakeDrive& each : host->drives)
         each.release();
 }
 
-std::vector<int> Rig::open(const std::vector<std::string>& events, bool alone) {
+std::vector<int> FakeStat::open(const std::vector<std::string>& events, bool only_nvme) {
     for (const Count& row : rows_)
         session.remove(&row);
     rows_.clear();
@@ -62,30 +62,31 @@ std::vector<int> Rig::open(const std::vector<std::string>& events, bool alone) {
         for (const Row& row : rows_for(request_for(event), session.controllers(), *host))
             session.add(&rows_.emplace_back(), row.drive, row.spec);
     }
-    session.open(alone);
+    session.open(only_nvme);
     std::vector<int> errors;
     for (const Count& row : rows_) {
-        const Verdict verdict = session.take_verdict(&row).value_or(Verdict{-1, "no verdict"});
-        errors.push_back(verdict.error);
-        if (verdict.error != 0)
-            refusals.push_back(verdict.reason);
+        const OpenResult open_result =
+            session.take_open_result(&row).value_or(OpenResult{-1, "no verdict"});
+        errors.push_back(open_result.error);
+        if (open_result.error != 0)
+            open_errors.push_back(open_result.reason);
     }
     return errors;
 }
 
-std::vector<int> Rig::start(const std::vector<std::string>& events, bool alone) {
-    auto errors = open(events, alone);
+std::vector<int> FakeStat::start(const std::vector<std::string>& events, bool only_nvme) {
+    auto errors = open(events, only_nvme);
     session.start();
     return errors;
 }
 
-void Rig::enable(bool enabled) {
-    for (const Count& row : rows_)
-        session.set_enabled(&row, enabled);
-    session.settle();
+void FakeStat::enable(bool enabled, size_t first_row) {
+    for (size_t row = first_row; row < rows_.size(); row++)
+        session.set_enabled(&rows_[row], enabled);
+    session.apply_enabled();
 }
 
-Printed Rig::interval() {
+Printed FakeStat::interval() {
     session.sample();
     Printed printed;
     for (Count& last : rows_) {
@@ -98,7 +99,7 @@ Printed Rig::interval() {
     return printed;
 }
 
-Printed Rig::intervals(size_t count) {
+Printed FakeStat::intervals(size_t count) {
     Printed printed;
     while (printed.size() < count)
         printed.push_back(interval().at(0));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Drives a Session over fake drives as perf stat does.
+// Runs a Session on fake drives, with the calls that perf stat makes.
 #pragma once
 
 #include <deque>
@@ -18,25 +18,28 @@ namespace perfx::nvme::testing {
 std::pair<std::string, std::vector<Term>> split_event(const std::string& text);
 Request request_for(const std::string& text);
 
-// What perf would print for each event: nothing is "not counted".
+// What perf would print for each event. An empty value stands for "not counted".
 using Printed = std::vector<std::optional<uint64_t>>;
-constexpr std::nullopt_t kNotCounted = std::nullopt;
+constexpr std::nullopt_t kNone = std::nullopt;
+using Errors = std::vector<int>;
+using Strings = std::vector<std::string>;
 
-// So long that no load on the machine makes a healthy fake late.
-constexpr Patience kEndless{std::chrono::minutes(1), std::chrono::minutes(1)};
+// These are so long that no load on the machine makes a healthy fake late.
+constexpr Timeouts kLongTimeouts{std::chrono::minutes(1), std::chrono::minutes(1)};
 
-class Rig {
+class FakeStat {
 public:
-    explicit Rig(const std::vector<std::string>& scripts, Patience patience = kEndless);
-    Rig(const Rig&) = delete;
-    Rig& operator=(const Rig&) = delete;
-    ~Rig();
+    explicit FakeStat(const std::vector<std::string>& scripts, Timeouts timeouts = kLongTimeouts);
+    FakeStat(const FakeStat&) = delete;
+    FakeStat& operator=(const FakeStat&) = delete;
+    ~FakeStat();
 
     // Opens events, without enabling them. Returns each row's errno.
-    std::vector<int> open(const std::vector<std::string>& events, bool alone = true);
+    std::vector<int> open(const std::vector<std::string>& events, bool only_nvme = true);
     // Opens and starts.
-    std::vector<int> start(const std::vector<std::string>& events, bool alone = true);
-    void enable(bool enabled);
+    std::vector<int> start(const std::vector<std::string>& events, bool only_nvme = true);
+    // Enables or disables the rows from `first_row` on.
+    void enable(bool enabled, size_t first_row = 0);
     Printed interval();
     // The first row of the next intervals.
     Printed intervals(size_t count);
@@ -47,7 +50,7 @@ public:
     Session session;
     std::vector<std::string> warnings;
     std::vector<std::string> notes;
-    std::vector<std::string> refusals;
+    std::vector<std::string> open_errors;
 
 private:
     std::deque<Count> rows_;  // The totals last printed.

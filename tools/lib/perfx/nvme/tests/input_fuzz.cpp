@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// All that comes from outside: the first line is an event as typed, and the rest is
+// Fuzzes all outside input: the first line is an event as typed, and the rest is
 // whatever a drive answers, pages and failures alike.
 #include <algorithm>
 #include <cerrno>
@@ -12,7 +12,7 @@
 #include "perfx/nvme/drive/page.hpp"
 #include "perfx/nvme/events/metrics.hpp"
 #include "perfx/nvme/events/rows.hpp"
-#include "perfx/nvme/tests/rig.hpp"
+#include "perfx/nvme/tests/fake_stat.hpp"
 
 namespace {
 
@@ -24,12 +24,12 @@ void require(bool condition) {
 }
 
 // Each answer is a byte that says how it ends, then edits to the last answer to that command:
-// a count, and for each a two-byte offset and a byte. Short inputs so reach any field.
-class Answers final : public Host, public Port {
+// a count, and for each a two-byte offset and a byte. A short input can thus reach any field.
+class FuzzedHost final : public Host {
 public:
-    explicit Answers(Bytes input) : input_(input) {}
+    explicit FuzzedHost(Bytes input) : input_(input) {}
 
-    Completion submit(const Command& command, uint8_t* buffer) override {
+    Completion execute(const Command& command, uint8_t* buffer) {
         require(command.length <= 4096 && rejected_.count(command) == 0);
         require(command.id != 0xbf || command.rae);
         const uint8_t ending = next();
@@ -57,15 +57,8 @@ public:
     std::vector<Namespace> namespaces(unsigned) override { return {{1, false}, {2, true}}; }
     std::string state(unsigned) override { return "live"; }
     int read_hwmon(unsigned, unsigned, long&) override { return ENXIO; }
-    int open(unsigned, std::unique_ptr<Port>& port) override {
-        struct Forward final : Port {
-            explicit Forward(Port& target) : to(target) {}
-            Completion submit(const Command& command, uint8_t* buffer) override {
-                return to.submit(command, buffer);
-            }
-            Port& to;
-        };
-        port = std::make_unique<Forward>(*this);
+    int open(unsigned, std::unique_ptr<Device>& device) override {
+        device = std::make_unique<testing::FakeDevice<FuzzedHost>>(*this);
         return 0;
     }
 
@@ -97,7 +90,7 @@ Spec spec_for(const std::string& text, Host& host) {
             return rows_for(request, host.controllers(), host).at(0).spec;
         }
     } catch (const ParseError& error) {
-        require(!error.message.empty() && error.term < std::ssize(terms));
+        require(*error.what() != '\0' && error.term < std::ssize(terms));
     }
     uint8_t bytes[16] = {};
     std::memcpy(bytes, text.data(), std::min(text.size(), sizeof(bytes)));
@@ -112,15 +105,15 @@ Spec spec_for(const std::string& text, Host& host) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const uint8_t* newline = std::find(data, data + size, '\n');
-    const auto answers =
-        std::make_shared<Answers>(Bytes(std::min(newline + 1, data + size), data + size));
-    const Spec spec = spec_for(std::string(data, newline), *answers);
+    const auto host =
+        std::make_shared<FuzzedHost>(Bytes(std::min(newline + 1, data + size), data + size));
+    const Spec spec = spec_for(std::string(data, newline), *host);
 
-    Drive drive(answers, answers->controllers().front());
+    Drive drive(host, host->controllers().front());
     Counter counter(spec.is_gauge(), spec.event.scale);
-    for (int round = 0; round < 16 && !answers->exhausted(); round++) {
-        const Purpose purpose = round == 0 ? Purpose::survey : Purpose::count;
-        const Reading reading = drive.read({{spec.source(), purpose}}).at(0);
+    for (int round = 0; round < 16 && !host->exhausted(); round++) {
+        const Purpose purpose = round == 0 ? Purpose::probe : Purpose::count;
+        const Reading reading = drive.read({{spec.page_id(), purpose}}).at(0);
         const Count before = counter.total();
         counter.expect();
         if (const auto value =
@@ -129,7 +122,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         const Count change{counter.total().value - before.value,
                            counter.total().nanoseconds - before.nanoseconds};
         require(spec.is_gauge() || static_cast<double>(change.value) * spec.event.scale < 2e15);
-        require(!spec.event.thermometer() || change.nanoseconds == 0 || change.value != 0);
+        require(!spec.event.sensor() || change.nanoseconds == 0 || change.value != 0);
         for (const Metric& metric : metrics()) {
             const double value =
                 evaluate(metric, {spec.event, change}, Measure{spec.event, before}).value_or(0);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Time: enabling and disabling, resets, removals and hangs; and the metrics.
+// Tests enabling and disabling, resets, removals, hangs and the metrics.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "perfx/nvme/events/metrics.hpp"
-#include "perfx/nvme/tests/rig.hpp"
+#include "perfx/nvme/tests/fake_stat.hpp"
 
 namespace perfx::nvme::testing {
 namespace {
@@ -17,145 +17,163 @@ using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-using Errors = std::vector<int>;
-using Strings = std::vector<std::string>;
 
-constexpr auto kNone = kNotCounted;
 constexpr const char* kReads = "smart_host_read_commands";
 
-// Waits out a late answer.
-std::optional<uint64_t> next_count(Rig& rig) {
+// Prints intervals until the first row has a count, and returns it.
+std::optional<uint64_t> next_count(FakeStat& perf) {
     for (int tries = 0; tries < 3000; tries++) {
-        if (const auto count = rig.interval().at(0))
+        if (const auto count = perf.interval().at(0))
             return count;
         std::this_thread::sleep_for(10ms);
     }
     return kNone;
 }
 
+// Prints intervals until the first drive has received this many SMART reads, of which the last
+// hangs.
+void await_hang(FakeStat& perf, size_t reads) {
+    while (perf.drive().reads_of(0x02) < reads) {
+        ASSERT_EQ(perf.interval().at(0), kNone);
+        std::this_thread::sleep_for(1ms);
+    }
+}
+
 TEST(Windows, OnlyEnabledTimeCounts) {
-    Rig rig({""});
-    rig.open({kReads, "smart_temperature"});
-    const auto add = [&](int reads) { rig.drive().apply("2.64.16+=" + std::to_string(reads)); };
+    FakeStat perf({""});
+    perf.open({kReads, "smart_temperature"});
+    const auto add = [&](int reads) { perf.drive().apply("2.64.16+=" + std::to_string(reads)); };
     add(1000);
-    EXPECT_EQ(rig.interval(), (Printed{kNone, kNone}));
-    rig.enable(true);
+    EXPECT_EQ(perf.interval(), (Printed{kNone, kNone}));
+    perf.enable(true);
     add(1);
-    rig.enable(false);
+    perf.enable(false);
     add(1000);
-    rig.enable(true);
+    perf.enable(true);
     add(20);
-    rig.enable(true);
+    perf.enable(true);
     add(300);
-    rig.enable(false);
+    perf.enable(false);
     add(1000);
-    EXPECT_EQ(rig.interval(), (Printed{321, 310}));
-    EXPECT_EQ(rig.interval(), (Printed{kNone, kNone}));
-    EXPECT_EQ(rig.drive().reads_of(0x02), 1U + 4) << "none while disabled";
+    EXPECT_EQ(perf.interval(), (Printed{321, 310}));
+    EXPECT_EQ(perf.interval(), (Printed{kNone, kNone}));
+    EXPECT_EQ(perf.drive().reads_of(0x02), 1U + 4) << "none while disabled";
 }
 
 TEST(Windows, AMissedBaselineNeverCountsTheDisabledTime) {
-    Rig rig({"2.64.16+=100 @2:errno=4"});
-    rig.open({kReads});
-    rig.enable(true);
-    EXPECT_EQ(rig.intervals(2), (Printed{kNone, 100}));
+    FakeStat perf({"2.64.16+=100 @2:errno=4"});
+    perf.open({kReads});
+    perf.enable(true);
+    EXPECT_EQ(perf.intervals(2), (Printed{kNone, 100}));
 }
 
 TEST(Windows, AMissedLastReadingIsNotCounted) {
-    Rig rig({"2.64.16+=100 @4:errno=4"});
-    rig.session.set_interval({});
-    rig.start({kReads});
-    rig.enable(false);
-    rig.enable(true);
-    rig.session.finish();
-    EXPECT_EQ(rig.interval(), Printed{kNone});
+    FakeStat perf({"2.64.16+=100 @4:errno=4"});
+    perf.session.set_interval({});
+    perf.start({kReads});
+    perf.enable(false);
+    perf.enable(true);
+    perf.session.finish();
+    EXPECT_EQ(perf.interval(), Printed{kNone});
 }
 
 TEST(Faults, AResetCostsOnlyThatDrivesReadingsAndOneMessage) {
-    Rig rig({"2.64.16+=10 @3:errno=4 @4:status=0x370 @5:errno=5 @7:status=0x4371", "2.64.16+=1"});
-    rig.start({kReads});
-    EXPECT_EQ(rig.interval(), (Printed{10, 1}));
+    FakeStat perf(
+        {"2.64.16+=10 @3:errno=4 @4:status=0x370 @5:errno=5 @7:status=0x4371", "2.64.16+=1"});
+    perf.start({kReads});
+    EXPECT_EQ(perf.interval(), (Printed{10, 1}));
     for (int i = 0; i < 3; i++)
-        EXPECT_EQ(rig.interval(), (Printed{kNone, 1}));
-    EXPECT_EQ(rig.interval(), (Printed{40, 1}));
-    EXPECT_THAT(rig.warnings, ElementsAre(HasSubstr("nvme0: Get Log Page 0x2 failed")));
-    EXPECT_EQ(rig.intervals(2), (Printed{kNone, 20}));
-    EXPECT_EQ(rig.warnings.size(), 2U) << "a new spell gets a new message";
+        EXPECT_EQ(perf.interval(), (Printed{kNone, 1}));
+    EXPECT_EQ(perf.interval(), (Printed{40, 1}));
+    EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("nvme0: Get Log Page 0x2 failed")));
+    EXPECT_EQ(perf.intervals(2), (Printed{kNone, 20}));
+    EXPECT_EQ(perf.warnings.size(), 2U) << "a new outage gets a new message";
 }
 
 TEST(Faults, ARemovedDriveIsFoundAgainUnderItsNewNumber) {
-    Rig rig({"2.64.16+=10 @3:remove", "2.64.16+=1"});
-    rig.start({kReads});
-    EXPECT_EQ(rig.intervals(4), (Printed{10, kNone, kNone, kNone}));
-    EXPECT_EQ(rig.interval(), (Printed{kNone, 1}));
-    rig.drive().plug_in_as(5);
-    EXPECT_EQ(next_count(rig), 20U);
-    EXPECT_THAT(rig.warnings, ElementsAre(HasSubstr("nvme0: the drive was removed")));
+    FakeStat perf({"2.64.16+=10 @3:remove", "2.64.16+=1"});
+    perf.start({kReads});
+    EXPECT_EQ(perf.intervals(4), (Printed{10, kNone, kNone, kNone}));
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 1}));
+    perf.drive().plug_in_as(5);
+    EXPECT_EQ(next_count(perf), 20U);
+    EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("nvme0: the drive was removed")));
 }
 
 TEST(Faults, AnotherDriveUnderTheOldNumberIsNotRead) {
-    Rig rig({"@2:remove", "2.1.2=350"});
-    rig.start({"nvme0/smart_temperature/"});
-    rig.interval();
-    rig.drive(1).plug_in_as(0);
-    EXPECT_THAT(rig.intervals(3), Each(kNone));
-    EXPECT_THAT(rig.drive(1).received(), IsEmpty());
+    FakeStat perf({"@2:remove", "2.1.2=350"});
+    perf.start({"nvme0/smart_temperature/"});
+    perf.interval();
+    perf.drive(1).plug_in_as(0);
+    EXPECT_THAT(perf.intervals(3), Each(kNone));
+    EXPECT_THAT(perf.drive(1).received(), IsEmpty());
 }
 
 TEST(Faults, AHungDriveIsWaitedForOnceAndNotAskedAgain) {
-    Rig rig({"2.64.16+=10 @2:hang=600000", "2.64.16+=1"}, {1min, 1s});
-    rig.start({kReads});
-    // Were each of these to wait, the test would outlast the hang.
+    FakeStat perf({"2.64.16+=10 @2:hang=600000", "2.64.16+=1"});
+    perf.start({kReads});
+    // The healthy drive is disabled while the timeout is short, so that it can never be late.
+    perf.enable(false, 1);
+    perf.session.set_interval(2ms);
+    await_hang(perf, 2);
+    perf.session.set_interval(1h);
+    perf.enable(true);
+    // If each of these intervals waited for its minute, the hang would end and give a count.
     for (int i = 0; i < 1000; i++)
-        ASSERT_EQ(rig.interval(), (Printed{kNone, 1}));
-    EXPECT_EQ(rig.drive().reads_of(0x02), 2U);
-    rig.drive().apply("2.64.16+=500");
-    rig.drive().release();
+        ASSERT_EQ(perf.interval(), (Printed{kNone, 1}));
+    EXPECT_EQ(perf.drive().reads_of(0x02), 2U);
+    perf.drive().apply("2.64.16+=500");
+    perf.drive().release();
     // The late answer, and perhaps a new one.
-    EXPECT_THAT(next_count(rig), ::testing::AnyOf(510U, 520U));
-    EXPECT_THAT(rig.warnings, ElementsAre(HasSubstr("nvme0: the drive did not answer in time")));
+    EXPECT_THAT(next_count(perf), ::testing::AnyOf(510U, 520U));
+    EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("nvme0: the drive did not answer in time")));
 }
 
 TEST(Faults, ADriveThatIsAlwaysLateIsStillCounted) {
-    Rig rig({"2.64.16+=10 @2-999:hang=30"}, {1min, 1ms});
-    rig.start({kReads});
-    for (int i = 0; i < 5; i++)
-        EXPECT_THAT(next_count(rig), ::testing::AnyOf(10U, 20U));
-    EXPECT_LE(rig.warnings.size(), 1U);
+    FakeStat perf({"2.64.16+=10 @2-999:hang=600000"}, {1min, 1ms});
+    perf.start({kReads});
+    for (size_t reads = 2; reads < 7; reads++) {
+        await_hang(perf, reads);
+        std::this_thread::sleep_for(2ms);  // This makes the answer later than the timeout.
+        perf.drive().release();
+        EXPECT_EQ(next_count(perf), 10U);
+    }
+    EXPECT_EQ(perf.warnings.size(), 1U);
 }
 
 TEST(Faults, WithoutABaselineTheOpenFailsIfNothingElseIsCounted) {
-    Rig rig({"@1:status=0x370"});
-    EXPECT_EQ(rig.start({kReads}), Errors{EAGAIN});
-    Rig hung({"@1:hang=600000"}, {50ms, 50ms});
+    FakeStat perf({"@1:status=0x370"});
+    EXPECT_EQ(perf.start({kReads}), Errors{EAGAIN});
+    FakeStat hung({"@1:hang=600000"}, {50ms, 50ms});
     EXPECT_EQ(hung.start({kReads}), Errors{EAGAIN});
-    EXPECT_THAT(hung.refusals, ElementsAre("nvme0: the drive did not answer in time"));
+    EXPECT_THAT(hung.open_errors, ElementsAre("nvme0: the drive did not answer in time"));
 }
 
 TEST(Faults, OtherwiseCountingStartsWithTheFirstGoodReading) {
-    Rig rig({"2.64.16=9000 2.64.16+=10 @1:status=0x370"});
-    EXPECT_EQ(rig.start({kReads}, false), Errors{0});
-    EXPECT_EQ(rig.intervals(2), (Printed{kNone, 10}));
-    EXPECT_EQ(rig.warnings.size(), 1U);
+    FakeStat perf({"2.64.16=9000 2.64.16+=10 @1:status=0x370"});
+    EXPECT_EQ(perf.start({kReads}, false), Errors{0});
+    EXPECT_EQ(perf.intervals(2), (Printed{kNone, 10}));
+    EXPECT_EQ(perf.warnings.size(), 1U);
 }
 
 TEST(Faults, ALaterRunOutlivesItsDrive) {
-    Rig rig({"@3:remove"});
-    rig.start({"smart_temperature"});
-    EXPECT_EQ(rig.interval(), Printed{310});
-    EXPECT_EQ(rig.start({"smart_temperature"}), Errors{0});
-    EXPECT_EQ(rig.interval(), Printed{kNone});
+    FakeStat perf({"@3:remove"});
+    perf.start({"smart_temperature"});
+    EXPECT_EQ(perf.interval(), Printed{310});
+    EXPECT_EQ(perf.start({"smart_temperature"}), Errors{0});
+    EXPECT_EQ(perf.interval(), Printed{kNone});
 }
 
-Strings metric_labels(Rig& rig, const Strings& items, const std::set<unsigned>& ocp_named = {}) {
+Strings metric_labels(FakeStat& perf, const Strings& items,
+                      const std::set<unsigned>& ocp_named = {}) {
     Strings labels;
     try {
-        for (const Row& row : metric_rows(rig.session, items, ocp_named)) {
+        for (const Row& row : metric_rows(perf.session, items, ocp_named)) {
             labels.push_back(row.label.value_or("") +
                              (row.metric ? metrics()[row.metric - 1].name : ""));
         }
     } catch (const ParseError& error) {
-        labels.push_back(error.message);
+        labels.push_back(error.what());
     }
     return labels;
 }
@@ -167,30 +185,30 @@ std::optional<double> value_of(size_t metric, const char* event, Count count,
 }
 
 TEST(Metrics, TheGroupHasEachMetricOnce) {
-    Rig rig({"", "ocp log00"});
-    EXPECT_THAT(metric_labels(rig, {"NVMe:nvme1", "nvme_read_iops:nvme_FAKE1"}),
+    FakeStat perf({"", "ocp log00"});
+    EXPECT_THAT(metric_labels(perf, {"NVMe:nvme1", "nvme_read_iops:nvme_FAKE1"}),
                 ElementsAre("nvme1/smart_temperature/nvme_temperature_celsius",
                             "nvme1/smart_host_read_commands/nvme_read_iops",
                             "nvme1/smart_host_write_commands/nvme_write_iops",
                             "nvme1/smart_data_units_read/nvme_read_bandwidth",
                             "nvme1/smart_data_units_written/nvme_write_bandwidth",
                             "nvme1/ocp_physical_media_units_written/nvme_write_amplification"));
-    EXPECT_THAT(metric_labels(rig, {"nvme_iops"}), ElementsAre(HasSubstr("`nvme_iops'")));
+    EXPECT_THAT(metric_labels(perf, {"nvme_iops"}), ElementsAre(HasSubstr("`nvme_iops'")));
 }
 
 TEST(Metrics, AmplificationUsesEachDrivesBestLog) {
-    Rig rig({"fdp ocp log00", "fdp-off ocp log00", "endurance ocp", ""});
-    EXPECT_THAT(metric_labels(rig, {"nvme_write_amplification"}),
+    FakeStat perf({"fdp ocp log00", "fdp-off ocp log00", "endurance ocp", ""});
+    EXPECT_THAT(metric_labels(perf, {"nvme_write_amplification"}),
                 ElementsAre("nvme0/fdp_hbmw/", "nvme0/fdp_mbmw/nvme_write_amplification",
                             "nvme1/smart_data_units_written/",
                             "nvme1/ocp_physical_media_units_written/nvme_write_amplification",
                             "nvme2/endurance_data_units_written/",
                             "nvme2/endurance_media_units_written/nvme_write_amplification"));
-    EXPECT_THAT(rig.notes, ElementsAre(HasSubstr("nvme3: no write amplification")));
-    EXPECT_EQ(rig.drive(2).reads_of(0xc0), 0U);
-    EXPECT_THAT(metric_labels(rig, {"nvme_write_amplification:nvme2"}, {2}).at(1),
+    EXPECT_THAT(perf.notes, ElementsAre(HasSubstr("nvme3: no write amplification")));
+    EXPECT_EQ(perf.drive(2).reads_of(0xc0), 0U);
+    EXPECT_THAT(metric_labels(perf, {"nvme_write_amplification:nvme2"}, {2}).at(1),
                 HasSubstr("ocp_physical"));
-    EXPECT_THAT(metric_labels(rig, {"nvme_write_amplification:nvme3"}),
+    EXPECT_THAT(metric_labels(perf, {"nvme_write_amplification:nvme3"}),
                 ElementsAre(HasSubstr("advertises no FDP, OCP or Endurance Group log")));
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Spellings, terms, and the drives and labels that they lead to.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -7,15 +8,13 @@
 #include <set>
 
 #include "perfx/nvme/events/rows.hpp"
-#include "perfx/nvme/events/text.hpp"
-#include "perfx/nvme/tests/rig.hpp"
+#include "perfx/nvme/tests/fake_stat.hpp"
 
 namespace perfx::nvme::testing {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using Strings = std::vector<std::string>;
 
 // Each row as "DRIVE LABEL", or the error and its help.
 Strings rows(const std::string& text, const Strings& scripts = {"serial=S0", "serial=S1"}) {
@@ -25,7 +24,7 @@ Strings rows(const std::string& text, const Strings& scripts = {"serial=S0", "se
         for (const Row& row : rows_for(request_for(text), host.controllers(), host))
             found.push_back(std::to_string(row.drive) + " " + row.label.value_or("as typed"));
     } catch (const ParseError& error) {
-        found.push_back(error.message + " | " + error.help);
+        found.push_back(error.what() + (" | " + error.help));
     }
     return found;
 }
@@ -38,7 +37,7 @@ TEST(Events, NamesAndConfigsAreUniqueAndParseBack) {
         EXPECT_TRUE(configs.insert(event.config()).second) << event.name;
         EXPECT_LE(event.offset + event.width, info(event.log).size) << event.name;
         EXPECT_THAT(event.description, ::testing::Not(HasSubstr(",")));
-        const auto request = request_for("nvme0/config=" + hex(event.config()) + "/");
+        const auto request = request_for(fmt::format("nvme0/config={:#x}/", event.config()));
         EXPECT_STREQ(request.spec.event.name, event.name);
     }
 }
@@ -84,6 +83,7 @@ TEST(Terms, EachMistakeIsNamed) {
         {"nvme0/lifetime/", "missing nvme event or config term"},
         {"nvme0/smart_temprature/", "term 'smart_temprature' | Did you mean 'smart_temperature'?"},
         {"nvme0/event=fdp_hbm/", "no such event | Did you mean 'fdp_hbmw'?"},
+        {"SMART_TEMPERAUTRE", "Did you mean 'smart_temperature'?"},
         {"smart_temperatur", "unknown nvme event 'smart_temperatur'"},
         {"nvme0/fdp_mbe,period=5/", "unexpected nvme event term 'period' | valid terms"},
         {"nvme0/fdp_mbe,fdp_hbmw/", "unexpected nvme event term 'fdp_hbmw'"},

@@ -29,12 +29,12 @@ using perfx::nvme::Command;
 using perfx::nvme::Opcode;
 using perfx::nvme::testing::FakeDrive;
 
-constexpr int kMostDescriptors = 4096;
-constexpr unsigned kMostDrives = 256;
+constexpr int kMaxDescriptors = 4096;
+constexpr unsigned kMaxDrives = 256;
 
-// Never freed: a thread may still be hanging in one when perf exits.
-FakeDrive* drives[kMostDrives];
-std::atomic<FakeDrive*> by_descriptor[kMostDescriptors];
+// The drives are never freed, because a thread may still hang in one when perf exits.
+FakeDrive* drives[kMaxDrives];
+std::atomic<FakeDrive*> by_descriptor[kMaxDescriptors];
 int trace = -1;
 
 void put(const std::filesystem::path& file, const std::string& text) {
@@ -71,7 +71,7 @@ void describe_in_sysfs(const std::filesystem::path& nvme, const FakeDrive& drive
     const bool described = std::filesystem::exists(nvme);
     std::istringstream list(std::string(scripts) + ";");
     std::string script;
-    for (unsigned number = 0; number < kMostDrives && std::getline(list, script, ';'); number++) {
+    for (unsigned number = 0; number < kMaxDrives && std::getline(list, script, ';'); number++) {
         drives[number] = new FakeDrive(number, script);
         if (!described)
             describe_in_sysfs(nvme, *drives[number]);
@@ -91,19 +91,19 @@ int open_file(const char* path, int flags, unsigned mode) {
     unsigned number = 0;
     if (std::sscanf(path, "/dev/nvme%u", &number) != 1)
         return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, mode));
-    FakeDrive* drive = number < kMostDrives ? drives[number] : nullptr;
+    FakeDrive* drive = number < kMaxDrives ? drives[number] : nullptr;
     if (!drive || drive->removed())
         return failure(drive ? ENODEV : ENOENT);
     if (drive->has("unprivileged") || (flags & O_ACCMODE) != O_RDONLY)
         return failure(EACCES);
     const int fd = open_file("/dev/null", flags, 0);
-    if (fd >= 0 && fd < kMostDescriptors)
+    if (fd >= 0 && fd < kMaxDescriptors)
         by_descriptor[fd] = drive;
     return fd;
 }
 
 FakeDrive* drive_at(int fd) {
-    return fd >= 0 && fd < kMostDescriptors ? by_descriptor[fd].load() : nullptr;
+    return fd >= 0 && fd < kMaxDescriptors ? by_descriptor[fd].load() : nullptr;
 }
 
 int execute(FakeDrive& drive, nvme_passthru_cmd& raw) {
