@@ -9,8 +9,8 @@
 . "$ROOT/tools/testing/nvme/drives.sh"
 
 make_scratch
-prepare_fakes
-need stock-perf
+need perf stock-perf programs
+build_programs main nvme
 cd "$SCRATCH" || exit
 heading "NVMe events: CPU time"
 
@@ -35,9 +35,11 @@ against_nvme_cli() {
 
 # The cost of one drive's reading, among this many drives.
 per_drive() {
-	local times short long
-	plug_in "$(printf '%*s' $(($1 - 1)) '' | tr ' ' ';')"
-	per_reading 3 smart_temperature,smart_data_units_written "${FAKES[@]}" FAKE_NVME_TRACE= "$PERF"
+	local times short long sysfs=$SCRATCH/sys$1
+	mkdir "$sysfs"
+	ln -s /sys/{bus,devices,fs,kernel} "$sysfs"
+	per_reading 3 smart_temperature,smart_data_units_written env "SYSFS_PATH=$sysfs" \
+		"FAKE_NVME=$(printf '%*s' $(($1 - 1)) '' | tr ' ' ';')" "LD_PRELOAD=$PROGRAMS/main/nvme/fake-kernel.so" "$PERF"
 	times=$("${CPU_TIME[@]}" "${WORDS[@]}")
 	read -r short long <<<"$times"
 	ratio $((long - short)) $((READINGS * $1))

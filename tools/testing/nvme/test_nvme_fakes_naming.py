@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0
+"""perf on fake drives: naming events and drives, listing them, and the metrics."""
+
+import json
+import re
+
+import pytest
+
+from nvme_support import (NOT_COUNTED, NOT_SUPPORTED, TEMPERATURE, FakeDrives, counts, matches, metric, printed,
+                          require_kernel_events, seconds)
+
+
+def test_perf_tests_suite_passes():
+    assert matches(FakeDrives("").perf("test", "NVMe PMU").text, ": Ok$") == 6
+
+
+@pytest.mark.parametrize("event, label, kelvin", [
+    *((event, event, 310) for event in (
+        TEMPERATURE, "nvme_nvme0/event=smart_temperature/", "nvme0/config=0x20001/", "nvme0/SMART_Temperature/",
+        "nvme_S4EW-01/smart_temperature/", "S4EW-01/smart_temperature/")),
+    ("nvme0/smart_temperature,name=heat,metric-id=m,cpu=0/", "heat", 310),
+    ("nvme_0042X/smart_temperature/", "nvme_0042X/smart_temperature/", 333),
+    ("smart_temperature/serial='0042X'/", "nvme_0042X/smart_temperature/", 333)])
+def test_spelling(event, label, kelvin):
+    assert FakeDrives("serial=S4EW-01", "serial=0042X 2.1.2=333").stat(f"-e {event} true").startswith(f"{kelvin},K,{label},")
+
+
+def test_units_scales_and_a_quoted_name():
+    FakeDrives("endurance 2.32.16+=3 2.96.16+=2 2.128.16=7000 9.80.16+=4").perf(
+        "stat -x, -e smart_data_units_read,smart_ctrl_busy_time,endurance_media_units_written "
+        "-e nvme0/smart_power_on_hours,lifetime/ true"
+    ).says("^1536000,B,nvme0/smart_data_units_read/,", "^120,s,nvme0/smart_ctrl_busy_time/,",
+           "^4000000000,B,nvme0/endurance_media_units_written/,", '^7000,h,"nvme0/smart_power_on_hours,lifetime/",')
+
+
+def test_each_drive_has_its_own_row():
+    drives = FakeDrives("2.1.2=300", "fdp 2.1.2=320 22.0.16+=9")
+    out = drives.stat("-e smart_temperature,fdp_hbmw true")
+    assert counts(out, TEMPERATURE, "nvme1/smart_temperature/") == [300, 320]
+    assert counts(out, "nvme0/fdp_hbmw/", "nvme1/fdp_hbmw/") == [NOT_SUPPORTED, 9]
+    assert counts(drives.stat("-e smart_temperature/name=t/ true"), "t [nvme0]", "t [nvme1]") == [300, 320]
+    assert counts(drives.stat("-e nvme0/smart_temperature,name=t/,nvme1/smart_temperature,name=t/ true"), "t") == [300, 320]
+
+
+@pytest.mark.parametrize("command, message", [
+    ("stat -e nvme7/smart_temperature/ true", "no NVMe drive is named 'nvme7'"),
+    ("stat -e nvme_S9/smart_temperature/ true", "nvme0 or nvme_S0"),
+    ("stat -e nvme0/smart_temprature/ true", "Did you mean 'smart_temperature'"),
+    ("stat -e smart_temprature true", "Did you mean 'smart_temperature'"),
+    ("stat -e S0/smart_temprature/ true", "Did you mean 'smart_temperature'"),
+    ("stat -e nvme0/fdp_mbe,lifetme/ true", "unexpected nvme event term 'lifetme'"),
+    ("stat -e nvme0// true", "missing nvme event or config term"),
+    ("stat -e nvme0/smart_temperature,nsid=9/ true", "has no namespace 9"),
+    ("stat -M nvme_iops true", "nvme_write_iops"),
+    ("stat -e nvme_write_iops true", "Use -M nvme_write_iops"),
+    (f"record -o /dev/null -e {TEMPERATURE} true", "counted but not sampled"),
+    (f"top --stdio -e {TEMPERATURE}", "counted but not sampled")])
+def test_a_mistake_is_named_and_reaches_no_drive(command, message):
+    drives = FakeDrives("serial=S0")
+    drives.perf(command, check=False).refused(message)
+    assert drives.sent("opcode") == 0
+
+
+def test_a_drives_strings_stay_text_in_csv_and_json():
+    drives = FakeDrives("serial=a%22,%5c%0a%ff model=%3dx%22,%1b%ff")
+    event, label = "nvme/smart_temperature,serial=a_____/", "nvme_a_____/smart_temperature/"
+    assert json.loads(drives.perf(f"stat -j -e {event} true").stderr)["event"] == label
+    assert counts(drives.stat(f"-e {event} true"), label) == [310]
+    assert "_x____" in str(json.loads(drives.perf("list -j nvme").stdout))
+
+
+def test_list_hides_what_a_drive_lacks_and_its_encodings_parse():
+    drives = FakeDrives("", "fdp ocp zns log00")
+    listing = drives.perf("list --details nvme").says("nvme_nvme1/config=0x2100000/", "nvme_write_amplification")
+    listing.does_not_say("nvme_nvme0/config=0x[1245][0-9a-f]{6}")
+    assert matches(listing.out, "/config=0x20001/") == 2
+    drives.perf("list --deprecated --details nvme").says("nvme_nvme0/config=0x2100000/")
+    encodings = re.findall("nvme_nvme./config=.*/", listing.out)
+    out = drives.stat(f"-e {','.join(encodings)} true")
+    assert len(counts(out, *encodings)) == len(encodings) and not matches(out, "not supported|error")
+    assert re.findall("nvme./config=0x20001", drives.perf("list --details nvme1").out) == ["nvme1/config=0x20001"]
+    drives.perf("list").says("smart_temperature")
+    assert drives.sent("rejected|nvme0 opcode=02 id=c0") == 0
+
+
+def test_other_commands_never_look_for_a_drive():
+    require_kernel_events()
+    drives = FakeDrives("")
+    for command in ("stat true", "stat -e task-clock,duration_time -I 10 --interval-count 1 true",
+                    "record -o other.data -e cpu-clock true", "report -i other.data --stdio", "list sw branch"):
+        drives.perf(command)
+    for event in "nosuch", "nosuch*/event=1/":
+        drives.perf(f"stat -e {event} true", check=False).refused("nosuch")
+    assert drives.trace.read_text() == ""
+    drives.stat("-e smart_temperature true")
+    assert drives.sent("^look")
+
+
+def test_the_metrics_follow_from_the_counts():
+    out = FakeDrives("fdp 2.1.2=250 2.80.16+=5000 2.48.16+=1000 22.0.16+=1000 22.16.16+=2500",
+                     "2.1.2=0").stat("-M nvme sleep 0.2")
+    assert metric(out, "nvme_temperature_celsius") == printed(-23.15)
+    assert counts(out, "nvme1/smart_temperature/") == [NOT_COUNTED]
+    assert metric(out, "nvme_write_amplification") == [2.5]
+    time = seconds(out, "nvme0/smart_host_write_commands/")
+    # The workload sleeps for the lower bound. The upper one is perf()'s time limit, and catches a wrong unit.
+    assert 0.2 <= time < 300
+    assert metric(out, "nvme_write_iops") == printed(5000 / time, 0)
+    assert metric(out, "nvme_write_bandwidth") == printed(512 / time, 0)
+
+
+@pytest.mark.parametrize("units, ratios", [(1, []), (100, [2])])
+def test_a_ratio_needs_enough_units(units, ratios):
+    out = FakeDrives(f"endurance 9.64.16+={units} 9.80.16+={2 * units}").stat("-M nvme_write_amplification true")
+    assert counts(out, "nvme0/endurance_media_units_written/") == [2e9 * units]
+    assert metric(out, "nvme_write_amplification") == ratios
+
+
+def test_metric_only_keeps_a_column_for_each_drive_when_a_reading_is_missed():
+    out = FakeDrives("@3:errno=4", "2.1.2=300").intervals(2, "-M nvme_temperature_celsius --metric-only")
+    assert "time,C  nvme_temperature_celsius [nvme0],C  nvme_temperature_celsius [nvme1]," in out.splitlines()
+    assert matches(out, r"^[ 0-9.]+,36\.[89],26\.[89],$") == matches(out, r"^[ 0-9.]+,,26\.[89],$") == 1
