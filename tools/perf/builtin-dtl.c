@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf dtl: who stole a POWER partition's time, from its dispatch trace log. */
+/* perf dtl: reports the time stolen from a POWER partition, from its dispatch trace log. */
 #include <fcntl.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <linux/ctype.h>
 #include <linux/err.h>
 #include <linux/string.h>
+#include <perf/cpumap.h>
 #include <subcmd/pager.h>
 #include <subcmd/parse-options.h>
 
@@ -25,8 +28,8 @@
 struct perf_dtl {
 	struct perf_tool tool;
 	struct perf_data data;
-	struct vpa_dtl_request request;
-	bool cpus[VPA_DTL_MAX_CPUS];
+	struct perfx_dtl_request request;
+	bool cpus[PERFX_DTL_MAX_CPUS];
 	const char *cpu_list;
 	const char *time_str;
 	const char *output;
@@ -38,7 +41,7 @@ struct perf_dtl {
 
 static int select_times(struct perf_dtl *dtl, struct perf_session *session)
 {
-	struct vpa_dtl_interval *intervals;
+	struct perfx_dtl_interval *intervals;
 	struct perf_time_interval *ranges;
 	int size, nr, err;
 
@@ -53,14 +56,14 @@ static int select_times(struct perf_dtl *dtl, struct perf_session *session)
 
 	intervals = calloc(nr, sizeof(*intervals));
 	for (int i = 0; intervals && i < nr; i++)
-		intervals[i] = (struct vpa_dtl_interval){ ranges[i].start, ranges[i].end };
+		intervals[i] = (struct perfx_dtl_interval){ ranges[i].start, ranges[i].end };
 	free(ranges);
 	dtl->request.intervals = intervals;
 	dtl->request.nr_intervals = nr;
 	return intervals ? 0 : -ENOMEM;
 }
 
-/* What the file holds is kept until there is something to replace it with. */
+/* The file is not truncated yet, so that a failure leaves its old content. */
 static int open_output(struct perf_dtl *dtl)
 {
 	struct stat in, out;
@@ -107,7 +110,7 @@ static int process_auxtrace_info(struct perf_session *session, union perf_event 
 	if (dtl->status == -ENODATA && event->auxtrace_info.type == PERF_AUXTRACE_VPA_DTL)
 		dtl->status = vpa_dtl__open(session) ?: select_times(dtl, session) ?:
 			      vpa_dtl__start(session, &dtl->request);
-	/* The cause has been told; failing here would blame the record. */
+	/* The error has been printed. Returning it would make perf report a bad record too. */
 	if (dtl->status)
 		session_done = 1;
 	return 0;
@@ -192,17 +195,62 @@ static bool names_json(const char *file)
 
 static int prepare_summary(struct perf_dtl *dtl)
 {
-	dtl->request.output = dtl->json ? VPA_DTL_OUTPUT_SUMMARY_JSON : VPA_DTL_OUTPUT_SUMMARY;
-	return check_range("--top", dtl->request.top, 0, VPA_DTL_MAX_TOP);
+	dtl->request.output = dtl->json ? PERFX_DTL_OUTPUT_SUMMARY_JSON : PERFX_DTL_OUTPUT_SUMMARY;
+	return check_range("--top", dtl->request.top, 0, PERFX_DTL_MAX_TOP);
 }
 
 static int prepare_timeline(struct perf_dtl *dtl)
 {
-	dtl->request.output = dtl->json ? VPA_DTL_OUTPUT_TIMELINE_JSON :
-					  VPA_DTL_OUTPUT_TIMELINE_SVG;
+	dtl->request.output = dtl->json ? PERFX_DTL_OUTPUT_TIMELINE_JSON :
+					  PERFX_DTL_OUTPUT_TIMELINE_SVG;
 	if (!dtl->output && isatty(STDOUT_FILENO))
 		dtl->output = dtl->json ? "dtl.json" : "dtl.svg";
-	return check_range("--width", dtl->request.width, VPA_DTL_MIN_WIDTH, VPA_DTL_MAX_WIDTH);
+	return check_range("--width", dtl->request.width, PERFX_DTL_MIN_WIDTH, PERFX_DTL_MAX_WIDTH);
+}
+
+/* perf_cpu_map__new() ignores text after a comma, and takes hours for a mistyped end of a range. */
+static bool is_cpu_list(const char *list)
+{
+	regex_t syntax;
+	bool matches;
+
+	if (regcomp(&syntax, "^ *0*[0-9]{1,4} *([,-] *0*[0-9]{1,4} *)*$", REG_EXTENDED | REG_NOSUB))
+		return false;
+	matches = !regexec(&syntax, list, 0, NULL, 0);
+	regfree(&syntax);
+	return matches;
+}
+
+/* perf_cpu_map__new() gets one range at a time, since it refuses ranges that overlap. */
+static bool select_cpus(const char *list, bool *cpus)
+{
+	while (*list) {
+		char range[16] = "", *end = range;
+		struct perf_cpu_map *map;
+		struct perf_cpu cpu;
+		bool valid;
+		int idx;
+
+		/* Blanks are dropped, and so are leading zeros, which would mean octal. */
+		for (; *list && *list != ',' && end < range + sizeof(range) - 1; list++) {
+			bool leads = isdigit(list[1]) && (end == range || end[-1] == '-');
+
+			if (*list != ' ' && !(*list == '0' && leads))
+				*end++ = *list;
+		}
+		list += *list == ',';
+
+		map = perf_cpu_map__new(range);
+		valid = map && perf_cpu_map__max(map).cpu < PERFX_DTL_MAX_CPUS;
+		if (valid) {
+			perf_cpu_map__for_each_cpu(cpu, idx, map)
+				cpus[cpu.cpu] = true;
+		}
+		perf_cpu_map__put(map);
+		if (!valid)
+			return false;
+	}
+	return true;
 }
 
 static int prepare_input(struct perf_dtl *dtl)
@@ -215,8 +263,9 @@ static int prepare_input(struct perf_dtl *dtl)
 	if (dtl->output && !strcmp(dtl->output, "-"))
 		dtl->output = NULL;
 
-	if (dtl->cpu_list && !vpa_dtl_cpus__parse(dtl->cpu_list, dtl->cpus)) {
-		pr_err("--cpu takes CPUs below %d, as in 0,4-7; not '%s'.\n", VPA_DTL_MAX_CPUS,
+	if (dtl->cpu_list &&
+	    !(is_cpu_list(dtl->cpu_list) && select_cpus(dtl->cpu_list, dtl->cpus))) {
+		pr_err("--cpu takes CPUs below %d, as in 0,4-7; not '%s'.\n", PERFX_DTL_MAX_CPUS,
 		       dtl->cpu_list);
 		return -EINVAL;
 	}
@@ -285,7 +334,7 @@ int cmd_dtl(int argc, const char **argv)
 	if (err)
 		return err;
 
-	if (dtl.request.output == VPA_DTL_OUTPUT_SUMMARY && !dtl.output)
+	if (dtl.request.output == PERFX_DTL_OUTPUT_SUMMARY && !dtl.output)
 		setup_pager();
 	return read_trace(&dtl);
 }

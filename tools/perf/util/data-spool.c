@@ -89,7 +89,7 @@ static int copy_to_file(struct perf_data *data, const void *start, size_t size)
 	return err;
 }
 
-/* Both callers go on with the descriptor, so no bytes may be left in a stream's buffer. */
+/* The callers read from the descriptor afterwards, so no bytes may stay in the stream's buffer. */
 static void stop_using_stdio(struct perf_data *data)
 {
 	if (data->use_stdio) {

@@ -22,7 +22,7 @@ int perf_data__make_seekable(struct perf_data *data);
 int perf_data__spool_if_file(struct perf_data *data, const struct perf_pipe_file_header *header,
 			     bool needs_swap);
 
-/* Passes over the payload of a record, or what there is of it. Files need no such help. */
+/* Skips the payload of a record in a pipe, or what there is of it. Does nothing for a file. */
 void perf_data__skip_payload(struct perf_data *data, u64 size);
 
 #endif /* __PERF_DATA_SPOOL_H */

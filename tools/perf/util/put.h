@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * For fields that are printed for every sample, where fprintf() spends most of
- * its time on the format. Each pads on the left to @width and returns the length.
- * They do not lock the stream.
+ * These print the fields of every sample, for which fprintf() spends most of its time
+ * parsing the format. Each pads on the left to @width and returns the length. They do
+ * not lock the stream. The comment on each gives the format that it replaces.
  */
 #ifndef __PERF_PUT_H
 #define __PERF_PUT_H

@@ -1,14 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The dispatch trace log of a shared-processor POWER partition, as the vpa_dtl
- * PMU records it. A trace reads its own bytes from the file; the caller tells it
- * what the other records say, in time order, and looks up names for it.
+ * PMU records it. A trace reads its own bytes from the file. The caller passes
+ * on what the other records say, and looks up tasks and symbols for it.
  *
- * Functions that return int give 0, the non-zero result of a callback, or a
- * negative errno whose cause is in vpa_dtl_trace__error(). Times are in ns.
+ * The order of the calls on a trace is:
+ *
+ *   1. __new(), then __recovery() and __extend_time_range() at any time;
+ *   2. __start();
+ *   3. for the records in the order of the file, __set_initial_task(), __poll(),
+ *      __end_round() and __dump(); and for the records in time order,
+ *      __advance(), then __set_current_task() and __invalidate_names();
+ *   4. __finish(), then __warning();
+ *   5. __delete(), or __start() for another pass.
+ *
+ * Failures are reported as perfx/base/error.h says. Every function that returns
+ * int may fail with -ENOMEM, or with the errno of reading the recording or of
+ * writing the output. Damage in the recording is no failure: see __warning().
+ * __end_round(), __advance() and __finish() stop at a non-zero result of the
+ * deliver() callback, and return it. After a failure, go on with step 5.
+ *
+ * Times are in ns.
  */
-#ifndef PERFX_VPA_DTL_H
-#define PERFX_VPA_DTL_H
+#ifndef PERFX_DTL_H
+#define PERFX_DTL_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,174 +34,191 @@
 extern "C" {
 #endif
 
-#define VPA_DTL_ENTRY_SIZE 48
+#define PERFX_DTL_ENTRY_SIZE 48
 /* The largest NR_CPUS of powerpc. */
-#define VPA_DTL_MAX_CPUS 8192
-#define VPA_DTL_MAX_TOP 100000
-#define VPA_DTL_MIN_WIDTH 600
-#define VPA_DTL_MAX_WIDTH 20000
+#define PERFX_DTL_MAX_CPUS 8192
+#define PERFX_DTL_MAX_TOP 100000
+#define PERFX_DTL_MIN_WIDTH 600
+#define PERFX_DTL_MAX_WIDTH 20000
 
-/* Where the records of a perf.data file or a spooled pipe are. */
-struct vpa_dtl_file {
+/* What the header says of a perf.data file, or of a pipe that has been copied to a file. */
+struct perfx_dtl_file {
 	int fd;
+	/* The offsets of the records. The file may end earlier. @end is 0 if it is not known. */
 	uint64_t begin;
-	/* As the header has it: the file may be shorter. 0 if the header does not say. */
 	uint64_t end;
-	/* Written in the other byte order. */
+	/* The bitmap of the features whose sections follow the records. */
+	uint64_t features;
+	bool is_pipe;
+	/* The file was written in the other byte order. */
 	bool swapped;
 	/* The records' times come from another clock than the entries' (perf record -k). */
 	bool other_clock;
-	/* How many bytes before the end of a PERF_RECORD_AUX these begin; 0 if it has none. */
+	bool has_tracepoints;
+	/* How far before the end of a PERF_RECORD_AUX these fields begin; 0 if it lacks them. */
 	uint16_t time_from_end;
 	uint16_t cpu_from_end;
-	/* Features that follow the records are missing; among them, tracepoint formats. */
-	bool features_cut;
-	bool formats_cut;
 };
 
-/* Either may be -1, for unknown. The idle task is 0. */
-struct vpa_dtl_task {
+/* What the caller must do to read a file that is cut short or damaged. All is 0 by default. */
+struct perfx_dtl_recovery {
+	/* If @is_needed, the caller must read no record at or beyond @valid_end. */
+	bool is_needed;
+	uint64_t valid_end;
+	/* The bitmap of the features that cannot be read. */
+	uint64_t lost_features;
+	/* The number of CPUs is lost, so any CPU must be accepted. */
+	bool assume_max_cpus;
+	/* Unless it is 0, the size of the buffer for decompression, whose own is lost. */
+	uint32_t comp_mmap_len;
+	/* The formats of the tracepoints are lost, so their samples must be skipped. */
+	bool skip_tracepoints;
+};
+
+/* An id is -1 if it is not known. The idle task is 0. */
+struct perfx_dtl_task {
 	int32_t pid;
 	int32_t tid;
 };
 
-struct vpa_dtl_sample {
+struct perfx_dtl_sample {
 	uint64_t time;
 	uint64_t ip;
-	struct vpa_dtl_task task;
+	struct perfx_dtl_task task;
 	uint32_t cpu;
 	bool user_mode;
-	/* VPA_DTL_ENTRY_SIZE bytes, big-endian, valid during the callback. */
+	/* PERFX_DTL_ENTRY_SIZE bytes, big-endian, valid during the callback. */
 	const uint8_t *entry;
 };
 
-/* Either name may be NULL. With a symbol, [start, end) are its addresses. */
-struct vpa_dtl_place {
+/* Either name may be NULL. If there is a symbol, [start, end) are its addresses. */
+struct perfx_dtl_symbol {
 	const char *symbol;
 	const char *object;
 	uint64_t start;
 	uint64_t end;
 };
 
-/* What only the caller knows, as of the latest record that it has handled. */
-struct vpa_dtl_host {
+/* The lookups answer as of the latest record that the caller has handled. */
+struct perfx_dtl_callbacks {
 	void *context;
-	bool (*is_mapped)(void *context, struct vpa_dtl_task task, uint64_t ip);
-	const char *(*comm)(void *context, struct vpa_dtl_task task);
-	struct vpa_dtl_place (*locate)(void *context, struct vpa_dtl_task task, uint64_t ip,
-				       bool user_mode);
-	int (*deliver)(void *context, const struct vpa_dtl_sample *sample);
+	bool (*is_mapped)(void *context, struct perfx_dtl_task task, uint64_t ip);
+	const char *(*comm)(void *context, struct perfx_dtl_task task);
+	struct perfx_dtl_symbol (*locate)(void *context, struct perfx_dtl_task task, uint64_t ip,
+					  bool user_mode);
+	int (*deliver)(void *context, const struct perfx_dtl_sample *sample);
 };
 
-enum vpa_dtl_evidence {
+/* How well the other records show which task was running on a CPU. */
+enum perfx_dtl_tracking {
 	/* The other records cannot be put in order with the entries. */
-	VPA_DTL_EVIDENCE_NONE,
-	/* Some records show who was running, but not who ran in between. */
-	VPA_DTL_EVIDENCE_SIGHTINGS,
-	VPA_DTL_EVIDENCE_SWITCHES,
+	PERFX_DTL_TRACKING_NONE,
+	/* Each record names the task of its moment, but others may have run in between. */
+	PERFX_DTL_TRACKING_SAMPLED,
+	/* Every context switch is recorded. */
+	PERFX_DTL_TRACKING_SWITCHES,
 };
 
-enum vpa_dtl_output {
-	/* Through the host's deliver(), in time order. */
-	VPA_DTL_OUTPUT_SAMPLES,
-	/* Through vpa_dtl_trace__dump(). */
-	VPA_DTL_OUTPUT_DUMP,
-	VPA_DTL_OUTPUT_SUMMARY,
-	VPA_DTL_OUTPUT_SUMMARY_JSON,
-	VPA_DTL_OUTPUT_TIMELINE_SVG,
-	VPA_DTL_OUTPUT_TIMELINE_JSON,
+enum perfx_dtl_output {
+	/* The entries go to the deliver() callback, in time order. */
+	PERFX_DTL_OUTPUT_SAMPLES,
+	/* The entries are printed by perfx_dtl_trace__dump(). */
+	PERFX_DTL_OUTPUT_DUMP,
+	PERFX_DTL_OUTPUT_SUMMARY,
+	PERFX_DTL_OUTPUT_SUMMARY_JSON,
+	PERFX_DTL_OUTPUT_TIMELINE_SVG,
+	PERFX_DTL_OUTPUT_TIMELINE_JSON,
 };
 
 /* Both ends are included. An end of 0 is open. */
-struct vpa_dtl_interval {
+struct perfx_dtl_interval {
 	uint64_t start;
 	uint64_t end;
 };
 
-struct vpa_dtl_request {
-	enum vpa_dtl_output output;
+struct perfx_dtl_request {
+	enum perfx_dtl_output output;
 	FILE *out;
-	enum vpa_dtl_evidence evidence;
-	/* The event's config: which kinds of dispatch were logged. */
-	uint64_t logged;
-	/* VPA_DTL_MAX_CPUS flags, or NULL for all CPUs. */
+	enum perfx_dtl_tracking tracking;
+	/* The event's config, which says what kinds of dispatch were logged. */
+	uint64_t event_config;
+	/* PERFX_DTL_MAX_CPUS flags, or NULL for all CPUs. */
 	const bool *cpus;
-	/* For summaries and timelines. None means all of the trace. */
-	const struct vpa_dtl_interval *intervals;
+	/* The times that a summary or a timeline covers. With none, it covers the whole trace. */
+	const struct perfx_dtl_interval *intervals;
 	size_t nr_intervals;
-	/* The length of a summary's lists; the width of a timeline in pixels. */
+	/* The length of a summary's lists, and the width of a timeline in pixels. */
 	unsigned int top;
 	unsigned int width;
 };
 
 /* One PERF_RECORD_AUX: the driver copied the new entries of one CPU. */
-struct vpa_dtl_poll {
+struct perfx_dtl_poll {
 	uint64_t time;
 	uint64_t offset;
 	uint64_t size;
-	struct vpa_dtl_task task;
+	struct perfx_dtl_task task;
 	uint32_t cpu;
 };
 
-struct vpa_dtl_trace;
+struct perfx_dtl_trace;
 
-/* Whether the first records announce a dispatch trace. Cheap, for any file. */
-bool vpa_dtl_file__has_trace(const struct vpa_dtl_file *file);
+/* Whether the first records announce a dispatch trace. It is false if they cannot be read. */
+bool perfx_dtl_file__has_trace(const struct perfx_dtl_file *file);
 
-/* Finds the trace's pieces, through a descriptor of its own. NULL, with errno, on failure. */
-struct vpa_dtl_trace *vpa_dtl_trace__open(const struct vpa_dtl_file *file);
-void vpa_dtl_trace__close(struct vpa_dtl_trace *trace);
+/* Finds the trace in the file, and duplicates its descriptor. Fails if it cannot be read. */
+struct perfx_dtl_trace *perfx_dtl_trace__new(const struct perfx_dtl_file *file);
+void perfx_dtl_trace__delete(struct perfx_dtl_trace *trace);
 
-/* Whether the records are cut short or damaged. If so, those before *@sound_end are whole. */
-bool vpa_dtl_trace__is_broken(const struct vpa_dtl_trace *trace, uint64_t *sound_end);
+const struct perfx_dtl_recovery *perfx_dtl_trace__recovery(const struct perfx_dtl_trace *trace);
 
-/* Makes @range, the times of the other records or zeros, include every entry. */
-int vpa_dtl_trace__widen(struct vpa_dtl_trace *trace, struct vpa_dtl_interval *range);
+/* Extends @range, which holds the times of the other records or zeros, to include every entry. */
+int perfx_dtl_trace__extend_time_range(struct perfx_dtl_trace *trace,
+				       struct perfx_dtl_interval *range);
 
-/* Must precede the calls up to vpa_dtl_trace__finish(). May be called again, to start over. */
-int vpa_dtl_trace__start(struct vpa_dtl_trace *trace, const struct vpa_dtl_host *host,
-			 const struct vpa_dtl_request *request);
+/* Begins a pass. Fails with -EINVAL if a timeline has several intervals, or nothing to draw. */
+int perfx_dtl_trace__start(struct perfx_dtl_trace *trace,
+			   const struct perfx_dtl_callbacks *callbacks,
+			   const struct perfx_dtl_request *request);
 
-/* In the order of the file, which may be ahead of time order. */
-int vpa_dtl_trace__poll(struct vpa_dtl_trace *trace, const struct vpa_dtl_poll *poll);
+/*
+ * @task was running on @cpu just before a record. Only the first call for a CPU
+ * counts, so the calls can stop once no CPU needs an initial task.
+ */
+void perfx_dtl_trace__set_initial_task(struct perfx_dtl_trace *trace, uint32_t cpu,
+				       struct perfx_dtl_task task);
+bool perfx_dtl_trace__needs_initial_tasks(const struct perfx_dtl_trace *trace);
 
-/* PERF_RECORD_FINISHED_ROUND. @first_queued: the earliest record not yet told; 0 if none. */
-int vpa_dtl_trace__end_round(struct vpa_dtl_trace *trace, uint64_t first_queued);
+int perfx_dtl_trace__poll(struct perfx_dtl_trace *trace, const struct perfx_dtl_poll *poll);
 
-/* In the order of the file, while some CPU has had no record: @task was there before one. */
-bool vpa_dtl_trace__has_unseen_cpus(const struct vpa_dtl_trace *trace);
-void vpa_dtl_trace__foresee_task(struct vpa_dtl_trace *trace, uint32_t cpu,
-				 struct vpa_dtl_task task);
+/* A round has ended. @first_queued is the time of the earliest record still queued, or 0. */
+int perfx_dtl_trace__end_round(struct perfx_dtl_trace *trace, uint64_t first_queued);
+
+/* Prints what one PERF_RECORD_AUXTRACE holds, if the output is a dump. */
+int perfx_dtl_trace__dump(struct perfx_dtl_trace *trace, uint32_t cpu, uint64_t offset,
+			  uint64_t size);
 
 /* Handles the entries up to and including @time. */
-int vpa_dtl_trace__advance(struct vpa_dtl_trace *trace, uint64_t time);
+int perfx_dtl_trace__advance(struct perfx_dtl_trace *trace, uint64_t time);
 
-/* @task has been on @cpu since @time. */
-void vpa_dtl_trace__saw_task(struct vpa_dtl_trace *trace, uint32_t cpu, uint64_t time,
-			     struct vpa_dtl_task task);
+/* @task has been running on @cpu since @time. */
+void perfx_dtl_trace__set_current_task(struct perfx_dtl_trace *trace, uint32_t cpu, uint64_t time,
+				       struct perfx_dtl_task task);
 
-/* The host's answers about tasks and user addresses, or about the kernel's, may change. */
-void vpa_dtl_trace__forget_names(struct vpa_dtl_trace *trace, bool kernel);
+/* Drops the cached lookups of kernel addresses, or else those of tasks and user addresses. */
+void perfx_dtl_trace__invalidate_names(struct perfx_dtl_trace *trace, bool kernel);
 
-/* Prints what one PERF_RECORD_AUXTRACE holds. */
-int vpa_dtl_trace__dump(struct vpa_dtl_trace *trace, uint32_t cpu, uint64_t offset, uint64_t size);
+/* Handles the remaining entries and completes the output. If @aborted, records were left unread. */
+int perfx_dtl_trace__finish(struct perfx_dtl_trace *trace, bool aborted);
 
-/* Handles the remaining entries and completes the output. @gave_up: records were left unread. */
-int vpa_dtl_trace__finish(struct vpa_dtl_trace *trace, bool gave_up);
+/* One message about all that was skipped, lost or assumed so far, or NULL if nothing was. */
+const char *perfx_dtl_trace__warning(struct perfx_dtl_trace *trace);
 
-/* One message about all that was skipped, lost or assumed so far; NULL if there is nothing. */
-const char *vpa_dtl_trace__warning(struct vpa_dtl_trace *trace);
-/* NULL unless the last failure was the trace's own. */
-const char *vpa_dtl_trace__error(const struct vpa_dtl_trace *trace);
-
-/* Prints every field, with no newline, if @size bytes hold an entry. Returns the length. */
-int vpa_dtl_entry__fprintf(const void *entry, size_t size, FILE *out);
-
-/* Sets the flags, of VPA_DTL_MAX_CPUS, that a list such as "0,4-7" names. False if it is none. */
-bool vpa_dtl_cpus__parse(const char *list, bool *cpus);
+/* Prints every field, with no newline. Returns the length, or 0 if @size bytes hold no entry. */
+int perfx_dtl_entry__fprintf(const void *entry, size_t size, FILE *out);
 
 #ifdef __cplusplus
 }
 #endif
 
-#endif /* PERFX_VPA_DTL_H */
+#endif /* PERFX_DTL_H */

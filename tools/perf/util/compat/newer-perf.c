@@ -60,7 +60,7 @@ void perf_event_attr__drop_extension(struct perf_event_attr *attr, const union p
 	size_t size = min_t(size_t, attr->size, event->header.size - sizeof(event->header));
 	size_t offset;
 
-	/* What follows a smaller one in the record are its ids. */
+	/* An attribute that is smaller than ours is followed by its ids, which were copied too. */
 	if (size >= PERF_ATTR_SIZE_VER0 && size < sizeof(*attr))
 		memset((char *)attr + size, 0, sizeof(*attr) - size);
 	if (size <= sizeof(*attr))

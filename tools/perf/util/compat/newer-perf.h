@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What newer versions of perf write, brought into the forms that this one knows. */
+/* Converts what newer versions of perf write into the forms that this version knows. */
 #ifndef __PERF_NEWER_PERF_H
 #define __PERF_NEWER_PERF_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the trace's bytes are. */
+/* Describes a session's input to the library, and opens the trace in it. */
 #include <sys/mman.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
@@ -27,29 +27,30 @@ static struct evsel *find_pmu_evsel(struct evlist *evlist)
 	return evlist__first(evlist);
 }
 
-static struct vpa_dtl_file locate_records(struct perf_session *session)
+static struct perfx_dtl_file locate_records(struct perf_session *session)
 {
 	struct perf_header *header = &session->header;
-	struct vpa_dtl_file file = {
+	struct perfx_dtl_file file = {
 		.fd = perf_data__fd(session->data),
 		.begin = header->data_offset,
 		.end = header->data_size ? header->data_offset + header->data_size : 0,
+		.is_pipe = perf_data__is_pipe(session->data),
 		.swapped = header->needs_swap,
 	};
 
-	if (perf_data__is_pipe(session->data))
+	if (file.is_pipe)
 		file.begin = lseek(file.fd, 0, SEEK_CUR);
 	return file;
 }
 
 bool vpa_dtl__file_has_trace(struct perf_session *session)
 {
-	struct vpa_dtl_file file = locate_records(session);
+	struct perfx_dtl_file file = locate_records(session);
 
-	return vpa_dtl_file__has_trace(&file);
+	return perfx_dtl_file__has_trace(&file);
 }
 
-static void locate_sample_id(struct vpa_dtl_file *file, const struct perf_event_attr *attr)
+static void locate_sample_id(struct perfx_dtl_file *file, const struct perf_event_attr *attr)
 {
 	u64 type = attr->sample_type;
 
@@ -61,13 +62,12 @@ static void locate_sample_id(struct vpa_dtl_file *file, const struct perf_event_
 			      (1 + !!(type & PERF_SAMPLE_ID) + !!(type & PERF_SAMPLE_STREAM_ID));
 }
 
-struct vpa_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
+struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 {
 	struct perf_session *session = dtl->session;
 	bool is_pipe = perf_data__is_pipe(session->data);
-	struct vpa_dtl_trace *trace;
-	struct vpa_dtl_file file;
-	u64 sound_end;
+	struct perfx_dtl_trace *trace;
+	struct perfx_dtl_file file;
 
 	if (!session->evlist->core.nr_entries) {
 		pr_err("The dispatch trace has no event: the recording is damaged.\n");
@@ -81,22 +81,19 @@ struct vpa_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 	file = locate_records(session);
 	file.other_clock = dtl->pmu_evsel->core.attr.use_clockid;
 	locate_sample_id(&file, &dtl->pmu_evsel->core.attr);
-	if (!is_pipe && vpa_dtl__drop_cut_features(dtl)) {
-		file.features_cut = true;
-		file.formats_cut = dtl->lost_formats;
-	}
+	vpa_dtl__describe_features(session, &file);
 
-	trace = vpa_dtl_trace__open(&file);
+	trace = perfx_dtl_trace__new(&file);
 	if (!trace)
-		pr_err("Cannot read the dispatch trace: %m\n");
-	else if (!is_pipe && vpa_dtl_trace__is_broken(trace, &sound_end))
-		session->header.data_size = sound_end - file.begin;
+		pr_err("Cannot read the dispatch trace: %s\n", perfx_last_error());
+	else if (!is_pipe && perfx_dtl_trace__recovery(trace)->is_needed)
+		vpa_dtl__recover(session, perfx_dtl_trace__recovery(trace));
 	return trace;
 }
 
 /*
- * The session maps the whole file, and looking at a record brings in the trace
- * around it. Give those pages back, or memory would grow with the trace.
+ * The session maps the whole file, and reading a record faults in the trace data around
+ * it. Those pages are released here, or memory would grow with the trace.
  */
 void vpa_dtl__release_input(struct vpa_dtl *dtl, const union perf_event *event)
 {

@@ -110,7 +110,7 @@ struct auxtrace_record *vpa_dtl__recording_init(struct evlist *evlist, int *err)
 	struct evsel *evsel, *found = NULL;
 
 	*err = 0;
-	/* By its PMU, since name= may call an event anything. */
+	/* The event is found by its PMU, since name= may call it anything. */
 	evlist__for_each_entry(evlist, evsel) {
 		if (!evsel->pmu || strcmp(evsel->pmu->name, VPA_DTL_PMU_NAME))
 			continue;

@@ -16,7 +16,7 @@
 #define SYNTH_ID_OFFSET 1000000000
 #define SYNTH_SAMPLE_TYPE (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 /* In a record, raw data and its 32-bit size must fill whole words. */
-#define PADDED_ENTRY_SIZE (VPA_DTL_ENTRY_SIZE + sizeof(u32))
+#define PADDED_ENTRY_SIZE (PERFX_DTL_ENTRY_SIZE + sizeof(u32))
 
 static int forward_name(const struct perf_tool *tool, union perf_event *event,
 			struct perf_sample *sample __maybe_unused,
@@ -72,13 +72,13 @@ static int fill_record(struct vpa_dtl *dtl, struct perf_sample sample)
 	u64 type = dtl->synth_evsel->core.attr.sample_type;
 	u8 padded[PADDED_ENTRY_SIZE] = {};
 
-	sample.raw_data = memcpy(padded, sample.raw_data, VPA_DTL_ENTRY_SIZE);
+	sample.raw_data = memcpy(padded, sample.raw_data, PERFX_DTL_ENTRY_SIZE);
 	sample.raw_size = sizeof(padded);
 	dtl->synth_event->header.size = perf_event__sample_event_size(&sample, type, 0);
 	return perf_event__synthesize_sample(dtl->synth_event, type, 0, &sample);
 }
 
-int vpa_dtl__deliver(void *context, const struct vpa_dtl_sample *entry)
+int vpa_dtl__deliver(void *context, const struct perfx_dtl_sample *entry)
 {
 	struct vpa_dtl *dtl = context;
 	struct perf_session *session = dtl->session;
@@ -95,7 +95,7 @@ int vpa_dtl__deliver(void *context, const struct vpa_dtl_sample *entry)
 		.cpumode = cpumode,
 		.misc = cpumode,
 		.raw_data = (void *)entry->entry,
-		.raw_size = VPA_DTL_ENTRY_SIZE,
+		.raw_size = PERFX_DTL_ENTRY_SIZE,
 	};
 	int err = 0;
 
@@ -105,7 +105,7 @@ int vpa_dtl__deliver(void *context, const struct vpa_dtl_sample *entry)
 	dtl->synth_event->header.misc = cpumode;
 	if (session->itrace_synth_opts->inject)
 		err = fill_record(dtl, sample);
-	/* The session would only look up, for every entry, the event and machine known here. */
+	/* The tool is called directly, to save the session's lookup of the event and machine. */
 	events_stats__inc(&session->evlist->stats, PERF_RECORD_SAMPLE);
 	err = err ?: session->tool->sample(session->tool, dtl->synth_event, &sample,
 					   dtl->synth_evsel, &session->machines.host);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A session's records, told to the trace. */
+/* The auxtrace callbacks, which pass a session's records on to the library. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <linux/bitops.h>
@@ -26,7 +26,7 @@ static struct vpa_dtl *session_dtl(struct perf_session *session)
 	return container_of(session->auxtrace, struct vpa_dtl, auxtrace);
 }
 
-/* After any failure the trace is left alone. Being interrupted is no error. */
+/* Reports a failure of the library, and ends the pass. An interrupt by the user is no error. */
 static int check(struct vpa_dtl *dtl, int err)
 {
 	if (!err)
@@ -34,12 +34,12 @@ static int check(struct vpa_dtl *dtl, int err)
 
 	dtl->running = false;
 	dtl->failed = true;
-	if (vpa_dtl_trace__error(dtl->trace))
-		pr_err("Dispatch trace: %s\n", vpa_dtl_trace__error(dtl->trace));
+	if (*perfx_last_error())
+		pr_err("Dispatch trace: %s\n", perfx_last_error());
 	return err == -EINTR && session_done() ? 0 : err;
 }
 
-/* The records that perf record makes up have no time, and tell nothing about a CPU. */
+/* The records that perf record synthesizes have no time, and say nothing about a CPU. */
 static bool is_timed(const struct perf_sample *sample)
 {
 	return sample->time && sample->time != -1ULL;
@@ -49,7 +49,7 @@ static int process_poll(struct vpa_dtl *dtl, union perf_event *event, struct per
 {
 	struct perf_session *session = dtl->session;
 	u32 rounds = session->evlist->stats.nr_events[PERF_RECORD_FINISHED_ROUND];
-	struct vpa_dtl_poll poll = {
+	struct perfx_dtl_poll poll = {
 		.time = sample->time,
 		.offset = event->aux.aux_offset,
 		.size = event->aux.aux_size,
@@ -62,9 +62,9 @@ static int process_poll(struct vpa_dtl *dtl, union perf_event *event, struct per
 		u64 first_queued = ordered_events__first_time(&session->ordered_events);
 
 		dtl->rounds = rounds;
-		err = vpa_dtl_trace__end_round(dtl->trace, first_queued);
+		err = perfx_dtl_trace__end_round(dtl->trace, first_queued);
 	}
-	return err ?: vpa_dtl_trace__poll(dtl->trace, &poll);
+	return err ?: perfx_dtl_trace__poll(dtl->trace, &poll);
 }
 
 static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct perf_sample *sample)
@@ -72,22 +72,23 @@ static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct p
 	int err = 0;
 
 	if (is_timed(sample)) {
-		err = vpa_dtl_trace__advance(dtl->trace, sample->time);
-		vpa_dtl_trace__saw_task(dtl->trace, sample->cpu, sample->time,
-					vpa_dtl__task_after(dtl, event, sample));
+		err = perfx_dtl_trace__advance(dtl->trace, sample->time);
+		perfx_dtl_trace__set_current_task(dtl->trace, sample->cpu, sample->time,
+						  vpa_dtl__task_after(dtl, event, sample));
 	}
 
 	switch (event->header.type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		vpa_dtl_trace__forget_names(dtl->trace, sample->cpumode == PERF_RECORD_MISC_KERNEL);
+		perfx_dtl_trace__invalidate_names(dtl->trace,
+						  sample->cpumode == PERF_RECORD_MISC_KERNEL);
 		break;
 	case PERF_RECORD_KSYMBOL:
-		vpa_dtl_trace__forget_names(dtl->trace, /*kernel=*/true);
+		perfx_dtl_trace__invalidate_names(dtl->trace, /*kernel=*/true);
 		break;
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
-		vpa_dtl_trace__forget_names(dtl->trace, /*kernel=*/false);
+		perfx_dtl_trace__invalidate_names(dtl->trace, /*kernel=*/false);
 		break;
 	default:
 		break;
@@ -120,18 +121,18 @@ bool vpa_dtl__preview_event(struct perf_session *session, union perf_event *even
 		return false;
 	if (event->header.type == PERF_RECORD_AUX)
 		return true;
-	if (!vpa_dtl_trace__has_unseen_cpus(dtl->trace))
+	if (!perfx_dtl_trace__needs_initial_tasks(dtl->trace))
 		return false;
 
-	/* Parsing a sample of the other byte order changes it. */
+	/* A copy is parsed, since parsing changes a sample of the other byte order. */
 	event = memdup(event, event->header.size);
 	if (!event)
 		return false;
 
 	perf_sample__init(&sample, /*all=*/false);
 	if (!evlist__parse_sample(session->evlist, event, &sample) && is_timed(&sample))
-		vpa_dtl_trace__foresee_task(dtl->trace, sample.cpu,
-					    vpa_dtl__task_before(event, &sample));
+		perfx_dtl_trace__set_initial_task(dtl->trace, sample.cpu,
+						  vpa_dtl__task_before(event, &sample));
 	perf_sample__exit(&sample);
 	free(event);
 	return false;
@@ -147,50 +148,54 @@ static int process_auxtrace_event(struct perf_session *session, union perf_event
 	vpa_dtl__release_input(dtl, event);
 	if (!dtl->running)
 		return 0;
-	return check(dtl, vpa_dtl_trace__dump(dtl->trace, chunk->cpu, chunk->offset, chunk->size));
+	return check(dtl,
+		     perfx_dtl_trace__dump(dtl->trace, chunk->cpu, chunk->offset, chunk->size));
 }
 
-static int finish(struct vpa_dtl *dtl, bool gave_up)
+static int finish(struct vpa_dtl *dtl, bool aborted)
 {
 	if (!dtl->running || session_done())
 		return 0;
 
 	dtl->running = false;
-	return check(dtl, vpa_dtl_trace__finish(dtl->trace, gave_up));
+	return check(dtl, perfx_dtl_trace__finish(dtl->trace, aborted));
 }
 
 static int flush_events(struct perf_session *session, const struct perf_tool *tool __maybe_unused)
 {
-	return finish(session_dtl(session), /*gave_up=*/false);
+	return finish(session_dtl(session), /*aborted=*/false);
 }
 
 int vpa_dtl__salvage(struct perf_session *session, int err)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
 
-	/* These are how perf refuses a record that it cannot parse or does not know. */
+	/* perf refuses a record that it cannot parse or does not know with one of these errors. */
 	if (!dtl || !dtl->running || (err != -EINVAL && err != -EFAULT && err != -1))
 		return err;
 
-	/* This ends at the bad record, if it was queued. */
+	/* The flush stops at the invalid record, if that was queued. */
 	ordered_events__flush(&session->ordered_events, OE_FLUSH__FINAL);
-	return dtl->running ? finish(dtl, /*gave_up=*/true) : err;
+	return dtl->running ? finish(dtl, /*aborted=*/true) : err;
 }
 
-bool vpa_dtl__pipe_is_spent(struct perf_session *session)
+bool vpa_dtl__pipe_at_valid_end(struct perf_session *session)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
-	u64 sound_end;
+	const struct perfx_dtl_recovery *recovery;
 
-	return dtl && vpa_dtl_trace__is_broken(dtl->trace, &sound_end) &&
-	       (u64)lseek(perf_data__fd(session->data), 0, SEEK_CUR) >= sound_end;
+	if (!dtl)
+		return false;
+	recovery = perfx_dtl_trace__recovery(dtl->trace);
+	return recovery->is_needed &&
+	       (u64)lseek(perf_data__fd(session->data), 0, SEEK_CUR) >= recovery->valid_end;
 }
 
 /* Called once, when the session has no more records. */
 static void free_events(struct perf_session *session)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
-	const char *warning = dtl->failed ? NULL : vpa_dtl_trace__warning(dtl->trace);
+	const char *warning = dtl->failed ? NULL : perfx_dtl_trace__warning(dtl->trace);
 
 	if (warning && !session->tool->no_warn) {
 		fflush(stdout);
@@ -202,7 +207,7 @@ static void free_trace(struct perf_session *session)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
 
-	vpa_dtl_trace__close(dtl->trace);
+	perfx_dtl_trace__delete(dtl->trace);
 	free(dtl->synth_event);
 	free(dtl);
 	session->auxtrace = NULL;
@@ -250,27 +255,30 @@ int vpa_dtl__read_header(struct perf_session *session)
 	return vpa_dtl__file_has_trace(session) ? vpa_dtl__open(session) : 0;
 }
 
-int vpa_dtl__start(struct perf_session *session, struct vpa_dtl_request *request)
+int vpa_dtl__start(struct perf_session *session, struct perfx_dtl_request *request)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
-	struct vpa_dtl_host host = vpa_dtl__host(dtl);
+	struct perfx_dtl_callbacks callbacks = vpa_dtl__callbacks(dtl);
 	int err = vpa_dtl__name_unknown_task(dtl);
 
-	request->evidence = vpa_dtl__find_evidence(dtl);
-	request->logged = dtl->pmu_evsel->core.attr.config;
+	if (err)
+		return err;
+
+	request->tracking = vpa_dtl__find_tracking(dtl);
+	request->event_config = dtl->pmu_evsel->core.attr.config;
 	dtl->running = true;
-	return check(dtl, err ?: vpa_dtl_trace__start(dtl->trace, &host, request));
+	return check(dtl, perfx_dtl_trace__start(dtl->trace, &callbacks, request));
 }
 
 int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session *session)
 {
 	struct itrace_synth_opts *opts = session->itrace_synth_opts;
 	struct perf_record_auxtrace_info *info = &event->auxtrace_info;
-	struct vpa_dtl_request request = {
-		.output = dump_trace ? VPA_DTL_OUTPUT_DUMP : VPA_DTL_OUTPUT_SAMPLES,
+	struct perfx_dtl_request request = {
+		.output = dump_trace ? PERFX_DTL_OUTPUT_DUMP : PERFX_DTL_OUTPUT_SAMPLES,
 		.out = stdout,
 	};
-	bool cpus[VPA_DTL_MAX_CPUS] = {};
+	bool cpus[PERFX_DTL_MAX_CPUS] = {};
 	int cpu, err;
 
 	if (info->header.size >= sizeof(*info) + VPA_DTL_AUXTRACE_PRIV_MAX * sizeof(u64))
@@ -284,7 +292,7 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 		return err;
 
 	if (opts->cpu_bitmap) {
-		for_each_set_bit(cpu, opts->cpu_bitmap, min(MAX_NR_CPUS, VPA_DTL_MAX_CPUS))
+		for_each_set_bit(cpu, opts->cpu_bitmap, min(MAX_NR_CPUS, PERFX_DTL_MAX_CPUS))
 			cpus[cpu] = true;
 		request.cpus = cpus;
 	}
@@ -299,9 +307,9 @@ void vpa_dtl__widen_time_range(struct perf_session *session)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
 	struct evlist *evlist = session->evlist;
-	struct vpa_dtl_interval range = { evlist->first_sample_time, evlist->last_sample_time };
+	struct perfx_dtl_interval range = { evlist->first_sample_time, evlist->last_sample_time };
 
-	if (dtl && !vpa_dtl_trace__widen(dtl->trace, &range)) {
+	if (dtl && !perfx_dtl_trace__extend_time_range(dtl->trace, &range)) {
 		evlist->first_sample_time = range.start;
 		evlist->last_sample_time = range.end;
 	}

@@ -31,12 +31,12 @@ static inline u32 vpa_dtl__raw_size(const struct perf_event_attr *attr, u32 size
 {
 	bool is_entry = attr->type == PERF_TYPE_SYNTH && attr->config == PERF_SYNTH_POWERPC_VPA_DTL;
 
-	return is_entry && size > VPA_DTL_ENTRY_SIZE ? VPA_DTL_ENTRY_SIZE : size;
+	return is_entry && size > PERFX_DTL_ENTRY_SIZE ? PERFX_DTL_ENTRY_SIZE : size;
 }
 
 #ifdef HAVE_AUXTRACE_SUPPORT
 
-/* NULL, with *@err 0, if no event is the PMU's. */
+/* Returns NULL, with *@err 0, if no event belongs to the PMU. */
 struct auxtrace_record *vpa_dtl__recording_init(struct evlist *evlist, int *err);
 
 /*
@@ -49,17 +49,17 @@ int vpa_dtl__read_header(struct perf_session *session);
 int vpa_dtl__open(struct perf_session *session);
 
 /* Sends the entries of an open trace to a summary or a timeline, and not to the tool. */
-int vpa_dtl__start(struct perf_session *session, struct vpa_dtl_request *request);
+int vpa_dtl__start(struct perf_session *session, struct perfx_dtl_request *request);
 
 int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session *session);
 
-/* Sees each record in the order of the file. True if it need not be put in time order. */
+/* Called for each record in the order of the file. Returns true if it need not be queued. */
 bool vpa_dtl__preview_event(struct perf_session *session, union perf_event *event);
 
-/* Whether the rest of a pipe is damaged or cut short. */
-bool vpa_dtl__pipe_is_spent(struct perf_session *session);
+/* Whether all valid records of a pipe have been read, and the rest is damaged or cut short. */
+bool vpa_dtl__pipe_at_valid_end(struct perf_session *session);
 
-/* Reading ended with @err. If a record was to blame, delivers the remaining entries. */
+/* Reading ended with @err. If an invalid record caused that, delivers the remaining entries. */
 int vpa_dtl__salvage(struct perf_session *session, int err);
 
 /* Makes the session's first and last sample times include the entries. */
@@ -78,7 +78,7 @@ static inline bool vpa_dtl__preview_event(struct perf_session *session __maybe_u
 	return false;
 }
 
-static inline bool vpa_dtl__pipe_is_spent(struct perf_session *session __maybe_unused)
+static inline bool vpa_dtl__pipe_at_valid_end(struct perf_session *session __maybe_unused)
 {
 	return false;
 }

@@ -8,34 +8,34 @@ namespace perfx::dtl {
 
 // Converts between the timebase and perf's default clock, exactly and at any uptime.
 struct Clock {
-    static constexpr std::uint64_t ns_per_second = 1'000'000'000;
-    static constexpr std::uint64_t usual_frequency = 512'000'000;
-    // Within these, no product below overflows.
-    static constexpr std::uint64_t min_frequency = 1'000'000;
-    static constexpr std::uint64_t max_frequency = 10'000'000'000;
-    static constexpr std::uint64_t max_uptime_seconds = 50ULL * 365 * 24 * 3600;
+    static constexpr std::uint64_t kNsPerSecond = 1'000'000'000;
+    static constexpr std::uint64_t kUsualFrequency = 512'000'000;
+    // Within these limits, no product below overflows.
+    static constexpr std::uint64_t kMinFrequency = 1'000'000;
+    static constexpr std::uint64_t kMaxFrequency = 10'000'000'000;
+    static constexpr std::uint64_t kMaxUptimeSeconds = 50ULL * 365 * 24 * 3600;
 
     std::uint64_t boot_tb = 0;
-    std::uint64_t frequency = usual_frequency;
+    std::uint64_t frequency = kUsualFrequency;
 
-    // Rounds down.
+    // The result is rounded down.
     std::uint64_t to_ns(std::uint64_t ticks) const {
-        return ticks / frequency * ns_per_second + ticks % frequency * ns_per_second / frequency;
+        return ticks / frequency * kNsPerSecond + ticks % frequency * kNsPerSecond / frequency;
     }
 
     std::uint64_t time_of(std::uint64_t timebase) const { return to_ns(timebase - boot_tb); }
 
-    // No entry is later than this.
-    std::uint64_t horizon() const { return after_boot(max_uptime_seconds * frequency); }
+    // The latest timebase that a valid entry can have.
+    std::uint64_t max_timebase() const { return after_boot(kMaxUptimeSeconds * frequency); }
 
     // The last timebase whose time is no later than `ns`.
     std::uint64_t last_timebase_at(std::uint64_t ns) const {
-        const std::uint64_t seconds = ns / ns_per_second;
-        if (seconds >= max_uptime_seconds) {
-            return horizon();
+        const std::uint64_t seconds = ns / kNsPerSecond;
+        if (seconds >= kMaxUptimeSeconds) {
+            return max_timebase();
         }
         return after_boot(seconds * frequency +
-                          ((ns % ns_per_second + 1) * frequency - 1) / ns_per_second);
+                          ((ns % kNsPerSecond + 1) * frequency - 1) / kNsPerSecond);
     }
 
     // The first timebase whose time is no earlier than `ns`.
@@ -51,7 +51,7 @@ struct Clock {
     auto operator<=>(const Clock&) const = default;
 
 private:
-    // Stops short of UINT64_MAX, which callers use for "never".
+    // The result stays below UINT64_MAX, which callers use for "never".
     std::uint64_t after_boot(std::uint64_t ticks) const {
         return boot_tb >= UINT64_MAX - 1 - ticks ? UINT64_MAX - 1 : boot_tb + ticks;
     }

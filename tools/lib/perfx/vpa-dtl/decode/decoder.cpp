@@ -1,63 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/decode/cursor.hpp"
+#include "perfx/vpa-dtl/decode/decoder.hpp"
 
 #include <algorithm>
 
 namespace perfx::dtl {
 namespace {
 
-constexpr std::size_t memory_for_all_buffers = 8 << 20;
-// What is read should still be in the processor's cache when it is used.
-constexpr std::size_t max_buffer_slots = 1024;
-constexpr std::size_t min_buffer_slots = 16;
-constexpr std::size_t look_ahead_slots = 64;
+constexpr std::size_t kMemoryForAllBuffers = 8 << 20;
+// A buffer is small enough to be in the processor's cache still when it is decoded.
+constexpr std::size_t kMaxBufferSlots = 1024;
+constexpr std::size_t kMinBufferSlots = 16;
+constexpr std::size_t kLookAheadSlots = 64;
 
 // The Power ISA reserves these bits of the MSR.
-constexpr std::uint64_t msr_reserved = 0x0ffffff800000000;
+constexpr std::uint64_t kMsrReserved = 0x0ffffff800000000;
 
 }  // namespace
 
-Cursor::Cursor(const Recording& recording, const Stream& stream, std::size_t peers)
+Decoder::Decoder(const Recording& recording, const Stream& stream, std::size_t decoder_count)
     : recording_(&recording),
       stream_(&stream),
       floor_(std::max<std::uint64_t>(recording.clock().boot_tb, 1)),
-      capacity_(slot_size * std::clamp(memory_for_all_buffers / slot_size / peers, min_buffer_slots,
-                                       max_buffer_slots)),
+      capacity_(kSlotSize * std::clamp(kMemoryForAllBuffers / kSlotSize / decoder_count,
+                                       kMinBufferSlots, kMaxBufferSlots)),
       buffer_(new std::uint8_t[capacity_]) {}
 
-Piece Cursor::next() {
+Packet Decoder::next() {
     const auto& extents = stream_->extents();
     if (extent_ < extents.size() && offset_ == extents[extent_].end) {
         extent_++;
     }
     if (extent_ == extents.size()) {
-        return offset_ < stream_->polled_size ? take(Piece::missing, stream_->polled_size)
-                                              : take(Piece::end, offset_);
+        return offset_ < stream_->polled_size ? take(Packet::missing, stream_->polled_size)
+                                              : take(Packet::end, offset_);
     }
     const auto [begin, end] = extents[extent_];
     if (offset_ < begin) {
-        return take(Piece::missing, begin);
+        return take(Packet::missing, begin);
     }
     const Ring& ring = recording_->ring;
     const std::uint64_t pad = ring.pad_begin(offset_);
     if (offset_ >= pad) {
-        return take(Piece::pad, std::min(end, ring.lap_end(offset_)));
+        return take(Packet::pad, std::min(end, ring.lap_end(offset_)));
     }
     if (offset_ == begin && ring.slot_from(offset_) != offset_) {
-        return take(Piece::partial, std::min({end, pad, ring.slot_from(offset_)}));
+        return take(Packet::partial, std::min({end, pad, ring.slot_from(offset_)}));
     }
     return take_slots(std::min(end, pad));
 }
 
-Piece Cursor::take(Piece::Kind kind, std::uint64_t until, const std::uint8_t* bytes) {
-    const Piece piece{kind, offset_, until - offset_, bytes};
+Packet Decoder::take(Packet::Kind kind, std::uint64_t until, const std::uint8_t* bytes) {
+    const Packet packet{kind, offset_, until - offset_, bytes};
     offset_ = until;
-    return piece;
+    return packet;
 }
 
-// The bytes from here to at most `until`: at least two slots, if there are that many.
-std::span<const std::uint8_t> Cursor::buffered(std::uint64_t until) {
-    if (buffer_end_ < std::min(offset_ + 2 * slot_size, until)) {
+// Returns the bytes from the current offset to at most `until`. They are at least two slots, if
+// that many are left.
+std::span<const std::uint8_t> Decoder::buffered(std::uint64_t until) {
+    if (buffer_end_ < std::min(offset_ + 2 * kSlotSize, until)) {
         const std::size_t wanted = std::min<std::uint64_t>(capacity_, until - offset_);
         buffer_begin_ = offset_;
         buffer_end_ = offset_ + stream_->read(offset_, {buffer_.get(), wanted});
@@ -66,48 +67,49 @@ std::span<const std::uint8_t> Cursor::buffered(std::uint64_t until) {
             buffer_.get() + (buffer_end_ - buffer_begin_)};
 }
 
-Piece Cursor::take_slots(std::uint64_t until) {
+Packet Decoder::take_slots(std::uint64_t until) {
     const std::span<const std::uint8_t> bytes = buffered(until);
-    if (bytes.size() < slot_size) {
-        return take(Piece::partial, until);
+    if (bytes.size() < kSlotSize) {
+        return take(Packet::partial, until);
     }
     if (offset_ == 0 && is_header(bytes.data())) {
-        return take(Piece::header, slot_size, bytes.data());
+        return take(Packet::header, kSlotSize, bytes.data());
     }
 
-    // Nearly every entry lies between two others that are less than a second apart.
+    // This is the fast path: nearly every entry lies between two others that are less than a second
+    // apart.
     const std::uint64_t second = recording_->clock().frequency;
-    const std::uint64_t horizon = recording_->clock().horizon();
+    const std::uint64_t max_timebase = recording_->clock().max_timebase();
     const Entry entry(bytes.data());
     std::uint64_t floor = floor_;
     std::uint64_t timebase = entry.timebase();
     std::size_t size = 0;
-    for (; size + 2 * slot_size <= bytes.size(); size += slot_size) {
-        const std::uint64_t next = Entry(bytes.data() + size + slot_size).timebase();
-        if (timebase < floor || next < timebase || next - floor > second || next > horizon) {
+    for (; size + 2 * kSlotSize <= bytes.size(); size += kSlotSize) {
+        const std::uint64_t next = Entry(bytes.data() + size + kSlotSize).timebase();
+        if (timebase < floor || next < timebase || next - floor > second || next > max_timebase) {
             break;
         }
         floor = timebase;
         timebase = next;
     }
     if (size == 0) {
-        if (!is_believable(entry)) {
-            return take(Piece::damaged, offset_ + slot_size);
+        if (!is_plausible(entry)) {
+            return take(Packet::damaged, offset_ + kSlotSize);
         }
         floor = timebase;
-        size = slot_size;
+        size = kSlotSize;
     }
     floor_ = floor;
     first_ = first_ != 0 ? first_ : entry.timebase();
-    return take(Piece::entries, offset_ + size, bytes.data());
+    return take(Packet::entries, offset_ + size, bytes.data());
 }
 
-// An entry has no checksum, so its timebase is all that can give damage away. One that is too late
-// is the dangerous kind: once believed, it makes the good entries after it look too early.
-bool Cursor::is_believable(Entry entry) const {
+// An entry has no checksum, so damage shows only in its timebase. A timebase that is too late does
+// the most harm: once accepted, it makes the valid entries after it look too early.
+bool Decoder::is_plausible(Entry entry) const {
     const Clock& clock = recording_->clock();
     const std::uint64_t timebase = entry.timebase();
-    if (timebase < floor_ || timebase > clock.horizon()) {
+    if (timebase < floor_ || timebase > clock.max_timebase()) {
         return false;
     }
 
@@ -125,24 +127,25 @@ bool Cursor::is_believable(Entry entry) const {
     }
 
     const std::uint64_t hour = 3600 * clock.frequency;
-    std::uint8_t ahead[look_ahead_slots * slot_size];
-    const std::uint64_t begin = offset_ + slot_size;
+    std::uint8_t ahead[kLookAheadSlots * kSlotSize];
+    const std::uint64_t begin = offset_ + kSlotSize;
     const std::uint64_t end = begin + stream_->read(begin, ahead);
     std::size_t contradictions = 0;
     std::size_t later = 0;
     bool has_neighbour = timebase - floor_ < hour;
-    for (std::uint64_t slot = recording_->ring.slot_from(begin); slot + slot_size <= end;
-         slot = recording_->ring.slot_from(slot + slot_size)) {
+    for (std::uint64_t slot = recording_->ring.slot_from(begin); slot + kSlotSize <= end;
+         slot = recording_->ring.slot_from(slot + kSlotSize)) {
         const std::uint64_t other = Entry(ahead + (slot - begin)).timebase();
         contradictions += other >= floor_ && other < timebase ? 1 : 0;
-        later += other >= timebase && other <= clock.horizon() ? 1 : 0;
+        later += other >= timebase && other <= clock.max_timebase() ? 1 : 0;
         has_neighbour |= other > timebase && other - timebase < hour;
     }
-    // If just one entry contradicts this one and others do not, it is as likely to be the bad one.
+    // If only one later entry is earlier than this one, that entry is as likely to be the damaged
+    // one.
     if (contradictions > (later > 0 ? 1 : 0)) {
         return false;
     }
-    return has_neighbour || polled_in_time || (entry.srr1() & msr_reserved) == 0;
+    return has_neighbour || polled_in_time || (entry.srr1() & kMsrReserved) == 0;
 }
 
 }  // namespace perfx::dtl

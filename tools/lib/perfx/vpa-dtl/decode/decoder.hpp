@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The decoder proper: it cuts one stream into pieces, and says what each is.
+// Splits the stream of one CPU into packets, and says what each holds.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace perfx::dtl {
 
-struct Piece {
+struct Packet {
     enum Kind {
         entries,  // one or more, whose timebases never decrease along the stream
         header,
@@ -23,24 +23,24 @@ struct Piece {
     Kind kind = end;
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
-    // For entries and a header; valid until the next piece.
+    // This is set for entries and for a header, and is valid until the next packet.
     const std::uint8_t* bytes = nullptr;
 };
 
-class Cursor {
+class Decoder {
 public:
-    // The cursors that are in use at one time, `peers` of them, share a fixed amount of memory.
-    Cursor(const Recording& recording, const Stream& stream, std::size_t peers);
+    // `decoder_count` decoders are in use at one time, and share a fixed amount of memory.
+    Decoder(const Recording& recording, const Stream& stream, std::size_t decoder_count);
 
-    Piece next();
-    // Of the entries returned so far; 0 if there is none.
+    Packet next();
+    // The timebase of the first entry that was returned, or 0 if there was none.
     std::uint64_t first_timebase() const { return first_; }
 
 private:
-    Piece take(Piece::Kind kind, std::uint64_t until, const std::uint8_t* bytes = nullptr);
-    Piece take_slots(std::uint64_t until);
+    Packet take(Packet::Kind kind, std::uint64_t until, const std::uint8_t* bytes = nullptr);
+    Packet take_slots(std::uint64_t until);
     std::span<const std::uint8_t> buffered(std::uint64_t until);
-    bool is_believable(Entry entry) const;
+    bool is_plausible(Entry entry) const;
 
     const Recording* recording_;
     const Stream* stream_;

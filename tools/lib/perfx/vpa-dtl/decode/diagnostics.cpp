@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/decode/findings.hpp"
+#include "perfx/vpa-dtl/decode/diagnostics.hpp"
 
 #include <vector>
 
@@ -11,37 +11,39 @@ namespace {
 using std::to_string;
 using text::counted;
 
-std::string describe_framing(const Framing& framing) {
+std::string describe_file_status(const FileStatus& file_status) {
     std::string lines;
-    if (framing.cut_at) {
+    if (file_status.cut_at) {
         lines += "The recording is cut short; what it holds was read";
-        lines +=
-            framing.formats_cut ? ", but for the tracepoints, whose formats are lost.\n" : ".\n";
+        lines += file_status.formats_cut ? ", but for the tracepoints, whose formats are lost.\n"
+                                         : ".\n";
     }
-    if (framing.damaged_at || framing.abandoned) {
-        const bool located = !framing.abandoned && !framing.spooled;
-        lines += located ? "The record at byte " + to_string(framing.damaged_at.value_or(0))
+    if (file_status.damaged_at || file_status.aborted) {
+        const bool located = !file_status.aborted && !file_status.spooled;
+        lines += located ? "The record at byte " + to_string(file_status.damaged_at.value_or(0))
                          : "A record";
         lines += " is damaged; beyond it, only the dispatch trace was read.\n";
     }
     return lines;
 }
 
-std::string describe_skipped(const Framing& framing, const Findings& findings) {
+std::string describe_skipped(const FileStatus& file_status, const Diagnostics& diagnostics) {
     std::vector<std::string> items;
-    if (const auto& first = findings.first_damaged) {
-        items.push_back(counted(findings.damaged, "damaged entry (", "damaged entries (one is ") +
-                        "on CPU " + to_string(first->cpu) + ", at byte " +
-                        to_string(first->offset) + " of its trace)");
+    if (const auto& first = diagnostics.first_damaged) {
+        items.push_back(
+            counted(diagnostics.damaged, "damaged entry (", "damaged entries (one is ") +
+            "on CPU " + to_string(first->cpu) + ", at byte " + to_string(first->offset) +
+            " of its trace)");
     }
-    if (findings.partial != 0) {
-        items.push_back(counted(findings.partial, "partial entry", "partial entries"));
+    if (diagnostics.partial != 0) {
+        items.push_back(counted(diagnostics.partial, "partial entry", "partial entries"));
     }
-    if (findings.missing != 0) {
-        items.push_back(counted(findings.missing, "entry", "entries") + " missing from the file");
+    if (diagnostics.missing != 0) {
+        items.push_back(counted(diagnostics.missing, "entry", "entries") +
+                        " missing from the file");
     }
-    if (framing.stray_chunks != 0) {
-        items.push_back(counted(framing.stray_chunks, "AUXTRACE record", "AUXTRACE records") +
+    if (file_status.invalid_chunks != 0) {
+        items.push_back(counted(file_status.invalid_chunks, "AUXTRACE record", "AUXTRACE records") +
                         " with an impossible CPU or offset");
     }
     std::string line;
@@ -75,21 +77,21 @@ std::string describe_clock(const Recording& recording) {
 
 }  // namespace
 
-void Findings::note(std::uint32_t cpu, const Piece& piece) {
-    switch (piece.kind) {
-        case Piece::damaged:
+void Diagnostics::note(std::uint32_t cpu, const Packet& packet) {
+    switch (packet.kind) {
+        case Packet::damaged:
             damaged++;
-            first_damaged = first_damaged.value_or(Position{cpu, piece.offset});
+            first_damaged = first_damaged.value_or(Position{cpu, packet.offset});
             break;
-        case Piece::partial:
+        case Packet::partial:
             partial++;
             break;
-        case Piece::missing:
+        case Packet::missing:
             // The first slot was the header.
             missing +=
-                piece.size / slot_size - (piece.offset == 0 && piece.size >= slot_size ? 1 : 0);
+                packet.size / kSlotSize - (packet.offset == 0 && packet.size >= kSlotSize ? 1 : 0);
             break;
-        case Piece::pad:
+        case Packet::pad:
             wraps++;
             break;
         default:
@@ -97,31 +99,31 @@ void Findings::note(std::uint32_t cpu, const Piece& piece) {
     }
 }
 
-std::string describe_damage(const Recording& recording, const Findings& findings) {
-    return describe_framing(recording.framing) + describe_skipped(recording.framing, findings) +
-           describe_clock(recording);
+std::string describe_damage(const Recording& recording, const Diagnostics& diagnostics) {
+    return describe_file_status(recording.file_status) +
+           describe_skipped(recording.file_status, diagnostics) + describe_clock(recording);
 }
 
-std::string describe_loss(const Findings& findings) {
+std::string describe_loss(const Diagnostics& diagnostics) {
     std::string lines;
-    if (findings.wraps != 0) {
+    if (diagnostics.wraps != 0) {
         lines += "Dispatch trace entries were lost where the AUX ring wrapped, " +
-                 counted(findings.wraps, "time", "times") +
+                 counted(diagnostics.wraps, "time", "times") +
                  ". A larger ring wraps less often: perf record -m,4M\n";
     }
-    if (findings.full_polls != 0) {
+    if (diagnostics.full_polls != 0) {
         lines +=
             "Dispatch trace entries may have been lost before " +
-            counted(findings.full_polls, "poll", "polls") +
+            counted(diagnostics.full_polls, "poll", "polls") +
             " that found the hypervisor's log full. Poll more often: a smaller period=, in ns.\n";
     }
     return lines;
 }
 
 std::string describe_partial_log(std::uint64_t config) {
-    constexpr std::pair<std::uint64_t, const char*> kinds[] = {
+    constexpr std::pair<std::uint64_t, const char*> kKinds[] = {
         {0x1, "voluntary waits"}, {0x2, "time slices"}, {0x4, "page faults"}};
-    for (const auto& [bit, name] : kinds) {
+    for (const auto& [bit, name] : kKinds) {
         if (config == bit) {
             return std::string("Only dispatches after ") + name +
                    " were logged; vpa_dtl/dtl_all/ logs them all.";

@@ -1,32 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/vpa-dtl/decode/dump.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
 
 #include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
 namespace {
 
-using std::to_string;
-
-std::string describe(const Piece& piece, bool file_is_swapped) {
-    switch (piece.kind) {
-        case Piece::header: {
-            const Clock clock = parse_header(piece.bytes, file_is_swapped);
-            return "boot_tb: " + to_string(clock.boot_tb) +
-                   ", tb_freq: " + to_string(clock.frequency);
+std::string describe(const Packet& packet, bool file_is_swapped) {
+    switch (packet.kind) {
+        case Packet::header: {
+            const Clock clock = parse_header(packet.bytes, file_is_swapped);
+            return fmt::format("boot_tb: {}, tb_freq: {}", clock.boot_tb, clock.frequency);
         }
-        case Piece::pad:
-            return "pad of " + to_string(piece.size) +
-                   " bytes: the AUX ring wraps, entries are lost";
-        case Piece::damaged:
+        case Packet::pad:
+            return fmt::format("pad of {} bytes: the AUX ring wraps, entries are lost",
+                               packet.size);
+        case Packet::damaged:
             return "damaged entry, skipped";
-        case Piece::partial:
-            return "partial entry of " + to_string(piece.size) + " bytes, skipped";
+        case Packet::partial:
+            return fmt::format("partial entry of {} bytes, skipped", packet.size);
         default:
-            return to_string(piece.size) + " bytes are missing";
+            return fmt::format("{} bytes are missing", packet.size);
     }
 }
 
@@ -34,52 +32,49 @@ std::string describe(const Piece& piece, bool file_is_swapped) {
 
 Dump::Dump(const Recording& recording, std::FILE* out) : recording_(recording), out_(out) {
     for (const Stream& stream : recording.streams) {
-        Cursor cursor(recording, stream, recording.streams.size());
-        const Piece first = cursor.next();
-        lanes_.emplace(stream.cpu, Lane{std::move(cursor), first});
+        Decoder decoder(recording, stream, recording.streams.size());
+        const Packet first = decoder.next();
+        queues_.emplace(stream.cpu, Queue{std::move(decoder), first});
     }
 }
 
 void Dump::print_chunk(std::uint32_t cpu, std::uint64_t offset, std::uint64_t size) {
-    write_all(out_, ".\n. ... VPA DTL PMU data: size " + to_string(size) + " bytes, entries is " +
-                        to_string(size / slot_size) + "\n");
-    if (const auto found = lanes_.find(cpu); found != lanes_.end()) {
+    write_all(out_, fmt::format(".\n. ... VPA DTL PMU data: size {} bytes, entries is {}\n", size,
+                                size / kSlotSize));
+    if (const auto found = queues_.find(cpu); found != queues_.end()) {
         print_until(cpu, found->second, offset, offset + size);
     }
 }
 
 void Dump::finish() {
-    for (auto& [cpu, lane] : lanes_) {
-        if (lane.piece.kind != Piece::end) {
-            write_all(out_, ".\n. ... VPA DTL PMU data: the rest of CPU " + to_string(cpu) + "\n");
-            print_until(cpu, lane, lane.piece.offset, UINT64_MAX);
+    for (auto& [cpu, queue] : queues_) {
+        if (queue.packet.kind != Packet::end) {
+            write_all(out_, fmt::format(".\n. ... VPA DTL PMU data: the rest of CPU {}\n", cpu));
+            print_until(cpu, queue, queue.packet.offset, UINT64_MAX);
         }
     }
 }
 
-void Dump::print_until(std::uint32_t cpu, Lane& lane, std::uint64_t base, std::uint64_t end) {
-    Piece& piece = lane.piece;
-    while (piece.kind != Piece::end && piece.offset < end) {
-        const std::uint64_t offset = piece.offset - std::min(piece.offset, base);
-        if (piece.kind != Piece::entries) {
-            findings_.note(cpu, piece);
-            print_line(offset, describe(piece, recording_.swapped));
-            piece = lane.cursor.next();
+void Dump::print_until(std::uint32_t cpu, Queue& queue, std::uint64_t base, std::uint64_t end) {
+    Packet& packet = queue.packet;
+    while (packet.kind != Packet::end && packet.offset < end) {
+        const std::uint64_t offset = packet.offset - std::min(packet.offset, base);
+        if (packet.kind != Packet::entries) {
+            diagnostics_.note(cpu, packet);
+            print_line(offset, describe(packet, recording_.swapped));
+            packet = queue.decoder.next();
             continue;
         }
-        print_line(offset, EntryLine(Entry(piece.bytes), EntryLine::Style::dump).text());
-        piece = piece.size == slot_size ? lane.cursor.next()
-                                        : Piece{piece.kind, piece.offset + slot_size,
-                                                piece.size - slot_size, piece.bytes + slot_size};
+        print_line(offset, EntryLine(Entry(packet.bytes), EntryLine::Style::dump).text());
+        packet = packet.size == kSlotSize
+                     ? queue.decoder.next()
+                     : Packet{packet.kind, packet.offset + kSlotSize, packet.size - kSlotSize,
+                              packet.bytes + kSlotSize};
     }
 }
 
 void Dump::print_line(std::uint64_t offset, std::string_view text) {
-    constexpr std::size_t min_digits = 8;
-    char digits[16];
-    const std::size_t count = std::to_chars(digits, std::end(digits), offset, 16).ptr - digits;
-    line_.assign(".  ").append(min_digits - std::min(count, min_digits), '0').append(digits, count);
-    write_all(out_, line_.append(": ").append(text).append("\n"));
+    write_all(out_, fmt::format(".  {:08x}: {}\n", offset, text));
 }
 
 }  // namespace perfx::dtl

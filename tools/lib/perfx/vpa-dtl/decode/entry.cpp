@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/vpa-dtl/decode/entry.hpp"
 
+#include <fmt/compile.h>
+
 #include <array>
-#include <charconv>
 #include <initializer_list>
 
 namespace perfx::dtl {
@@ -37,48 +38,28 @@ std::string_view preempt_reason_name(std::uint8_t code) {
     return names[code];
 }
 
+// The formats are compiled, since perf script prints this line for every entry.
 EntryLine::EntryLine(Entry entry, Style style) {
     char* out = buffer_;
-    const auto add = [&](std::string_view text) { out += text.copy(out, text.size()); };
-    const auto add_decimal = [&](std::uint64_t value) {
-        out = std::to_chars(out, std::end(buffer_), value).ptr;
-    };
-    const auto add_hexadecimal = [&](std::uint64_t value) {
-        out = std::to_chars(out, std::end(buffer_), value, 16).ptr;
-    };
-
     if (style == Style::script) {
-        add("timebase: ");
-        add_decimal(entry.timebase());
-        add(" ");
+        out = fmt::format_to(out, FMT_COMPILE("timebase: {} "), entry.timebase());
     }
-    add("dispatch_reason:");
-    add(dispatch_reason_name(entry.dispatch_reason()));
-    add(", preempt_reason:");
-    add(preempt_reason_name(entry.preempt_reason()));
-    add(", enqueue_to_dispatch_time:");
-    add_decimal(entry.enqueue_to_dispatch());
-    add(", ready_to_enqueue_time:");
-    add_decimal(entry.ready_to_enqueue());
-    add(", waiting_to_ready_time:");
-    add_decimal(entry.waiting_to_ready());
+    out = fmt::format_to(
+        out,
+        FMT_COMPILE("dispatch_reason:{}, preempt_reason:{}, enqueue_to_dispatch_time:{}, "
+                    "ready_to_enqueue_time:{}, waiting_to_ready_time:{}"),
+        dispatch_reason_name(entry.dispatch_reason()), preempt_reason_name(entry.preempt_reason()),
+        entry.enqueue_to_dispatch(), entry.ready_to_enqueue(), entry.waiting_to_ready());
     if (style == Style::dump) {
-        add(", timebase: ");
-        add_decimal(entry.timebase());
+        out = fmt::format_to(out, FMT_COMPILE(", timebase: {}"), entry.timebase());
     }
-    add(", processor_id: ");
-    add_decimal(entry.processor_id());
-    add(", fault_addr:0x");
-    add_hexadecimal(entry.fault_addr());
-    add(", srr0:0x");
-    add_hexadecimal(entry.srr0());
-    add(", srr1:0x");
-    add_hexadecimal(entry.srr1());
-    // Two dispatch reasons share a name.
-    add(", reason_codes:");
-    add_decimal(entry.dispatch_reason());
-    add("/");
-    add_decimal(entry.preempt_reason());
+    // The codes are printed too, because two dispatch reasons share a name.
+    out =
+        fmt::format_to(out,
+                       FMT_COMPILE(", processor_id: {}, fault_addr:{:#x}, srr0:{:#x}, srr1:{:#x}, "
+                                   "reason_codes:{}/{}"),
+                       entry.processor_id(), entry.fault_addr(), entry.srr0(), entry.srr1(),
+                       entry.dispatch_reason(), entry.preempt_reason());
     size_ = out - buffer_;
 }
 

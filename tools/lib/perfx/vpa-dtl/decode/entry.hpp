@@ -5,38 +5,25 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
+#include "perfx/base/perf-data/records.hpp"
 #include "perfx/vpa-dtl/vpa-dtl.h"
 
 namespace perfx::dtl {
 
 // A slot of a CPU's stream holds an entry, or at offset 0 the header.
-constexpr std::size_t slot_size = VPA_DTL_ENTRY_SIZE;
+constexpr std::size_t kSlotSize = PERFX_DTL_ENTRY_SIZE;
 
 // The driver copies at most this many entries at a time; any older ones have been overwritten.
-constexpr std::size_t max_entries_per_poll = 84;
+constexpr std::size_t kMaxEntriesPerPoll = 84;
 
-constexpr std::uint8_t preempt_cede = 2;
-constexpr std::uint8_t preempt_confer = 3;
+constexpr std::uint8_t kPreemptCede = 2;
+constexpr std::uint8_t kPreemptConfer = 3;
 
 // The event's config when every kind of dispatch is logged.
-constexpr std::uint64_t log_all = 0x7;
-
-template <typename Integer>
-Integer load(const std::uint8_t* bytes, bool swapped) {
-    Integer value;
-    std::memcpy(&value, bytes, sizeof(value));
-    if constexpr (sizeof(value) == 2) {
-        return swapped ? __builtin_bswap16(value) : value;
-    } else if constexpr (sizeof(value) == 4) {
-        return swapped ? __builtin_bswap32(value) : value;
-    } else {
-        return swapped ? __builtin_bswap64(value) : value;
-    }
-}
+constexpr std::uint64_t kLogAll = 0x7;
 
 // A view of a slot's bytes. The three waits are in timebase ticks.
 class Entry {
@@ -55,12 +42,12 @@ public:
     std::uint64_t srr0() const { return field<std::uint64_t>(32); }
     std::uint64_t srr1() const { return field<std::uint64_t>(40); }
 
-    // The kernel's own definition of steal time.
+    // This is the kernel's own definition of steal time.
     std::uint64_t stolen() const {
         return std::uint64_t{enqueue_to_dispatch()} + ready_to_enqueue();
     }
     std::uint64_t waited() const { return stolen() + waiting_to_ready(); }
-    // MSR[PR].
+    // SRR1 holds the MSR, whose PR bit is set in user mode.
     bool user_mode() const { return (srr1() & 0x4000) != 0; }
 
 private:
@@ -72,7 +59,7 @@ private:
     const std::uint8_t* bytes_;
 };
 
-// "unknown(N)" for a code that has no name.
+// These return "unknown(N)" for a code that has no name.
 std::string_view dispatch_reason_name(std::uint8_t code);
 std::string_view preempt_reason_name(std::uint8_t code);
 

@@ -10,14 +10,14 @@
 namespace perfx::dtl {
 namespace {
 
-bool has_sound_frequency(const Clock& clock) {
-    return clock.frequency >= Clock::min_frequency && clock.frequency <= Clock::max_frequency;
+bool has_valid_frequency(const Clock& clock) {
+    return clock.frequency >= Clock::kMinFrequency && clock.frequency <= Clock::kMaxFrequency;
 }
 
-// Nothing unless there is a header whose boot_tb suits the first entries.
+// Returns nothing unless the stream has a header whose boot_tb agrees with its first entries.
 std::optional<Clock> read_header(const Stream& stream, bool file_is_swapped) {
-    std::uint8_t slots[8 * slot_size];
-    const std::size_t count = stream.read(0, slots) / slot_size;
+    std::uint8_t slots[8 * kSlotSize];
+    const std::size_t count = stream.read(0, slots) / kSlotSize;
     if (count == 0 || !is_header(slots)) {
         return std::nullopt;
     }
@@ -25,12 +25,12 @@ std::optional<Clock> read_header(const Stream& stream, bool file_is_swapped) {
     if (clock.boot_tb == 0 && clock.frequency == 0) {
         return std::nullopt;
     }
-    const Clock usable = has_sound_frequency(clock) ? clock : Clock{clock.boot_tb};
+    const Clock usable = has_valid_frequency(clock) ? clock : Clock{clock.boot_tb};
     std::size_t suited = 0;
     std::size_t unsuited = 0;
     for (std::size_t i = 1; i < count; i++) {
-        if (const std::uint64_t timebase = Entry(slots + i * slot_size).timebase(); timebase != 0) {
-            (timebase >= usable.boot_tb && timebase <= usable.horizon() ? suited : unsuited)++;
+        if (const std::uint64_t timebase = Entry(slots + i * kSlotSize).timebase(); timebase != 0) {
+            (timebase >= usable.boot_tb && timebase <= usable.max_timebase() ? suited : unsuited)++;
         }
     }
     return suited > 0 || unsuited == 0 ? std::optional(clock) : std::nullopt;
@@ -46,7 +46,7 @@ Clock parse_header(const std::uint8_t* slot, bool file_is_swapped) {
     };
     const Clock as_the_file = parse(file_is_swapped);
     const Clock other = parse(!file_is_swapped);
-    return !has_sound_frequency(as_the_file) && has_sound_frequency(other) ? other : as_the_file;
+    return !has_valid_frequency(as_the_file) && has_valid_frequency(other) ? other : as_the_file;
 }
 
 ClockChoice choose_clock(std::span<const Stream> streams, bool file_is_swapped) {
@@ -54,7 +54,7 @@ ClockChoice choose_clock(std::span<const Stream> streams, bool file_is_swapped) 
     std::size_t voters = 0;
     for (const Stream& stream : streams) {
         // Less than a slot is reported as a partial entry.
-        if (stream.bytes() < slot_size) {
+        if (stream.bytes() < kSlotSize) {
             continue;
         }
         voters++;
@@ -68,13 +68,13 @@ ClockChoice choose_clock(std::span<const Stream> streams, bool file_is_swapped) 
     }
     const auto merit = [](const auto& vote) {
         const auto& [clock, count] = vote;
-        return std::tuple(has_sound_frequency(clock), count,
-                          clock.frequency == Clock::usual_frequency);
+        return std::tuple(has_valid_frequency(clock), count,
+                          clock.frequency == Clock::kUsualFrequency);
     };
     const auto& [clock, count] =
         *std::max_element(votes.begin(), votes.end(),
                           [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
-    if (!has_sound_frequency(clock)) {
+    if (!has_valid_frequency(clock)) {
         return {{clock.boot_tb}, ClockChoice::Basis::usual_frequency, voters};
     }
     return {clock, ClockChoice::Basis::headers, voters - count};

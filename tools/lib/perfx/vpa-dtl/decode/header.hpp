@@ -12,8 +12,8 @@ namespace perfx::dtl {
 // An entry has its timebase where the header has zeros.
 bool is_header(const std::uint8_t* slot);
 
-// The fields as they stand, sound or not. They are in the recording kernel's byte order, which is
-// the file's unless perf inject has rewritten the file on another kind of machine.
+// Returns the header's fields, valid or not. They are in the recording kernel's byte order, which
+// is the file's unless perf inject has rewritten the file on another kind of machine.
 Clock parse_header(const std::uint8_t* slot, bool file_is_swapped);
 
 struct ClockChoice {
@@ -21,11 +21,11 @@ struct ClockChoice {
 
     Clock clock;
     Basis basis = Basis::headers;
-    // The streams whose header is missing, unsound or outvoted.
+    // The number of streams whose header is missing, invalid or different from the majority.
     std::size_t bad_headers = 0;
 };
 
-// The timebase is the same on all CPUs, so the majority of the headers serves every stream.
+// The timebase is the same on all CPUs, so the most common header is used for every stream.
 ClockChoice choose_clock(std::span<const Stream> streams, bool file_is_swapped);
 
 }  // namespace perfx::dtl

@@ -3,15 +3,22 @@
 
 #include <algorithm>
 
-#include "perfx/vpa-dtl/decode/cursor.hpp"
+#include "perfx/vpa-dtl/decode/decoder.hpp"
+#include "perfx/vpa-dtl/decode/features.hpp"
 
 namespace perfx::dtl {
 
-Recording::Recording(const Source& source, const vpa_dtl_file& file)
-    : swapped(file.swapped), other_clock(file.other_clock) {
+Recording::Recording(const Source& source, const perfx_dtl_file& file)
+    : recovery(check_features(source, file)), swapped(file.swapped), other_clock(file.other_clock) {
     Scan scan = scan_records(source, file);
     streams = std::move(scan.streams);
-    framing = scan.framing;
+    file_status = scan.file_status;
+    if (recovery.is_needed) {
+        file_status.cut_at = source.size();
+    }
+    file_status.formats_cut = recovery.skip_tracepoints;
+    recovery.is_needed = file_status.cut_at || file_status.damaged_at;
+    recovery.valid_end = file_status.valid_end;
     clock_choice = choose_clock(streams, swapped);
     ring = infer_ring(streams, clock());
 }
@@ -30,17 +37,17 @@ std::optional<Span> measure_span(const Recording& recording,
                                  std::span<const Stream* const> streams) {
     Span span{{UINT64_MAX, 0}, UINT64_MAX};
     for (const Stream* stream : streams) {
-        Cursor cursor(recording, *stream, 1);
-        for (Piece piece = cursor.next(); piece.kind != Piece::end; piece = cursor.next()) {
-            if (piece.kind != Piece::entries) {
+        Decoder decoder(recording, *stream, 1);
+        for (Packet packet = decoder.next(); packet.kind != Packet::end; packet = decoder.next()) {
+            if (packet.kind != Packet::entries) {
                 continue;
             }
-            const Entry first(piece.bytes);
-            const Entry last(piece.bytes + piece.size - slot_size);
-            if (first.timebase() == cursor.first_timebase()) {
+            const Entry first(packet.bytes);
+            const Entry last(packet.bytes + packet.size - kSlotSize);
+            if (first.timebase() == decoder.first_timebase()) {
                 span.dispatches.first = std::min(span.dispatches.first, first.timebase());
-                span.first_theft = std::min(
-                    span.first_theft, recording.clock().before(first.timebase(), first.stolen()));
+                span.first_steal = std::min(
+                    span.first_steal, recording.clock().before(first.timebase(), first.stolen()));
             }
             span.dispatches.last = std::max(span.dispatches.last, last.timebase());
         }

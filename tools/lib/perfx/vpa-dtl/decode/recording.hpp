@@ -11,7 +11,7 @@
 
 namespace perfx::dtl {
 
-// Timebases; both ends are included.
+// A range of timebases that includes both of its ends.
 struct Interval {
     std::uint64_t first, last;
 
@@ -21,18 +21,19 @@ struct Interval {
 // The streams of a file, and what is needed to decode any of them.
 struct Recording {
     // `source` must outlive the recording.
-    Recording(const Source& source, const vpa_dtl_file& file);
+    Recording(const Source& source, const perfx_dtl_file& file);
 
     const Clock& clock() const { return clock_choice.clock; }
     // Whether an entry's time may be compared with another record's.
     bool shares_clock() const {
         return !other_clock && clock_choice.basis != ClockChoice::Basis::nothing;
     }
-    // `cpus` is as in vpa_dtl_request.
+    // Returns the streams of `cpus`, which is as in perfx_dtl_request.
     std::vector<const Stream*> select(const bool* cpus) const;
 
     std::vector<Stream> streams;
-    Framing framing;
+    FileStatus file_status;
+    perfx_dtl_recovery recovery;
     ClockChoice clock_choice;
     Ring ring;
     bool swapped;
@@ -42,10 +43,10 @@ struct Recording {
 struct Span {
     Interval dispatches;
     // When the earliest stolen time began.
-    std::uint64_t first_theft;
+    std::uint64_t first_steal;
 };
 
-// Reads all of these streams. Nothing if they have no entry.
+// Reads these streams to their ends. Returns nothing if they have no entry.
 std::optional<Span> measure_span(const Recording& recording,
                                  std::span<const Stream* const> streams);
 

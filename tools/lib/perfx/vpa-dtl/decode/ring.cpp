@@ -7,39 +7,39 @@
 namespace perfx::dtl {
 namespace {
 
-constexpr std::uint64_t max_ring_size = 1ULL << 36;
+constexpr std::uint64_t kMaxRingSize = 1ULL << 36;
 // All CPUs have the same size of ring, and the longest streams have wrapped if any has.
-constexpr std::size_t streams_to_probe = 8;
-constexpr std::size_t probes_per_extent = 8;
-constexpr std::size_t extents_to_probe = 4;
-constexpr std::size_t probe_size = 16 * slot_size;
+constexpr std::size_t kStreamsToProbe = 8;
+constexpr std::size_t kProbesPerExtent = 8;
+constexpr std::size_t kExtentsToProbe = 4;
+constexpr std::size_t kProbeSize = 16 * kSlotSize;
 
 struct Probe {
     std::uint64_t offset;
     std::vector<std::uint8_t> bytes;
 };
 
-// Around every power of two, at the end, and evenly spread.
+// Reads a few slots around every power of two, at the extent's end, and at even steps.
 void take_probes(const Stream& stream, Stream::Extent extent, std::vector<Probe>& probes) {
     const auto take_around = [&](std::uint64_t middle) {
-        Probe probe{middle - std::min<std::uint64_t>(middle - extent.begin, probe_size / 2),
-                    std::vector<std::uint8_t>(probe_size)};
+        Probe probe{middle - std::min<std::uint64_t>(middle - extent.begin, kProbeSize / 2),
+                    std::vector<std::uint8_t>(kProbeSize)};
         probe.bytes.resize(stream.read(probe.offset, probe.bytes));
         probes.push_back(std::move(probe));
     };
-    for (std::uint64_t size = Ring::min_size; size <= max_ring_size; size *= 2) {
+    for (std::uint64_t size = Ring::kMinSize; size <= kMaxRingSize; size *= 2) {
         const std::uint64_t first_wrap = Ring{size}.lap_end(extent.begin);
         if (first_wrap <= extent.end) {
             take_around(first_wrap);
         }
     }
-    for (std::size_t i = 0; i < probes_per_extent; i++) {
-        take_around(extent.end - (extent.end - extent.begin) / probes_per_extent * i);
+    for (std::size_t i = 0; i < kProbesPerExtent; i++) {
+        take_around(extent.end - (extent.end - extent.begin) / kProbesPerExtent * i);
     }
 }
 
-// Two points for a timebase that follows its predecessor. One for a pad of zeros, which is all
-// that there is to see if the stream ends there.
+// A ring size scores two points for each timebase that follows its predecessor. It scores one for a
+// pad of zeros, which is the only sign of a wrap if the stream ends there.
 unsigned score(const Probe& probe, const Ring& ring, const Clock& clock) {
     const std::uint64_t end = probe.offset + probe.bytes.size();
     const std::uint64_t day = clock.frequency * 24 * 3600;
@@ -48,8 +48,8 @@ unsigned score(const Probe& probe, const Ring& ring, const Clock& clock) {
     };
     unsigned points = 0;
     std::uint64_t previous = 0;
-    for (std::uint64_t slot = ring.slot_from(probe.offset); slot + slot_size <= end;
-         slot = ring.slot_from(slot + slot_size)) {
+    for (std::uint64_t slot = ring.slot_from(probe.offset); slot + kSlotSize <= end;
+         slot = ring.slot_from(slot + kSlotSize)) {
         const std::uint64_t timebase = Entry(at(slot)).timebase();
         if (previous > clock.boot_tb && timebase > previous && timebase - previous < day) {
             points += 2;
@@ -75,12 +75,12 @@ Ring infer_ring(std::span<const Stream> streams, const Clock& clock) {
     }
     std::stable_sort(longest.begin(), longest.end(),
                      [](const Stream* a, const Stream* b) { return a->bytes() > b->bytes(); });
-    longest.resize(std::min(longest.size(), streams_to_probe));
+    longest.resize(std::min(longest.size(), kStreamsToProbe));
 
     std::vector<Probe> probes;
     for (const Stream* stream : longest) {
         const std::span extents(stream->extents());
-        for (const auto& extent : extents.first(std::min(extents.size(), extents_to_probe))) {
+        for (const auto& extent : extents.first(std::min(extents.size(), kExtentsToProbe))) {
             take_probes(*stream, extent, probes);
         }
     }
@@ -94,7 +94,7 @@ Ring infer_ring(std::span<const Stream> streams, const Clock& clock) {
 
     Ring best;
     unsigned best_points = total(best);
-    for (Ring ring{max_ring_size}; ring.size >= Ring::min_size; ring.size /= 2) {
+    for (Ring ring{kMaxRingSize}; ring.size >= Ring::kMinSize; ring.size /= 2) {
         if (const unsigned points = total(ring); points > best_points) {
             best = ring;
             best_points = points;

@@ -11,30 +11,31 @@
 
 namespace perfx::dtl {
 
-struct Framing {
-    // The records before this offset are whole.
-    std::uint64_t sound_end = 0;
+// Whether and where a file is cut short or damaged.
+struct FileStatus {
+    // The records before this offset are whole and valid.
+    std::uint64_t valid_end = 0;
     // The size of a file that ends too early.
     std::optional<std::uint64_t> cut_at;
-    // The first record that makes no sense. Only chunks are looked for beyond it.
+    // The offset of the first invalid record. Beyond it, only chunks are looked for.
     std::optional<std::uint64_t> damaged_at;
     // The tracepoints' formats were beyond the cut.
     bool formats_cut = false;
-    // perf has refused a record whose frame is sound, and read no further.
-    bool abandoned = false;
+    // perf has refused a record whose header is valid, and has read no further.
+    bool aborted = false;
     // Offsets count from somewhere in a pipe, and would mean nothing to the user.
     bool spooled = false;
-    // Chunks that name an impossible CPU or position.
-    std::uint64_t stray_chunks = 0;
+    // The number of chunks that name an impossible CPU or offset.
+    std::uint64_t invalid_chunks = 0;
 };
 
 struct Scan {
-    // By CPU number.
+    // The streams are sorted by CPU number.
     std::vector<Stream> streams;
-    Framing framing;
+    FileStatus file_status;
 };
 
-bool announces_trace(const Source& source, const vpa_dtl_file& file);
-Scan scan_records(const Source& source, const vpa_dtl_file& file);
+bool announces_trace(const Source& source, const perfx_dtl_file& file);
+Scan scan_records(const Source& source, const perfx_dtl_file& file);
 
 }  // namespace perfx::dtl

@@ -5,8 +5,8 @@
 
 namespace perfx::dtl {
 
-Stream::Stream(const Source& source, const StreamFacts& facts, std::vector<Chunk> chunks)
-    : StreamFacts(facts), source_(&source), chunks_(std::move(chunks)) {
+Stream::Stream(const Source& source, const StreamInfo& info, std::vector<Chunk> chunks)
+    : StreamInfo(info), source_(&source), chunks_(std::move(chunks)) {
     std::stable_sort(chunks_.begin(), chunks_.end(),
                      [](const Chunk& a, const Chunk& b) { return a.offset < b.offset; });
     std::uint64_t end = 0;

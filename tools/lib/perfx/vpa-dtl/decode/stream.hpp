@@ -19,29 +19,30 @@ struct Chunk {
 };
 
 // What the records other than its chunks say about a stream.
-struct StreamFacts {
+struct StreamInfo {
     std::uint32_t cpu = 0;
-    // The polls have copied this many bytes, the last of them at this time.
+    // The polls have copied this many bytes in all, and the last poll was at this time.
     std::uint64_t polled_size = 0;
     std::uint64_t last_poll_time = 0;
-    // From here on the chunks lie beyond a damaged record, which ends the other records.
-    std::uint64_t unaccompanied_from = UINT64_MAX;
+    // The chunks from this offset on follow a damaged record, where perf stops reading. So nothing
+    // shows which tasks their entries interrupted.
+    std::uint64_t past_damage_from = UINT64_MAX;
 };
 
 // All that one CPU wrote to its AUX ring, by position since the start. There may be holes.
-class Stream : public StreamFacts {
+class Stream : public StreamInfo {
 public:
     struct Extent {
         std::uint64_t begin, end;
     };
 
     // Of chunks that overlap, the one that starts first counts.
-    Stream(const Source& source, const StreamFacts& facts, std::vector<Chunk> chunks);
+    Stream(const Source& source, const StreamInfo& info, std::vector<Chunk> chunks);
 
-    // The stretches without a hole, in order.
+    // Returns the ranges that have no hole, in order.
     const std::vector<Extent>& extents() const { return extents_; }
     std::uint64_t bytes() const { return bytes_; }
-    // Stops early at a hole.
+    // Returns the number of bytes read, which is short if it reaches a hole.
     std::size_t read(std::uint64_t offset, std::span<std::uint8_t> into) const;
 
 private:

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/samples/player.hpp"
+#include "perfx/vpa-dtl/samples/merger.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,76 +7,76 @@
 namespace perfx::dtl {
 namespace {
 
-constexpr std::uint64_t never = UINT64_MAX;
-constexpr std::size_t max_waiting_polls = 1 << 17;
+constexpr std::uint64_t kNever = UINT64_MAX;
+constexpr std::size_t kMaxWaitingPolls = 1 << 17;
 
-std::uint64_t first_entry_offset(const vpa_dtl_poll& poll) {
-    return poll.offset != 0 ? poll.offset : slot_size;
+std::uint64_t first_entry_offset(const perfx_dtl_poll& poll) {
+    return poll.offset != 0 ? poll.offset : kSlotSize;
 }
 
-std::uint64_t next_timebase(const Piece& piece) {
-    return piece.kind == Piece::entries ? Entry(piece.bytes).timebase() : never;
+std::uint64_t next_timebase(const Packet& packet) {
+    return packet.kind == Packet::entries ? Entry(packet.bytes).timebase() : kNever;
 }
 
 }  // namespace
 
-bool is_full(const vpa_dtl_poll& poll) {
-    return poll.size >= (max_entries_per_poll + (poll.offset == 0 ? 1 : 0)) * slot_size;
+bool is_full(const perfx_dtl_poll& poll) {
+    return poll.size >= (kMaxEntriesPerPoll + (poll.offset == 0 ? 1 : 0)) * kSlotSize;
 }
 
-Player::Player(const Recording& recording, const std::vector<const Stream*>& streams,
-               vpa_dtl_evidence evidence, Sink& sink)
+Merger::Merger(const Recording& recording, const std::vector<const Stream*>& streams,
+               perfx_dtl_tracking tracking, Sink& sink)
     : recording_(recording),
-      evidence_(recording.shares_clock() ? evidence : VPA_DTL_EVIDENCE_NONE),
+      tracking_(recording.shares_clock() ? tracking : PERFX_DTL_TRACKING_NONE),
       sink_(sink),
       in_time_order_(sink.needs_time_order()),
-      lanes_by_cpu_(streams.empty() ? 0 : streams.back()->cpu + 1),
-      unseen_cpus_(evidence_ != VPA_DTL_EVIDENCE_NONE ? streams.size() : 0) {
-    lanes_.reserve(streams.size());
+      queues_by_cpu_(streams.empty() ? 0 : streams.back()->cpu + 1),
+      cpus_without_task_(tracking_ != PERFX_DTL_TRACKING_NONE ? streams.size() : 0) {
+    queues_.reserve(streams.size());
     for (const Stream* stream : streams) {
-        const std::size_t index = lanes_.size();
-        lanes_by_cpu_[stream->cpu] = index;
-        lanes_.push_back({stream, Cursor(recording, *stream, streams.size())});
+        const std::size_t index = queues_.size();
+        queues_by_cpu_[stream->cpu] = index;
+        queues_.push_back({stream, Decoder(recording, *stream, streams.size())});
         decode_more(index);
-        turns_.push_back({next_timebase(lanes_[index].piece), index});
+        heap_.push_back({next_timebase(queues_[index].packet), index});
     }
-    std::sort(turns_.begin(), turns_.end());
+    std::sort(heap_.begin(), heap_.end());
 }
 
-std::optional<std::size_t> Player::lane_of(std::uint32_t cpu) const {
-    return cpu < lanes_by_cpu_.size() ? lanes_by_cpu_[cpu] : std::nullopt;
+std::optional<std::size_t> Merger::queue_of(std::uint32_t cpu) const {
+    return cpu < queues_by_cpu_.size() ? queues_by_cpu_[cpu] : std::nullopt;
 }
 
-void Player::poll(const vpa_dtl_poll& poll) {
-    const std::optional<std::size_t> index = lane_of(poll.cpu);
+void Merger::poll(const perfx_dtl_poll& poll) {
+    const std::optional<std::size_t> index = queue_of(poll.cpu);
     if (!index) {
         return;
     }
     if (is_full(poll)) {
         report_full_poll(*index, poll);
     }
-    foresee_task(poll.cpu, poll.task);
+    set_initial_task(poll.cpu, poll.task);
     latest_poll_ = std::max(latest_poll_, poll.time);
-    Lane& lane = lanes_[*index];
-    if (evidence_ != VPA_DTL_EVIDENCE_NONE && lane.piece.kind == Piece::entries) {
+    Queue& queue = queues_[*index];
+    if (tracking_ != PERFX_DTL_TRACKING_NONE && queue.packet.kind == Packet::entries) {
         polls_since_advance_++;
-        lane.polls.push_back({recording_.clock().last_timebase_at(poll.time), poll.task});
+        queue.polls.push_back({recording_.clock().last_timebase_at(poll.time), poll.task});
     }
 }
 
-void Player::report_full_poll(std::size_t index, const vpa_dtl_poll& poll) {
-    std::uint8_t slots[2 * slot_size];
-    const Stream& stream = *lanes_[index].stream;
+void Merger::report_full_poll(std::size_t index, const perfx_dtl_poll& poll) {
+    std::uint8_t slots[2 * kSlotSize];
+    const Stream& stream = *queues_[index].stream;
     const std::uint64_t offset = first_entry_offset(poll);
-    if (stream.read(offset - slot_size, slots) != sizeof(slots)) {
+    if (stream.read(offset - kSlotSize, slots) != sizeof(slots)) {
         return;
     }
     const Clock& clock = recording_.clock();
-    const Entry next(slots + slot_size);
+    const Entry next(slots + kSlotSize);
     const Interval possible{clock.boot_tb, recording_.shares_clock()
                                                ? clock.last_timebase_at(poll.time)
-                                               : clock.horizon()};
-    findings_.full_polls++;
+                                               : clock.max_timebase()};
+    diagnostics_.full_polls++;
     if (!possible.contains(next.timebase())) {
         sink_.take(Gap{index, Gap::full_poll, possible.last, possible.last, possible.last});
         return;
@@ -87,153 +87,155 @@ void Player::report_full_poll(std::size_t index, const vpa_dtl_poll& poll) {
                         after <= next.timebase();
     Gap gap = gap_before(index, Gap::full_poll, usable ? after : 0, next);
 
-    // The log overflows in a burst, which the entries that did fit are a part of.
-    constexpr std::size_t steps = max_entries_per_poll - 1;
-    if (stream.read(offset + steps * slot_size, slots) >= slot_size) {
+    // The log overflows in a burst of dispatches, so the entries that did fit give its rate.
+    constexpr std::size_t kSteps = kMaxEntriesPerPoll - 1;
+    if (stream.read(offset + kSteps * kSlotSize, slots) >= kSlotSize) {
         const std::uint64_t last = Entry(slots).timebase();
         if (last > gap.before && possible.contains(last)) {
-            gap.rate = steps / static_cast<double>(last - gap.before);
+            gap.rate = kSteps / static_cast<double>(last - gap.before);
         }
     }
     sink_.take(gap);
 }
 
-Gap Player::gap_before(std::size_t index, Gap::Cause cause, std::uint64_t after, Entry next) const {
+Gap Merger::gap_before(std::size_t index, Gap::Cause cause, std::uint64_t after, Entry next) const {
     after = after != 0 ? after : next.timebase();
     return {index, cause, after, next.timebase(),
             std::max(after, recording_.clock().before(next.timebase(), next.waited()))};
 }
 
-void Player::saw_task(std::uint32_t cpu, std::uint64_t time, Task task) {
-    if (const std::optional<std::size_t> index = lane_of(cpu)) {
-        lanes_[*index].latest = {recording_.clock().last_timebase_at(time), task};
+void Merger::set_current_task(std::uint32_t cpu, std::uint64_t time, Task task) {
+    if (const std::optional<std::size_t> index = queue_of(cpu)) {
+        queues_[*index].latest = {recording_.clock().last_timebase_at(time), task};
     }
 }
 
-// A record of the next round may be older than a poll of this one, but not than one of the last.
-// Long runs of entries are the fastest, so this plays only to keep the waiting polls few.
-void Player::end_round(std::uint64_t first_queued) {
+// A record of the next round may be older than a poll of this round, but not older than a poll of
+// the previous one. Long runs of entries are the fastest to deliver, so entries are delivered here
+// only when too many polls are waiting.
+void Merger::end_round(std::uint64_t first_queued) {
     const std::uint64_t settled = std::exchange(latest_poll_of_last_round_, latest_poll_);
-    if (polls_since_advance_ >= max_waiting_polls) {
+    if (polls_since_advance_ >= kMaxWaitingPolls) {
         polls_since_advance_ = 0;
         advance(first_queued != 0 ? std::min(settled, first_queued) : settled);
     }
 }
 
-// A CPU's records are in order in the file, so its first one tells of the entries before it.
-void Player::foresee_task(std::uint32_t cpu, Task task) {
-    const std::optional<std::size_t> index = lane_of(cpu);
-    if (index && unseen_cpus_ != 0 && !std::exchange(lanes_[*index].seen, true)) {
-        unseen_cpus_--;
-        if (lanes_[*index].latest.timebase == 0) {
-            lanes_[*index].latest.task = task;
+// A CPU's records are in order in the file, so the first names the task of the earlier entries.
+void Merger::set_initial_task(std::uint32_t cpu, Task task) {
+    const std::optional<std::size_t> index = queue_of(cpu);
+    if (index && cpus_without_task_ != 0 &&
+        !std::exchange(queues_[*index].has_initial_task, true)) {
+        cpus_without_task_--;
+        if (queues_[*index].latest.timebase == 0) {
+            queues_[*index].latest.task = task;
         }
     }
 }
 
-void Player::advance(std::uint64_t time) {
+void Merger::advance(std::uint64_t time) {
     if (recording_.shares_clock()) {
-        play_until(recording_.clock().last_timebase_at(time));
+        deliver_until(recording_.clock().last_timebase_at(time));
     }
 }
 
-void Player::finish(bool gave_up) {
-    if (gave_up) {
-        evidence_ = VPA_DTL_EVIDENCE_NONE;
+void Merger::finish(bool aborted) {
+    if (aborted) {
+        tracking_ = PERFX_DTL_TRACKING_NONE;
     }
-    play_until(never - 1);
-    sink_.finish(findings_);
+    deliver_until(kNever - 1);
+    sink_.finish(diagnostics_);
 }
 
-void Player::play_until(std::uint64_t limit) {
-    while (!turns_.empty() && turns_.front().timebase <= limit) {
-        Turn& turn = turns_.front();
-        const std::uint64_t lane_limit = in_time_order_ ? turn.timebase : limit;
-        while (turn.timebase <= lane_limit) {
-            play_run(turn.lane, lane_limit);
-            turn.timebase = next_timebase(lanes_[turn.lane].piece);
+void Merger::deliver_until(std::uint64_t limit) {
+    while (!heap_.empty() && heap_.front().timebase <= limit) {
+        HeapItem& item = heap_.front();
+        const std::uint64_t queue_limit = in_time_order_ ? item.timebase : limit;
+        while (item.timebase <= queue_limit) {
+            deliver_run(item.queue, queue_limit);
+            item.timebase = next_timebase(queues_[item.queue].packet);
         }
-        settle_first_turn();
+        sift_down();
     }
 }
 
-// Moves the first turn down the heap to its place: half the work of a pop and a push.
-void Player::settle_first_turn() {
-    const Turn turn = turns_.front();
+// Moves the front of the heap down to its place, which is half the work of a pop and a push.
+void Merger::sift_down() {
+    const HeapItem item = heap_.front();
     std::size_t hole = 0;
-    for (std::size_t child = 1; child < turns_.size(); child = 2 * hole + 1) {
-        child += child + 1 < turns_.size() && turns_[child + 1] < turns_[child] ? 1 : 0;
-        if (turn < turns_[child]) {
+    for (std::size_t child = 1; child < heap_.size(); child = 2 * hole + 1) {
+        child += child + 1 < heap_.size() && heap_[child + 1] < heap_[child] ? 1 : 0;
+        if (item < heap_[child]) {
             break;
         }
-        turns_[hole] = turns_[child];
+        heap_[hole] = heap_[child];
         hole = child;
     }
-    turns_[hole] = turn;
+    heap_[hole] = item;
 }
 
-// Plays at least one entry.
-void Player::play_run(std::size_t index, std::uint64_t limit) {
-    Lane& lane = lanes_[index];
-    Piece& piece = lane.piece;
-    limit = std::min(limit, catch_up_with_polls(lane, next_timebase(piece)));
+// Delivers the queue's next entry, and those after it up to `limit` or the next poll.
+void Merger::deliver_run(std::size_t index, std::uint64_t limit) {
+    Queue& queue = queues_[index];
+    Packet& packet = queue.packet;
+    limit = std::min(limit, catch_up_with_polls(queue, next_timebase(packet)));
 
-    Run run{index, piece.bytes, 1, {}};
-    while (run.count * slot_size < piece.size && run[run.count].timebase() <= limit) {
+    Run run{index, packet.bytes, 1, {}};
+    while (run.count * kSlotSize < packet.size && run[run.count].timebase() <= limit) {
         run.count++;
     }
-    const std::size_t size = run.count * slot_size;
-    if (evidence_ != VPA_DTL_EVIDENCE_NONE &&
-        piece.offset + size <= lane.stream->unaccompanied_from) {
-        const Task task = lane.latest.task;
-        run.witness = {task, evidence_ == VPA_DTL_EVIDENCE_SWITCHES && task.tid != -1};
+    const std::size_t size = run.count * kSlotSize;
+    if (tracking_ != PERFX_DTL_TRACKING_NONE &&
+        packet.offset + size <= queue.stream->past_damage_from) {
+        const Task task = queue.latest.task;
+        run.running_task = {task, tracking_ == PERFX_DTL_TRACKING_SWITCHES && task.tid != -1};
     }
-    lane.last_played = run[run.count - 1].timebase();
+    queue.last_delivered = run[run.count - 1].timebase();
     sink_.take(run);
 
-    piece = {piece.kind, piece.offset + size, piece.size - size, piece.bytes + size};
-    if (piece.size == 0) {
+    packet = {packet.kind, packet.offset + size, packet.size - size, packet.bytes + size};
+    if (packet.size == 0) {
         decode_more(index);
     }
 }
 
-// Each poll saw who was running. Returns the timebase of the first poll that is still to come.
-std::uint64_t Player::catch_up_with_polls(Lane& lane, std::uint64_t timebase) {
-    for (; lane.next_poll < lane.polls.size(); lane.next_poll++) {
-        const Sighting& poll = lane.polls[lane.next_poll];
+// Takes the running task from the polls before `timebase`. Returns the timebase of the next poll.
+std::uint64_t Merger::catch_up_with_polls(Queue& queue, std::uint64_t timebase) {
+    for (; queue.next_poll < queue.polls.size(); queue.next_poll++) {
+        const TaskSample& poll = queue.polls[queue.next_poll];
         if (poll.timebase >= timebase) {
             break;
         }
-        if (poll.timebase > lane.latest.timebase) {
-            lane.latest = poll;
+        if (poll.timebase > queue.latest.timebase) {
+            queue.latest = poll;
         }
     }
-    if (2 * lane.next_poll > lane.polls.size()) {
-        const auto passed = static_cast<std::ptrdiff_t>(std::exchange(lane.next_poll, 0));
-        lane.polls.erase(lane.polls.begin(), lane.polls.begin() + passed);
+    if (2 * queue.next_poll > queue.polls.size()) {
+        const auto passed = static_cast<std::ptrdiff_t>(std::exchange(queue.next_poll, 0));
+        queue.polls.erase(queue.polls.begin(), queue.polls.begin() + passed);
     }
-    return lane.next_poll < lane.polls.size() ? lane.polls[lane.next_poll].timebase : never;
+    return queue.next_poll < queue.polls.size() ? queue.polls[queue.next_poll].timebase : kNever;
 }
 
-// Moves on to the lane's next entries or its end, and reports what lies in between.
-void Player::decode_more(std::size_t index) {
-    Lane& lane = lanes_[index];
+// Moves on to the queue's next entries or its end, and reports what lies in between.
+void Merger::decode_more(std::size_t index) {
+    Queue& queue = queues_[index];
     std::size_t wraps = 0;
     bool damage = false;
-    for (lane.piece = lane.cursor.next();
-         lane.piece.kind != Piece::entries && lane.piece.kind != Piece::end;
-         lane.piece = lane.cursor.next()) {
-        findings_.note(lane.stream->cpu, lane.piece);
-        wraps += lane.piece.kind == Piece::pad ? 1 : 0;
-        damage |= lane.piece.kind != Piece::pad && lane.piece.kind != Piece::header;
+    for (queue.packet = queue.decoder.next();
+         queue.packet.kind != Packet::entries && queue.packet.kind != Packet::end;
+         queue.packet = queue.decoder.next()) {
+        diagnostics_.note(queue.stream->cpu, queue.packet);
+        wraps += queue.packet.kind == Packet::pad ? 1 : 0;
+        damage |= queue.packet.kind != Packet::pad && queue.packet.kind != Packet::header;
     }
     if (wraps == 0 && !damage) {
         return;
     }
     const Gap::Cause cause = wraps != 0 ? Gap::wrap : Gap::damage;
-    const std::uint64_t last = std::max(lane.last_played, recording_.clock().boot_tb);
-    Gap gap = lane.piece.kind == Piece::entries
-                  ? gap_before(index, cause, lane.last_played, Entry(lane.piece.bytes))
+    const std::uint64_t last = std::max(queue.last_delivered, recording_.clock().boot_tb);
+    Gap gap = queue.packet.kind == Packet::entries
+                  ? gap_before(index, cause, queue.last_delivered, Entry(queue.packet.bytes))
                   : Gap{index, cause, last, last, last};
     sink_.take(gap);
     for (gap.after = gap.until = gap.before; wraps > 1; wraps--) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Each entry as a sample, handed to the host in time order.
+// The sink that passes each entry to the deliver() callback, as a sample and in time order.
 #pragma once
 
 #include <memory>
@@ -8,11 +8,7 @@
 
 namespace perfx::dtl {
 
-// Thrown to carry a non-zero result of the host's deliver() out to the caller.
-struct Stopped {
-    int result;
-};
-
-std::unique_ptr<Sink> make_sample_sink(const SinkSetup& setup, const vpa_dtl_host& host);
+std::unique_ptr<Sink> make_sample_sink(const SinkSetup& setup,
+                                       const perfx_dtl_callbacks& callbacks);
 
 }  // namespace perfx::dtl

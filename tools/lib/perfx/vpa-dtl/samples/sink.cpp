@@ -10,7 +10,7 @@ namespace perfx::dtl {
 std::vector<Interval> SinkSetup::intervals() const {
     const Clock& clock = recording.clock();
     std::vector<Interval> result;
-    for (const vpa_dtl_interval& times : std::span(request.intervals, request.nr_intervals)) {
+    for (const perfx_dtl_interval& times : std::span(request.intervals, request.nr_intervals)) {
         result.push_back({clock.first_timebase_at(times.start),
                           times.end != 0 ? clock.last_timebase_at(times.end) : UINT64_MAX});
     }

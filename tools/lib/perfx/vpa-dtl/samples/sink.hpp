@@ -1,32 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-// What consumes the entries: perf's samples, a summary or a timeline.
+// A sink consumes the entries, and makes perf's samples, a summary or a timeline of them.
 #pragma once
 
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
 
-#include "perfx/vpa-dtl/decode/findings.hpp"
-#include "perfx/vpa-dtl/samples/names.hpp"
+#include "perfx/vpa-dtl/decode/diagnostics.hpp"
+#include "perfx/vpa-dtl/samples/resolver.hpp"
 
 namespace perfx::dtl {
 
-// Consecutive entries of one CPU. A lane is the CPU's index among the selected streams.
+// Consecutive entries of one CPU. `cpu_index` is the CPU's index among the selected streams.
 struct Run {
-    std::size_t lane;
+    std::size_t cpu_index;
     const std::uint8_t* bytes;
     std::size_t count;
-    Witness witness;
+    RunningTask running_task;
 
-    Entry operator[](std::size_t index) const { return Entry(bytes + index * slot_size); }
+    Entry operator[](std::size_t index) const { return Entry(bytes + index * kSlotSize); }
 };
 
-// A stretch in which a CPU's dispatches are, or may be, unrecorded. It comes before the entries
-// around it or after them.
+// A time in which a CPU's dispatches are, or may be, unrecorded. A sink may get a gap before or
+// after the entries around it.
 struct Gap {
     enum Cause { wrap, full_poll, damage };
 
-    std::size_t lane;
+    std::size_t cpu_index;
     Cause cause;
     // The timebases of the dispatches on either side; equal if one of them is not known.
     std::uint64_t after, before;
@@ -39,21 +39,22 @@ struct Gap {
 class Sink {
 public:
     virtual ~Sink() = default;
-    // If not, entries are in order only within a CPU, which is much faster.
+    // A sink that needs no time order gets entries in order only within a CPU, which is much
+    // faster.
     virtual bool needs_time_order() const { return false; }
     virtual void take(const Run& run) = 0;
     virtual void take(const Gap& /*gap*/) {}
-    virtual void finish(const Findings& /*findings*/) {}
+    virtual void finish(const Diagnostics& /*diagnostics*/) {}
 };
 
-// What a sink is made from. It may keep the references, except the one to `request`.
+// The arguments for making a sink. It may keep the references, except the one to `request`.
 struct SinkSetup {
     const Recording& recording;
     const std::vector<const Stream*>& streams;
-    Names& names;
-    const vpa_dtl_request& request;
+    Resolver& resolver;
+    const perfx_dtl_request& request;
 
-    // The request's intervals, in order. The whole of time if it has none.
+    // Returns the request's intervals in order, or one that covers all time if it has none.
     std::vector<Interval> intervals() const;
 };
 

@@ -13,12 +13,12 @@ namespace perfx::dtl {
 template <typename Count>
 class Histogram {
 public:
-    static constexpr double max_relative_error = 1.0 / 128;
+    static constexpr double kMaxRelativeError = 1.0 / 128;
 
     // `ticks` is less than 2^33, being the sum of two 32-bit waits.
     void add(std::uint64_t ticks) {
         const unsigned shift = shift_for(ticks);
-        counts_[(shift << precision) + (ticks >> shift)]++;
+        counts_[(shift << kPrecision) + (ticks >> shift)]++;
     }
 
     template <typename Other>
@@ -28,27 +28,27 @@ public:
         }
     }
 
-    // The `rank`th smallest value, counting from 1: the middle of its bucket.
+    // Returns the middle of the bucket that holds the `rank`th smallest value, counting from 1.
     std::uint64_t value_at(std::uint64_t rank) const {
         std::size_t index = 0;
         for (std::uint64_t seen = counts_[0]; seen < rank && index + 1 < counts_.size();) {
             seen += counts_[++index];
         }
-        const std::size_t shift = std::max<std::size_t>(index >> precision, 1) - 1;
-        return (std::uint64_t{index - (shift << precision)} << shift) + ((1ULL << shift) >> 1);
+        const std::size_t shift = std::max<std::size_t>(index >> kPrecision, 1) - 1;
+        return (std::uint64_t{index - (shift << kPrecision)} << shift) + ((1ULL << shift) >> 1);
     }
 
     const auto& counts() const { return counts_; }
 
 private:
-    static constexpr unsigned precision = 6;
-    static constexpr unsigned max_bits = 33;
+    static constexpr unsigned kPrecision = 6;
+    static constexpr unsigned kMaxBits = 33;
 
     static unsigned shift_for(std::uint64_t ticks) {
-        return std::bit_width(ticks | 1U << precision) - 1 - precision;
+        return std::bit_width(ticks | 1U << kPrecision) - 1 - kPrecision;
     }
 
-    std::array<Count, (max_bits - precision + 1) << precision> counts_{};
+    std::array<Count, (kMaxBits - kPrecision + 1) << kPrecision> counts_{};
 };
 
 }  // namespace perfx::dtl

@@ -10,7 +10,8 @@
 namespace perfx::dtl {
 namespace {
 
-// Waits by reason code. The codes in use are small; a table of all 256 for each CPU is not.
+// Waits by reason code. The codes in use are small, and get an array. An array of all 256 codes for
+// each CPU would take too much memory.
 class ReasonTable {
 public:
     Waits& operator[](std::uint8_t code) {
@@ -63,46 +64,49 @@ private:
     std::vector<std::uint64_t> words_;
 };
 
-struct Lane {
+struct CpuTotals {
     ReasonTable by_preempt_reason, by_dispatch_reason;
     Histogram<std::uint32_t> histogram;
     ProcessorSet processors;
     std::uint64_t moves = 0;
     std::uint16_t processor = 0;
-    // 0 until the first dispatch.
+    // The timebases of the first and last dispatches, or 0 if there was none.
     std::uint64_t first = 0, last = 0;
     Loss wraps, full_polls;
 };
 
 struct Candidate {
-    std::array<std::uint8_t, slot_size> bytes;
-    std::size_t lane;
+    std::array<std::uint8_t, kSlotSize> bytes;
+    std::size_t cpu_index;
     std::uint32_t task;
     Location location;
 
     Entry entry() const { return Entry(bytes.data()); }
 };
 
-// Of equally bad dispatches, the earlier one comes first.
-bool is_worse(Entry a, std::size_t lane_a, const Candidate& b) {
-    return std::tuple(b.entry().stolen(), a.timebase(), lane_a) <
-           std::tuple(a.stolen(), b.entry().timebase(), b.lane);
+// Of two dispatches with the same stolen time, the earlier one counts as worse.
+bool is_worse(Entry a, std::size_t cpu_index_a, const Candidate& b) {
+    return std::tuple(b.entry().stolen(), a.timebase(), cpu_index_a) <
+           std::tuple(a.stolen(), b.entry().timebase(), b.cpu_index);
 }
 
-bool by_badness(const Candidate& a, const Candidate& b) { return is_worse(a.entry(), a.lane, b); }
+bool by_steal(const Candidate& a, const Candidate& b) {
+    return is_worse(a.entry(), a.cpu_index, b);
+}
 
 template <typename Count>
 void fill_percentiles(Summary::Figures& figures, const Histogram<Count>& histogram) {
     const Waits& waits = figures.waits;
-    for (std::size_t i = 0; i < std::size(percentiles); i++) {
-        const std::uint64_t rank = (waits.dispatches * percentiles[i].per_mille + 999) / 1000;
+    for (std::size_t i = 0; i < std::size(kPercentiles); i++) {
+        const std::uint64_t rank = (waits.dispatches * kPercentiles[i].per_mille + 999) / 1000;
         figures.stolen_percentiles[i] = rank == waits.dispatches
                                             ? waits.max_stolen
                                             : std::min(histogram.value_at(rank), waits.max_stolen);
     }
 }
 
-// Each gap ends with a dispatch that was recorded.
+// Estimates the entries lost in gaps of this total length. Each gap ends with a dispatch that was
+// recorded, which is subtracted.
 double entries_in(std::uint64_t ticks, double rate, std::uint64_t gaps) {
     return std::max(0.0, rate * static_cast<double>(ticks) - static_cast<double>(gaps));
 }
@@ -120,8 +124,8 @@ void add(std::map<std::uint8_t, Waits>& total, const std::map<std::uint8_t, Wait
 }
 
 template <typename Name>
-auto most_preempted(const Interned<Name>& names, const std::vector<Summary::Preemptions>& tallies,
-                    std::size_t top) {
+auto most_preempted(const InternTable<Name>& names,
+                    const std::vector<Summary::Preemptions>& tallies, std::size_t top) {
     std::vector<std::uint32_t> order;
     for (std::uint32_t index = 0; index < tallies.size(); index++) {
         if (tallies[index].count != 0) {
@@ -159,14 +163,14 @@ public:
     Summarizer(const SinkSetup& setup, std::function<void(const Summary&)> done)
         : recording_(setup.recording),
           streams_(setup.streams),
-          names_(setup.names),
+          resolver_(setup.resolver),
           done_(std::move(done)),
           top_(setup.request.top),
           intervals_(disjoint(setup.intervals())),
-          lanes_(setup.streams.size()) {
+          totals_(setup.streams.size()) {
         summary_.clock = recording_.clock();
-        summary_.logged = setup.request.logged;
-        summary_.has_switches = setup.request.evidence == VPA_DTL_EVIDENCE_SWITCHES;
+        summary_.event_config = setup.request.event_config;
+        summary_.has_switches = setup.request.tracking == PERFX_DTL_TRACKING_SWITCHES;
     }
 
     void take(const Run& run) override {
@@ -180,7 +184,7 @@ public:
                 end--;
             }
             if (begin < end) {
-                count({run.lane, run[begin].bytes(), end - begin, run.witness});
+                count({run.cpu_index, run[begin].bytes(), end - begin, run.running_task});
             }
             begin = end;
         }
@@ -190,7 +194,8 @@ public:
         if (gap.cause == Gap::damage) {
             return;
         }
-        Loss& loss = gap.cause == Gap::wrap ? lanes_[gap.lane].wraps : lanes_[gap.lane].full_polls;
+        Loss& loss = gap.cause == Gap::wrap ? totals_[gap.cpu_index].wraps
+                                            : totals_[gap.cpu_index].full_polls;
         bool selected = false;
         for (const Interval& interval : intervals_) {
             if (gap.before >= interval.first && gap.after <= interval.last) {
@@ -204,19 +209,19 @@ public:
         loss.times += selected ? 1 : 0;
     }
 
-    void finish(const Findings& findings) override {
-        summary_.findings = findings;
-        summary_.damage = describe_damage(recording_, findings);
-        const Framing& framing = recording_.framing;
-        summary_.incomplete =
-            framing.cut_at || framing.damaged_at || framing.abandoned || framing.stray_chunks != 0;
+    void finish(const Diagnostics& diagnostics) override {
+        summary_.diagnostics = diagnostics;
+        summary_.damage = describe_damage(recording_, diagnostics);
+        const FileStatus& file_status = recording_.file_status;
+        summary_.incomplete = file_status.cut_at || file_status.damaged_at || file_status.aborted ||
+                              file_status.invalid_chunks != 0;
         add_up_cpus();
         list_worst();
-        summary_.tasks = most_preempted(names_.tasks(), by_task_, top_);
-        summary_.symbols = most_preempted(names_.places(), by_place_, top_);
+        summary_.tasks = most_preempted(resolver_.tasks(), by_task_, top_);
+        summary_.symbols = most_preempted(resolver_.symbols(), by_symbol_, top_);
         for (std::uint32_t task = 0; task < by_task_.size(); task++) {
             summary_.preemptions += by_task_[task].count;
-            if (!names_.tasks()[task].known()) {
+            if (!resolver_.tasks()[task].known()) {
                 summary_.preemptions_of_unknown_tasks += by_task_[task].count;
             }
         }
@@ -224,53 +229,54 @@ public:
     }
 
 private:
-    static constexpr std::size_t batch_size = 256;
+    static constexpr std::size_t kBatchSize = 256;
 
     void count(const Run& run) {
-        Lane& lane = lanes_[run.lane];
-        if (lane.first == 0) {
-            const std::uint64_t theft = summary_.clock.before(run[0].timebase(), run[0].stolen());
-            first_theft_ = std::min(first_theft_, theft);
-            lane.first = run[0].timebase();
-            lane.processor = run[0].processor_id();
+        CpuTotals& totals = totals_[run.cpu_index];
+        if (totals.first == 0) {
+            const std::uint64_t steal_start =
+                summary_.clock.before(run[0].timebase(), run[0].stolen());
+            first_steal_ = std::min(first_steal_, steal_start);
+            totals.first = run[0].timebase();
+            totals.processor = run[0].processor_id();
         }
-        lane.last = run[run.count - 1].timebase();
-        for (std::size_t done = 0; done < run.count; done += batch_size) {
-            count_batch(lane, {run.lane, run[done].bytes(), std::min(batch_size, run.count - done),
-                               run.witness});
+        totals.last = run[run.count - 1].timebase();
+        for (std::size_t done = 0; done < run.count; done += kBatchSize) {
+            count_batch(totals, {run.cpu_index, run[done].bytes(),
+                                 std::min(kBatchSize, run.count - done), run.running_task});
         }
     }
 
-    // Whether an entry is a preemption is a toss-up for the branch predictor, so the first loop
-    // only notes which are.
-    void count_batch(Lane& lane, const Run& run) {
-        std::uint8_t preempted[batch_size];
+    // The branch predictor cannot guess whether an entry is a preemption. So the first loop lists
+    // the preemptions without a branch, and the second one handles them.
+    void count_batch(CpuTotals& totals, const Run& run) {
+        std::uint8_t preempted[kBatchSize];
         std::size_t preemptions = 0;
         std::uint64_t moves = 0;
-        std::uint16_t processor = lane.processor;
+        std::uint16_t processor = totals.processor;
         for (std::size_t i = 0; i < run.count; i++) {
             const Entry entry = run[i];
             const Waits waits{1, entry.ready_to_enqueue(), entry.enqueue_to_dispatch(),
                               entry.waiting_to_ready(), entry.stolen()};
             const std::uint16_t previous = std::exchange(processor, entry.processor_id());
             preempted[preemptions] = i;
-            preemptions += entry.preempt_reason() != preempt_cede ? 1 : 0;
+            preemptions += entry.preempt_reason() != kPreemptCede ? 1 : 0;
             moves += processor != previous ? 1 : 0;
-            lane.by_preempt_reason[entry.preempt_reason()].add(waits);
-            lane.by_dispatch_reason[entry.dispatch_reason()].add(waits);
-            lane.histogram.add(waits.max_stolen);
-            lane.processors.add(processor);
+            totals.by_preempt_reason[entry.preempt_reason()].add(waits);
+            totals.by_dispatch_reason[entry.dispatch_reason()].add(waits);
+            totals.histogram.add(waits.max_stolen);
+            totals.processors.add(processor);
             if (waits.max_stolen >= worst_threshold_) [[unlikely]] {
                 consider_for_worst(run, entry);
             }
         }
-        lane.moves += moves;
-        lane.processor = processor;
+        totals.moves += moves;
+        totals.processor = processor;
         for (std::size_t i = 0; i < preemptions; i++) {
             const Entry entry = run[preempted[i]];
-            const Task task = names_.task_of(entry, run.witness);
-            tally(by_task_, names_.task_index(task), entry);
-            tally(by_place_, names_.locate(task, entry).place, entry);
+            const Task task = resolver_.task_of(entry, run.running_task);
+            tally(by_task_, resolver_.task_index(task), entry);
+            tally(by_symbol_, resolver_.locate(task, entry).symbol, entry);
         }
     }
 
@@ -280,59 +286,61 @@ private:
             tallies.resize(index + 1);
         }
         const std::uint64_t stolen = entry.stolen();
-        const bool confer = entry.preempt_reason() == preempt_confer;
+        const bool confer = entry.preempt_reason() == kPreemptConfer;
         Summary::Preemptions& row = tallies[index];
         row = {row.count + 1, row.stolen + stolen, row.confers + (confer ? 1 : 0)};
     }
 
-    // `worst_` is a heap with the least bad in front.
+    // `worst_` is a heap whose front has the least stolen time.
     [[gnu::noinline]] void consider_for_worst(const Run& run, Entry entry) {
         if (worst_.size() == top_) {
-            if (top_ == 0 || !is_worse(entry, run.lane, worst_.front())) {
+            if (top_ == 0 || !is_worse(entry, run.cpu_index, worst_.front())) {
                 return;
             }
-            std::pop_heap(worst_.begin(), worst_.end(), by_badness);
+            std::pop_heap(worst_.begin(), worst_.end(), by_steal);
             worst_.pop_back();
         }
-        const Task task = names_.task_of(entry, run.witness);
-        worst_.push_back({{}, run.lane, names_.task_index(task), names_.locate(task, entry)});
-        std::copy_n(entry.bytes(), slot_size, worst_.back().bytes.begin());
-        std::push_heap(worst_.begin(), worst_.end(), by_badness);
+        const Task task = resolver_.task_of(entry, run.running_task);
+        worst_.push_back(
+            {{}, run.cpu_index, resolver_.task_index(task), resolver_.locate(task, entry)});
+        std::copy_n(entry.bytes(), kSlotSize, worst_.back().bytes.begin());
+        std::push_heap(worst_.begin(), worst_.end(), by_steal);
         if (worst_.size() == top_) {
             worst_threshold_ = worst_.front().entry().stolen();
         }
     }
 
     void list_worst() {
-        std::sort(worst_.begin(), worst_.end(), by_badness);
+        std::sort(worst_.begin(), worst_.end(), by_steal);
         for (const Candidate& each : worst_) {
-            summary_.worst.push_back({each.bytes, streams_[each.lane]->cpu,
-                                      names_.tasks()[each.task],
-                                      names_.places()[each.location.place],
-                                      names_.describe(each.location, each.entry().srr0())});
+            summary_.worst.push_back({each.bytes, streams_[each.cpu_index]->cpu,
+                                      resolver_.tasks()[each.task],
+                                      resolver_.symbols()[each.location.symbol],
+                                      resolver_.describe(each.location, each.entry().srr0())});
         }
     }
 
-    static Summary::Figures figures_of(const Lane& lane) {
+    static Summary::Figures figures_of(const CpuTotals& totals) {
         Summary::Figures figures;
-        figures.by_preempt_reason = lane.by_preempt_reason.used();
-        figures.by_dispatch_reason = lane.by_dispatch_reason.used();
+        figures.by_preempt_reason = totals.by_preempt_reason.used();
+        figures.by_dispatch_reason = totals.by_dispatch_reason.used();
         for (const auto& [code, waits] : figures.by_preempt_reason) {
             figures.waits.add(waits);
         }
-        fill_percentiles(figures, lane.histogram);
-        figures.moves = lane.moves;
-        figures.processors = lane.processors.size();
-        figures.wraps = lane.wraps;
-        figures.full_polls = lane.full_polls;
+        fill_percentiles(figures, totals.histogram);
+        figures.moves = totals.moves;
+        figures.processors = totals.processors.size();
+        figures.wraps = totals.wraps;
+        figures.full_polls = totals.full_polls;
 
-        const std::uint64_t unseen = lane.wraps.duration + lane.full_polls.duration;
+        const std::uint64_t unseen = totals.wraps.duration + totals.full_polls.duration;
         const std::uint64_t seen =
-            lane.last - lane.first - std::min(lane.last - lane.first, unseen);
+            totals.last - totals.first - std::min(totals.last - totals.first, unseen);
         const double rate =
             seen != 0 ? static_cast<double>(figures.waits.dispatches) / static_cast<double>(seen)
                       : 0;
-        figures.wraps.estimated_entries = entries_in(lane.wraps.duration, rate, lane.wraps.times);
+        figures.wraps.estimated_entries =
+            entries_in(totals.wraps.duration, rate, totals.wraps.times);
         return figures;
     }
 
@@ -341,9 +349,9 @@ private:
         Histogram<std::uint64_t> histogram;
         ProcessorSet processors;
         std::uint64_t last = 0;
-        for (std::size_t index = 0; index < lanes_.size(); index++) {
-            const Lane& lane = lanes_[index];
-            Summary::Figures& figures = summary_.cpus.emplace_back(figures_of(lane));
+        for (std::size_t index = 0; index < totals_.size(); index++) {
+            const CpuTotals& totals = totals_[index];
+            Summary::Figures& figures = summary_.cpus.emplace_back(figures_of(totals));
             figures.cpu = streams_[index]->cpu;
             total.waits.add(figures.waits);
             total.moves += figures.moves;
@@ -351,32 +359,32 @@ private:
             add(total.by_dispatch_reason, figures.by_dispatch_reason);
             add(total.wraps, figures.wraps);
             add(total.full_polls, figures.full_polls);
-            histogram.add(lane.histogram);
-            processors.add(lane.processors);
-            last = std::max(last, lane.last);
+            histogram.add(totals.histogram);
+            processors.add(totals.processors);
+            last = std::max(last, totals.last);
         }
         fill_percentiles(total, histogram);
         total.processors = processors.size();
         const std::uint64_t boot = summary_.clock.boot_tb;
-        summary_.span = last != 0 ? Interval{first_theft_, last} : Interval{boot, boot};
+        summary_.span = last != 0 ? Interval{first_steal_, last} : Interval{boot, boot};
         for (std::size_t i = 1; i < intervals_.size(); i++) {
             const std::uint64_t from = std::max(intervals_[i - 1].last, summary_.span.first);
             const std::uint64_t to = std::min(intervals_[i].first, summary_.span.last);
             summary_.unselected += to > from ? to - from : 0;
         }
-        lanes_ = std::vector<Lane>();
+        totals_ = std::vector<CpuTotals>();
     }
 
     const Recording& recording_;
     const std::vector<const Stream*>& streams_;
-    Names& names_;
+    Resolver& resolver_;
     std::function<void(const Summary&)> done_;
     std::size_t top_;
     std::vector<Interval> intervals_;
 
-    std::vector<Lane> lanes_;
-    std::uint64_t first_theft_ = UINT64_MAX;
-    std::vector<Summary::Preemptions> by_task_, by_place_;
+    std::vector<CpuTotals> totals_;
+    std::uint64_t first_steal_ = UINT64_MAX;
+    std::vector<Summary::Preemptions> by_task_, by_symbol_;
     std::vector<Candidate> worst_;
     std::uint64_t worst_threshold_ = 0;
     Summary summary_;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Who lost how much time, where and why. Durations are in ticks, moments are timebases.
+// The summary of stolen time by CPU, reason, task and symbol. Durations are in ticks, and points in
+// time are timebases.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +18,11 @@ namespace perfx::dtl {
 
 struct Waits {
     std::uint64_t dispatches = 0;
-    // Stolen: the partition's capacity was spent, or no physical processor was free.
+    // These two are stolen: the partition's capacity was used up, or no physical processor was
+    // free.
     std::uint64_t entitlement = 0;
     std::uint64_t processor = 0;
-    // Not stolen: the CPU had nothing to do, or was waiting for a page or a lock.
+    // This is not stolen: the CPU had nothing to do, or was waiting for a page or a lock.
     std::uint64_t not_ready = 0;
     std::uint64_t max_stolen = 0;
 
@@ -36,7 +38,7 @@ struct Waits {
 
 struct Loss {
     std::uint64_t times = 0;
-    // Of the gaps, in which nothing is known.
+    // The total length of the gaps.
     std::uint64_t duration = 0;
     // How many dispatches would fit in the gaps at the CPU's average rate, or a full poll's own.
     double estimated_entries = 0;
@@ -47,15 +49,15 @@ struct Percentile {
     const char* heading;
     std::uint64_t per_mille;
 };
-constexpr Percentile percentiles[] = {
+constexpr Percentile kPercentiles[] = {
     {"p50", "Median", 500}, {"p90", "90%", 900}, {"p99", "99%", 990}, {"p99.9", "99.9%", 999}};
 
 struct Summary {
-    // For one CPU, or for all.
+    // The figures of one CPU, or of all CPUs if `cpu` is not set.
     struct Figures {
         std::optional<std::uint32_t> cpu;
         Waits waits;
-        std::array<std::uint64_t, std::size(percentiles)> stolen_percentiles{};
+        std::array<std::uint64_t, std::size(kPercentiles)> stolen_percentiles{};
         std::map<std::uint8_t, Waits> by_preempt_reason, by_dispatch_reason;
         // Dispatches on another physical processor than the one before, and processors in all.
         std::uint64_t moves = 0;
@@ -64,16 +66,16 @@ struct Summary {
     };
 
     struct Dispatch {
-        std::array<std::uint8_t, slot_size> bytes;
+        std::array<std::uint8_t, kSlotSize> bytes;
         std::uint32_t cpu;
         TaskName task;
-        Place place;
+        Symbol symbol;
         std::string location;
 
         Entry entry() const { return Entry(bytes.data()); }
     };
 
-    // Of the dispatches that did not end an idle period.
+    // Totals of the dispatches that did not end an idle period.
     struct Preemptions {
         std::uint64_t count = 0;
         std::uint64_t stolen = 0;
@@ -88,11 +90,11 @@ struct Summary {
     }
 
     Clock clock;
-    // From the start of the first stolen time to the last dispatch.
+    // The span runs from the start of the first stolen time to the last dispatch.
     Interval span{0, 0};
     // The ticks of the span that lie between the ranges of --time.
     std::uint64_t unselected = 0;
-    std::uint64_t logged = log_all;
+    std::uint64_t event_config = kLogAll;
     std::vector<Figures> cpus;
     Figures total;
     std::vector<Dispatch> worst;
@@ -100,12 +102,12 @@ struct Summary {
     std::uint64_t preemptions_of_unknown_tasks = 0;
     bool has_switches = false;
     std::vector<std::pair<TaskName, Preemptions>> tasks;
-    std::vector<std::pair<Place, Preemptions>> symbols;
-    // Of the selected CPUs, whatever the selected times.
-    Findings findings;
+    std::vector<std::pair<Symbol, Preemptions>> symbols;
+    // These cover the selected CPUs at all times, whatever --time selects.
+    Diagnostics diagnostics;
     // The file is cut short or has damaged records, so more may be missing than is known.
     bool incomplete = false;
-    // Everything in describe_damage().
+    // The text of describe_damage().
     std::string damage;
 };
 

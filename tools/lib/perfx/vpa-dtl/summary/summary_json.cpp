@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "perfx/base/text/json.hpp"
@@ -19,11 +21,11 @@ public:
     std::string write() {
         json_.begin_object()
             .member("tb_freq", clock_.frequency)
-            .member("event_config", summary_.logged)
+            .member("event_config", summary_.event_config)
             .member("start_ns", clock_.time_of(summary_.span.first))
             .member("end_ns", clock_.time_of(summary_.span.last))
             .member("span_ns", clock_.to_ns(summary_.span_ticks()))
-            .member("percentile_error", Histogram<int>::max_relative_error)
+            .member("percentile_error", Histogram<int>::kMaxRelativeError)
             .key("total");
         write_figures(summary_.total);
         json_.key("cpus").begin_array();
@@ -67,8 +69,8 @@ private:
         json_.member("steal_share",
                      cpu_time > 0 ? static_cast<double>(figures.waits.stolen()) / cpu_time : 0);
         json_.key("steal_percentiles_ns").begin_object();
-        for (std::size_t i = 0; i < std::size(percentiles); i++) {
-            json_.member(percentiles[i].key, clock_.to_ns(figures.stolen_percentiles[i]));
+        for (std::size_t i = 0; i < std::size(kPercentiles); i++) {
+            json_.member(kPercentiles[i].key, clock_.to_ns(figures.stolen_percentiles[i]));
         }
         json_.end().member("moves", figures.moves).member("processors", figures.processors);
         write_reasons("preempt_reasons", figures.by_preempt_reason, preempt_reason_name);
@@ -107,10 +109,10 @@ private:
             .member("tid", id(task.tid));
     }
 
-    void write_name(const Place& place) {
-        json_.member("symbol", unless_empty(place.symbol))
-            .member("object", unless_empty(place.object))
-            .member("user_mode", place.user_mode);
+    void write_name(const Symbol& symbol) {
+        json_.member("symbol", unless_empty(symbol.name))
+            .member("object", unless_empty(symbol.object))
+            .member("user_mode", symbol.user_mode);
     }
 
     void write_worst() {
@@ -125,9 +127,9 @@ private:
             json_.member("preempt_reason", preempt_reason_name(entry.preempt_reason()))
                 .member("dispatch_reason", dispatch_reason_name(entry.dispatch_reason()))
                 .member("processor_id", entry.processor_id())
-                .member("ip", hexadecimal(entry.srr0()));
+                .member("ip", fmt::format("{:#x}", entry.srr0()));
             write_name(dispatch.task);
-            write_name(dispatch.place);
+            write_name(dispatch.symbol);
             json_.end();
         }
         json_.end();
@@ -156,9 +158,9 @@ private:
     void write_damage() {
         json_.key("skipped")
             .begin_object()
-            .member("damaged_entries", summary_.findings.damaged)
-            .member("partial_entries", summary_.findings.partial)
-            .member("missing_entries", summary_.findings.missing)
+            .member("damaged_entries", summary_.diagnostics.damaged)
+            .member("partial_entries", summary_.diagnostics.partial)
+            .member("missing_entries", summary_.diagnostics.missing)
             .member("file_is_incomplete", summary_.incomplete)
             .end()
             .member("warning", unless_empty(summary_.damage));

@@ -23,9 +23,9 @@ std::string share(std::uint64_t part, std::uint64_t whole) {
 
 std::string thread_id(const TaskName& task) { return task.known() ? to_string(task.tid) : "-"; }
 
-// As perf report marks them.
-std::string with_mode(const Place& place, const std::string& name) {
-    return (place.user_mode ? "[.] " : "[k] ") + name;
+// Marks a name as user or kernel code, as perf report does.
+std::string with_mode(const Symbol& symbol, const std::string& name) {
+    return (symbol.user_mode ? "[.] " : "[k] ") + name;
 }
 
 std::string or_unknown(const std::string& name) { return name.empty() ? "[unknown]" : name; }
@@ -55,7 +55,7 @@ private:
         return text::duration(summary_.clock.to_ns(ticks));
     }
 
-    // In the form that perf script prints and --time takes.
+    // Formats a time as perf script prints it and as --time takes it.
     std::string moment(std::uint64_t timebase) const {
         return text::decimal(summary_.clock.time_of(timebase) / 1000, 6);
     }
@@ -79,7 +79,7 @@ private:
                     share(waits.processor, waits.stolen()) + " for a physical processor";
         }
         out_ += "\n";
-        if (const std::string note = describe_partial_log(summary_.logged); !note.empty()) {
+        if (const std::string note = describe_partial_log(summary_.event_config); !note.empty()) {
             out_ += note + "\n";
         }
     }
@@ -87,7 +87,7 @@ private:
     void write_cpus() {
         std::vector<text::Column> columns = {{"CPU"},   {"Dispatches"},  {"Stolen"},
                                              {"Share"}, {"Entitlement"}, {"Processor"}};
-        for (const Percentile& percentile : percentiles) {
+        for (const Percentile& percentile : kPercentiles) {
             columns.push_back({percentile.heading});
         }
         columns.insert(columns.end(), {{"Max"}, {"Moves"}, {"Ran on"}});
@@ -155,7 +155,7 @@ private:
                            duration(entry.stolen()), duration(entry.ready_to_enqueue()),
                            std::string(preempt_reason_name(entry.preempt_reason())),
                            dispatch.task.label(), thread_id(dispatch.task),
-                           with_mode(dispatch.place, dispatch.location)});
+                           with_mode(dispatch.symbol, dispatch.location)});
         }
         section("Worst dispatches", table);
     }
@@ -181,10 +181,10 @@ private:
                      {"H_CONFER"},
                      {"Symbol", Align::left},
                      {"Object", Align::left}});
-        for (const auto& [place, tally] : summary_.symbols) {
+        for (const auto& [symbol, tally] : summary_.symbols) {
             table.add_row({to_string(tally.count), share(tally.count, summary_.preemptions),
                            duration(tally.stolen), to_string(tally.confers),
-                           with_mode(place, or_unknown(place.symbol)), or_unknown(place.object)});
+                           with_mode(symbol, or_unknown(symbol.name)), or_unknown(symbol.object)});
         }
         section("Symbols most often preempted", table);
     }
@@ -220,10 +220,10 @@ private:
             out_ += "  A larger ring wraps less often: perf record -m,4M\n";
         }
         if (total_.full_polls.times != 0) {
-            out_ += "  The log holds " + to_string(max_entries_per_poll) +
+            out_ += "  The log holds " + to_string(kMaxEntriesPerPoll) +
                     " entries. Poll it more often: a smaller period=, in ns\n";
         }
-        if (const std::uint64_t skipped = summary_.findings.skipped(); skipped != 0) {
+        if (const std::uint64_t skipped = summary_.diagnostics.skipped(); skipped != 0) {
             out_ += "  " + counted(skipped, "entry", "entries") + " could not be read.\n";
         } else if (summary_.incomplete) {
             out_ += "  Part of the recording could not be read.\n";

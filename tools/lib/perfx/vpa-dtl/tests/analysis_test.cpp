@@ -3,8 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "perfx/base/error.h"
 #include "perfx/vpa-dtl/summary/histogram.hpp"
-#include "perfx/vpa-dtl/tests/reader.hpp"
+#include "perfx/vpa-dtl/tests/fake_session.hpp"
 
 namespace perfx::dtl::testing {
 namespace {
@@ -14,90 +15,91 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr std::uint32_t ms = 512'000;
-constexpr std::uint64_t ms_in_ns = 1'000'000;
+constexpr std::uint32_t kMs = 512'000;
+constexpr std::uint64_t kMsInNs = 1'000'000;
 
-std::uint64_t at(std::uint64_t milliseconds) { return Layout().boot_tb + milliseconds * ms; }
+std::uint64_t at(std::uint64_t milliseconds) { return Layout().boot_tb + milliseconds * kMs; }
 
 Image one_cpu(const std::vector<Fields>& entries) {
     return make_image({.poll_records = false},
                       [&](Encoder& encoder) { encoder.poll(0, 0, entries); });
 }
 
-std::vector<std::int32_t> tids(const Reader& reader) {
+std::vector<std::int32_t> tids(const FakeSession& session) {
     std::vector<std::int32_t> result;
-    result.reserve(reader.delivered.size());
-    for (const Delivered& entry : reader.delivered) {
+    result.reserve(session.delivered.size());
+    for (const Delivered& entry : session.delivered) {
         result.push_back(entry.tid);
     }
     return result;
 }
 
-void see(Reader& reader, std::uint64_t milliseconds, std::int32_t tid) {
-    vpa_dtl_trace__advance(reader.trace(), milliseconds * ms_in_ns);
-    vpa_dtl_trace__saw_task(reader.trace(), 0, milliseconds * ms_in_ns, {tid, tid});
+void see(FakeSession& session, std::uint64_t milliseconds, std::int32_t tid) {
+    perfx_dtl_trace__advance(session.trace(), milliseconds * kMsInNs);
+    perfx_dtl_trace__set_current_task(session.trace(), 0, milliseconds * kMsInNs, {tid, tid});
 }
 
 TEST(Tasks, FollowSwitchesAndReachBackFromTheFirst) {
-    Reader reader(one_cpu({{.timebase = at(10)}, {.timebase = at(20)}, {.timebase = at(30)}}));
-    reader.request.evidence = VPA_DTL_EVIDENCE_SWITCHES;
-    reader.start(VPA_DTL_OUTPUT_SAMPLES);
-    vpa_dtl_trace__foresee_task(reader.trace(), 0, {5, 5});
-    vpa_dtl_trace__foresee_task(reader.trace(), 0, {6, 6});
-    see(reader, 15, 6);
-    see(reader, 25, 7);
-    reader.finish();
-    EXPECT_THAT(tids(reader), ElementsAre(5, 6, 7));
+    FakeSession session(
+        one_cpu({{.timebase = at(10)}, {.timebase = at(20)}, {.timebase = at(30)}}));
+    session.request.tracking = PERFX_DTL_TRACKING_SWITCHES;
+    session.start(PERFX_DTL_OUTPUT_SAMPLES);
+    perfx_dtl_trace__set_initial_task(session.trace(), 0, {5, 5});
+    perfx_dtl_trace__set_initial_task(session.trace(), 0, {6, 6});
+    see(session, 15, 6);
+    see(session, 25, 7);
+    session.finish();
+    EXPECT_THAT(tids(session), ElementsAre(5, 6, 7));
 }
 
 TEST(Tasks, WithoutSwitchesAreKnownOnlyForIdlingAndOwnUserCode) {
-    Reader reader(one_cpu({{.timebase = at(10)},
-                           {.preempt_reason = 2, .timebase = at(11)},
-                           {.timebase = at(12), .srr0 = 5 << 20, .srr1 = user_msr},
-                           {.timebase = at(13), .srr0 = 6 << 20, .srr1 = user_msr}}));
-    reader.start(VPA_DTL_OUTPUT_SAMPLES);
-    see(reader, 1, 5);
-    reader.finish();
-    EXPECT_THAT(tids(reader), ElementsAre(-1, 0, 5, -1));
+    FakeSession session(one_cpu({{.timebase = at(10)},
+                                 {.preempt_reason = 2, .timebase = at(11)},
+                                 {.timebase = at(12), .srr0 = 5 << 20, .srr1 = kUserMsr},
+                                 {.timebase = at(13), .srr0 = 6 << 20, .srr1 = kUserMsr}}));
+    session.start(PERFX_DTL_OUTPUT_SAMPLES);
+    see(session, 1, 5);
+    session.finish();
+    EXPECT_THAT(tids(session), ElementsAre(-1, 0, 5, -1));
 }
 
 TEST(Tasks, AreUnknownOnAnotherClock) {
     Image image = one_cpu({{.timebase = at(10)}});
     image.file.other_clock = true;
-    Reader reader(image);
-    reader.request.evidence = VPA_DTL_EVIDENCE_SWITCHES;
-    reader.start(VPA_DTL_OUTPUT_SAMPLES);
-    see(reader, 1, 5);
-    reader.finish();
-    EXPECT_THAT(tids(reader), ElementsAre(-1));
-    EXPECT_THAT(reader.warning(), HasSubstr("--clockid"));
+    FakeSession session(image);
+    session.request.tracking = PERFX_DTL_TRACKING_SWITCHES;
+    session.start(PERFX_DTL_OUTPUT_SAMPLES);
+    see(session, 1, 5);
+    session.finish();
+    EXPECT_THAT(tids(session), ElementsAre(-1));
+    EXPECT_THAT(session.warning(), HasSubstr("--clockid"));
 }
 
 // Stolen from 1000 to 1004 ms, running, idle from 1010, stolen from 1019 to 1020, running, and
 // stolen from 1095 to 1100: a tenth of the span.
 Image three_dispatches() {
-    return one_cpu({{7, 4, 8, 1 * ms, 3 * ms, 0, at(1004), 0, kernel_text + 0x1010},
-                    {3, 2, 8, 1 * ms, 0, 9 * ms, at(1020)},
-                    {6, 3, 16, 5 * ms, 0, 0, at(1100), 0, kernel_text + 0x2020}});
+    return one_cpu({{7, 4, 8, 1 * kMs, 3 * kMs, 0, at(1004), 0, kKernelText + 0x1010},
+                    {3, 2, 8, 1 * kMs, 0, 9 * kMs, at(1020)},
+                    {6, 3, 16, 5 * kMs, 0, 0, at(1100), 0, kKernelText + 0x2020}});
 }
 
-TEST(Samples, StopAtTheHostsFailureAndLeaveItsCauseToTheHost) {
-    Reader reader(three_dispatches());
-    const vpa_dtl_interval before_all{1, 2};
-    reader.request.intervals = &before_all;
-    reader.request.nr_intervals = 1;
-    ASSERT_NE(reader.start(VPA_DTL_OUTPUT_TIMELINE_SVG), 0);
-    ASSERT_NE(vpa_dtl_trace__error(reader.trace()), nullptr);
+TEST(Samples, StopAtAFailedCallbackAndReturnItsResultWithoutAMessage) {
+    FakeSession session(three_dispatches());
+    const perfx_dtl_interval before_all{1, 2};
+    session.request.intervals = &before_all;
+    session.request.nr_intervals = 1;
+    ASSERT_NE(session.start(PERFX_DTL_OUTPUT_TIMELINE_SVG), 0);
+    ASSERT_STRNE(perfx_last_error(), "");
 
-    reader.delivery_result = 42;
-    ASSERT_EQ(reader.start(VPA_DTL_OUTPUT_SAMPLES), 0);
-    EXPECT_EQ(vpa_dtl_trace__finish(reader.trace(), false), 42);
-    EXPECT_EQ(reader.delivered.size(), 1U);
-    EXPECT_STREQ(vpa_dtl_trace__error(reader.trace()), nullptr);
+    session.delivery_result = 42;
+    ASSERT_EQ(session.start(PERFX_DTL_OUTPUT_SAMPLES), 0);
+    EXPECT_EQ(perfx_dtl_trace__finish(session.trace(), false), 42);
+    EXPECT_EQ(session.delivered.size(), 1U);
+    EXPECT_STREQ(perfx_last_error(), "");
 }
 
 TEST(Summary, SplitsStolenTimeAndCountsMoves) {
-    const std::string text = Reader(three_dispatches()).run(VPA_DTL_OUTPUT_SUMMARY);
+    const std::string text = FakeSession(three_dispatches()).run(PERFX_DTL_OUTPUT_SUMMARY);
     EXPECT_THAT(text, HasSubstr("3 dispatches on 1 CPU in 100 ms, from 1.000000 to 1.100000\n"
                                 "10.0 ms stolen, 10.0% of the CPUs' time: 30.0% waiting for "
                                 "entitlement, 70.0% for a physical processor\n"));
@@ -109,28 +111,29 @@ TEST(Summary, SplitsStolenTimeAndCountsMoves) {
 }
 
 TEST(Summary, IncludesBothEndsOfATimeRange) {
-    Reader reader(three_dispatches());
-    vpa_dtl_interval range{1004 * ms_in_ns, 1020 * ms_in_ns};
-    reader.request.intervals = &range;
-    reader.request.nr_intervals = 1;
-    EXPECT_THAT(reader.run(VPA_DTL_OUTPUT_SUMMARY), HasSubstr("2 dispatches"));
+    FakeSession session(three_dispatches());
+    perfx_dtl_interval range{1004 * kMsInNs, 1020 * kMsInNs};
+    session.request.intervals = &range;
+    session.request.nr_intervals = 1;
+    EXPECT_THAT(session.run(PERFX_DTL_OUTPUT_SUMMARY), HasSubstr("2 dispatches"));
     range = {range.start + 1, range.end - 1};
-    EXPECT_THAT(reader.run(VPA_DTL_OUTPUT_SUMMARY), HasSubstr("No dispatches"));
+    EXPECT_THAT(session.run(PERFX_DTL_OUTPUT_SUMMARY), HasSubstr("No dispatches"));
 }
 
 // One entry at 1000 ms, and then a poll of `count` entries a millisecond apart, from 1050 ms on.
-std::string summary_of_poll(std::uint64_t count, const std::vector<vpa_dtl_interval>& ranges = {}) {
+std::string summary_of_poll(std::uint64_t count,
+                            const std::vector<perfx_dtl_interval>& ranges = {}) {
     std::vector<Fields> entries{{.timebase = at(1000)}};
     for (std::uint64_t i = 0; i < count; i++) {
         entries.push_back({.timebase = at(1050 + i)});
     }
-    Reader reader(one_cpu(entries));
-    reader.request.intervals = ranges.data();
-    reader.request.nr_intervals = ranges.size();
-    reader.start(VPA_DTL_OUTPUT_SUMMARY);
-    const vpa_dtl_poll poll{2000 * ms_in_ns, 96, 48 * count, {0, 0}, 0};
-    vpa_dtl_trace__poll(reader.trace(), &poll);
-    return reader.finish();
+    FakeSession session(one_cpu(entries));
+    session.request.intervals = ranges.data();
+    session.request.nr_intervals = ranges.size();
+    session.start(PERFX_DTL_OUTPUT_SUMMARY);
+    const perfx_dtl_poll poll{2000 * kMsInNs, 96, 48 * count, {0, 0}, 0};
+    perfx_dtl_trace__poll(session.trace(), &poll);
+    return session.finish();
 }
 
 TEST(Summary, OnlyAPollOf84EntriesMayHaveLostSome) {
@@ -139,16 +142,16 @@ TEST(Summary, OnlyAPollOf84EntriesMayHaveLostSome) {
 }
 
 TEST(Summary, RangesWithinAnotherChangeNothing) {
-    const std::string text = summary_of_poll(84, {{1000 * ms_in_ns, 1133 * ms_in_ns},
-                                                  {1010 * ms_in_ns, 1020 * ms_in_ns},
-                                                  {1100 * ms_in_ns, 1110 * ms_in_ns}});
+    const std::string text = summary_of_poll(84, {{1000 * kMsInNs, 1133 * kMsInNs},
+                                                  {1010 * kMsInNs, 1020 * kMsInNs},
+                                                  {1100 * kMsInNs, 1110 * kMsInNs}});
     EXPECT_THAT(text, HasSubstr("85 dispatches on 1 CPU in 133 ms"));
     EXPECT_THAT(text, ContainsRegex("may be lost .* 1 +50.0 ms"));
 }
 
 // Ticks are 1.95 ns apart, so none falls in the third nanosecond after one.
 TEST(Summary, ARangeBetweenTwoTicksSelectsNothing) {
-    const std::uint64_t time = 1020 * ms_in_ns + 2;
+    const std::uint64_t time = 1020 * kMsInNs + 2;
     EXPECT_EQ(summary_of_poll(84, {{time, time}}), "No dispatches.\n\nLoss\n  No sign of any.\n");
 }
 
@@ -162,7 +165,7 @@ TEST(Histogram, KeepsItsStatedErrorOverTheWholeRange) {
 }
 
 TEST(Timeline, TellsTheStatesApart) {
-    std::string json = Reader(three_dispatches()).run(VPA_DTL_OUTPUT_TIMELINE_JSON);
+    std::string json = FakeSession(three_dispatches()).run(PERFX_DTL_OUTPUT_TIMELINE_JSON);
     std::erase(json, ' ');
     for (const char* slice :
          {"entitlement[^\n]*:1000000.000,.dur.:3000.000",
@@ -174,20 +177,20 @@ TEST(Timeline, TellsTheStatesApart) {
 }
 
 TEST(Timeline, KeepsTaskNamesText) {
-    Reader reader(three_dispatches());
-    reader.comm = "<b>&\"\x1b\xff";
-    reader.request.evidence = VPA_DTL_EVIDENCE_SWITCHES;
-    reader.start(VPA_DTL_OUTPUT_TIMELINE_SVG);
-    see(reader, 1, 5);
-    const std::string svg = reader.finish();
+    FakeSession session(three_dispatches());
+    session.comm = "<b>&\"\x1b\xff";
+    session.request.tracking = PERFX_DTL_TRACKING_SWITCHES;
+    session.start(PERFX_DTL_OUTPUT_TIMELINE_SVG);
+    see(session, 1, 5);
+    const std::string svg = session.finish();
     EXPECT_THAT(svg, HasSubstr("&lt;b&gt;&amp;&quot;\\x1b\\xff"));
     EXPECT_THAT(svg, Not(HasSubstr("<b>")));
 }
 
 TEST(Timeline, RefusesToDrawNothing) {
-    Reader reader(one_cpu({}));
-    EXPECT_NE(reader.start(VPA_DTL_OUTPUT_TIMELINE_SVG), 0);
-    EXPECT_THAT(vpa_dtl_trace__error(reader.trace()), HasSubstr("nothing to draw"));
+    FakeSession session(one_cpu({}));
+    EXPECT_NE(session.start(PERFX_DTL_OUTPUT_TIMELINE_SVG), 0);
+    EXPECT_THAT(perfx_last_error(), HasSubstr("nothing to draw"));
 }
 
 }  // namespace

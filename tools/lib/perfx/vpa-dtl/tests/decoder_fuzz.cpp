@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "perfx/vpa-dtl/tests/reader.hpp"
+#include "perfx/vpa-dtl/tests/fake_session.hpp"
 
 namespace {
 
 using namespace perfx::dtl::testing;
 
-// Chance alone would seldom reach a wrap, so most inputs describe damage to a sound recording.
+// Chance alone would seldom reach a wrap, so most inputs describe damage to a valid recording.
 Image damaged_recording(FuzzedDataProvider& input) {
     Layout layout;
     layout.pipe = input.ConsumeBool();
@@ -48,19 +48,19 @@ Image any_bytes(FuzzedDataProvider& input) {
     return image;
 }
 
-void tell_other_records(Reader& reader, FuzzedDataProvider& input) {
+void pass_other_records(FakeSession& session, FuzzedDataProvider& input) {
     for (int records = 0; records < 8 && input.remaining_bytes() != 0; records++) {
-        const vpa_dtl_poll poll{
+        const perfx_dtl_poll poll{
             input.ConsumeIntegral<std::uint64_t>() >> input.ConsumeIntegralInRange(0, 63),
             48ULL * input.ConsumeIntegral<std::uint8_t>(),
             48ULL * input.ConsumeIntegral<std::uint8_t>(),
             {1, input.ConsumeIntegralInRange(-1, 2)},
             input.ConsumeIntegralInRange<std::uint32_t>(0, 3)};
-        vpa_dtl_trace__poll(reader.trace(), &poll);
-        vpa_dtl_trace__dump(reader.trace(), poll.cpu, poll.offset, poll.size);
+        perfx_dtl_trace__poll(session.trace(), &poll);
+        perfx_dtl_trace__dump(session.trace(), poll.cpu, poll.offset, poll.size);
         if (input.ConsumeBool()) {
-            vpa_dtl_trace__advance(reader.trace(), poll.time);
-            vpa_dtl_trace__saw_task(reader.trace(), poll.cpu, poll.time, poll.task);
+            perfx_dtl_trace__advance(session.trace(), poll.time);
+            perfx_dtl_trace__set_current_task(session.trace(), poll.cpu, poll.time, poll.task);
         }
     }
 }
@@ -69,21 +69,21 @@ void tell_other_records(Reader& reader, FuzzedDataProvider& input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     FuzzedDataProvider input(data, size);
-    const auto second_output = static_cast<vpa_dtl_output>(
-        input.ConsumeIntegralInRange<int>(VPA_DTL_OUTPUT_DUMP, VPA_DTL_OUTPUT_TIMELINE_JSON));
+    const auto second_output = static_cast<perfx_dtl_output>(
+        input.ConsumeIntegralInRange<int>(PERFX_DTL_OUTPUT_DUMP, PERFX_DTL_OUTPUT_TIMELINE_JSON));
     const Image image =
         input.ConsumeIntegralInRange(0, 3) == 0 ? any_bytes(input) : damaged_recording(input);
-    Reader reader(image);
-    for (const vpa_dtl_output output : {second_output, VPA_DTL_OUTPUT_SAMPLES}) {
-        if (reader.start(output) == 0) {
-            tell_other_records(reader, input);
-            reader.finish();
-            reader.warning();
+    FakeSession session(image);
+    for (const perfx_dtl_output output : {second_output, PERFX_DTL_OUTPUT_SAMPLES}) {
+        if (session.start(output) == 0) {
+            pass_other_records(session, input);
+            session.finish();
+            session.warning();
         }
     }
-    const std::vector<Delivered>& entries = reader.delivered;
+    const std::vector<Delivered>& entries = session.delivered;
     const auto by_time = [](const Delivered& a, const Delivered& b) { return a.time < b.time; };
-    if (entries.size() * VPA_DTL_ENTRY_SIZE > image.bytes.size() ||
+    if (entries.size() * PERFX_DTL_ENTRY_SIZE > image.bytes.size() ||
         !std::is_sorted(entries.begin(), entries.end(), by_time)) {
         std::abort();
     }

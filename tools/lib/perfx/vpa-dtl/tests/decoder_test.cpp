@@ -5,29 +5,29 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
-#include <array>
 #include <random>
 
 #include "perfx/vpa-dtl/decode/clock.hpp"
-#include "perfx/vpa-dtl/tests/reader.hpp"
+#include "perfx/vpa-dtl/tests/fake_session.hpp"
 
 namespace perfx::dtl::testing {
 namespace {
 
 using ::testing::HasSubstr;
 
-struct Sound {
+// An undamaged recording, and the entries that it holds.
+struct Generated {
     Image image;
     std::vector<Delivered> entries;
 };
 
-// Polls of random sizes on CPUs with gaps, cut into records anywhere.
-Sound record(const Layout& layout, std::size_t count, std::uint64_t seed) {
+// Records polls of random sizes on CPUs 0, 1000 and 2000, and splits them into records anywhere.
+Generated record(const Layout& layout, std::size_t count, std::uint64_t seed) {
     std::mt19937_64 random(seed);
-    Sound sound;
-    sound.image = make_image(layout, [&](Encoder& encoder) {
+    Generated generated;
+    generated.image = make_image(layout, [&](Encoder& encoder) {
         std::uint64_t now = layout.boot_tb + random() % (400 * 86400 * layout.tb_freq);
-        while (sound.entries.size() < count) {
+        while (generated.entries.size() < count) {
             const std::uint32_t cpu = random() % 3 * 1000;
             std::vector<Fields> entries(1 + random() % 83);
             for (Fields& fields : entries) {
@@ -42,7 +42,7 @@ Sound record(const Layout& layout, std::size_t count, std::uint64_t seed) {
                           now,
                           random(),
                           random()};
-                sound.entries.push_back({cpu, encoder.time_of(now), -1, encode(fields)});
+                generated.entries.push_back({cpu, encoder.time_of(now), -1, encode(fields)});
             }
             encoder.poll(cpu, encoder.time_of(now), entries);
             for (std::uint64_t cuts = random() % 4; cuts > 0; cuts--) {
@@ -50,16 +50,16 @@ Sound record(const Layout& layout, std::size_t count, std::uint64_t seed) {
             }
         }
     });
-    return sound;
+    return generated;
 }
 
 std::vector<Delivered> decode(const Image& image, std::string* warning = nullptr) {
-    Reader reader(image);
-    reader.run(VPA_DTL_OUTPUT_SAMPLES);
+    FakeSession session(image);
+    session.run(PERFX_DTL_OUTPUT_SAMPLES);
     if (warning != nullptr) {
-        *warning = reader.warning();
+        *warning = session.warning();
     }
-    return reader.delivered;
+    return session.delivered;
 }
 
 template <typename Integer>
@@ -89,18 +89,18 @@ bool is_subsequence(const std::vector<Delivered>& part, const std::vector<Delive
 
 TEST(Decoder, AnySplitRingAndByteOrderYieldsEveryEntryInOrder) {
     EXPECT_TRUE(rc::check([] {
-        const Sound sound = record(any_layout(), any_in(0, 2500), any_in(0, 1 << 30));
+        const Generated generated = record(any_layout(), any_in(0, 2500), any_in(0, 1 << 30));
         std::string warning;
-        RC_ASSERT(decode(sound.image, &warning) == sound.entries);
+        RC_ASSERT(decode(generated.image, &warning) == generated.entries);
         RC_ASSERT(warning.empty() || warning.starts_with("Dispatch trace entries were lost where"));
     }));
 }
 
 TEST(Decoder, LargeRingsWrapWithEitherPad) {
     for (const std::uint64_t size : {64 << 10, 128 << 10, 256 << 10}) {
-        const Sound sound = record({.ring_size = size}, size / 12, 1);
+        const Generated generated = record({.ring_size = size}, size / 12, 1);
         std::string warning;
-        EXPECT_TRUE(decode(sound.image, &warning) == sound.entries) << size;
+        EXPECT_TRUE(decode(generated.image, &warning) == generated.entries) << size;
         EXPECT_THAT(warning, HasSubstr("wrapped, 3 times"));
     }
 }
@@ -109,14 +109,14 @@ TEST(Decoder, AnyCutYieldsTheWholeEntriesAndNoOthers) {
     EXPECT_TRUE(rc::check([] {
         Layout layout = any_layout();
         layout.pipe = false;
-        Sound sound = record(layout, any_in(1, 500), any_in(0, 1 << 30));
-        sound.image.bytes.resize(any_in(sound.image.file.begin, sound.image.file.end));
+        Generated generated = record(layout, any_in(1, 500), any_in(0, 1 << 30));
+        generated.image.bytes.resize(any_in(generated.image.file.begin, generated.image.file.end));
         std::string warning;
-        const std::vector<Delivered> entries = decode(sound.image, &warning);
-        RC_ASSERT(is_subsequence(entries, sound.entries));
+        const std::vector<Delivered> entries = decode(generated.image, &warning);
+        RC_ASSERT(is_subsequence(entries, generated.entries));
         RC_ASSERT(warning.find("cut short") != std::string::npos);
-        for (const Delivered& entry : sound.entries) {
-            if (sound.image.bytes.find(entry.entry) != std::string::npos) {
+        for (const Delivered& entry : generated.entries) {
+            if (generated.image.bytes.find(entry.entry) != std::string::npos) {
                 RC_ASSERT(std::count(entries.begin(), entries.end(), entry) == 1);
             }
         }
@@ -151,14 +151,14 @@ protected:
 };
 
 TEST_F(Damage, ABadTimebaseCostsOnlyItsOwnEntry) {
-    const Image sound = image;
+    const Image undamaged = image;
     const std::uint64_t year = layout.tb_freq * 86400 * 365;
     for (const std::string& bad :
          {std::string(48, '\0'), std::string(48, '\xff'),
           encode({.timebase = layout.boot_tb + year}),
           encode({.timebase = layout.boot_tb + 200 * layout.tb_freq}), encode({.timebase = 5})}) {
         for (const std::ptrdiff_t index : {0, 1, 30, 58, 59}) {
-            image = sound;
+            image = undamaged;
             overwrite(header + 48 * (index + 1), bad);
             std::vector<Delivered> spared = expected;
             spared.erase(spared.begin() + index);
@@ -227,14 +227,23 @@ TEST(Clock, IsExactAndInvertibleAtAnyUptime) {
     }));
 }
 
-TEST(CpuList, TakesRangesAndRefusesAllElse) {
-    std::array<bool, VPA_DTL_MAX_CPUS> cpus{};
-    ASSERT_TRUE(vpa_dtl_cpus__parse("1, 4 - 6,8191", cpus.data()));
-    EXPECT_TRUE(cpus[1] && cpus[4] && cpus[5] && cpus[6] && cpus[8191]);
-    EXPECT_EQ(std::count(cpus.begin(), cpus.end(), true), 5);
-    for (const char* list : {"", " ", "1,", "-1", "3-1", "8192", "0-99999999999", "1-2-3", "one"}) {
-        EXPECT_FALSE(vpa_dtl_cpus__parse(list, cpus.data())) << list;
-    }
+// The writer's features are the host name (3), the architecture (6), the number of CPUs (7), the
+// events (12) and the index (18). Their table has 16 bytes for each.
+TEST_F(Damage, ACutLosesTheFeaturesFromThereOn) {
+    image.file.features = 1 << 3 | 1 << 6 | 1 << 7 | 1 << 12 | 1 << 18;
+    image.file.has_tracepoints = true;
+    const auto recover = [&](std::size_t size) {
+        image.bytes.resize(size);
+        return *perfx_dtl_trace__recovery(FakeSession(image).trace());
+    };
+    EXPECT_FALSE(recover(image.bytes.size()).is_needed);
+    const perfx_dtl_recovery last = recover(image.bytes.size() - 1);
+    EXPECT_TRUE(last.is_needed && last.skip_tracepoints && !last.assume_max_cpus);
+    EXPECT_EQ(last.lost_features, 1U << 18);
+    EXPECT_EQ(last.valid_end, image.file.end);
+    const perfx_dtl_recovery all = recover(image.file.end + 8);
+    EXPECT_TRUE(all.assume_max_cpus && all.comp_mmap_len != 0);
+    EXPECT_EQ(all.lost_features, image.file.features);
 }
 
 }  // namespace

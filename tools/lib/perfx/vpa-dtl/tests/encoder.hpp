@@ -7,8 +7,8 @@
 #include <map>
 #include <span>
 #include <string>
-#include <vector>
 
+#include "perfx/base/tests/recording_writer.hpp"
 #include "perfx/vpa-dtl/vpa-dtl.h"
 
 namespace perfx::dtl::testing {
@@ -26,16 +26,16 @@ struct Fields {
     std::uint64_t srr1 = 0x8000000000009033;
 };
 
-constexpr std::uint64_t user_msr = 0x800000000000f033;
-constexpr std::uint64_t kernel_text = 0xc000000000000000;
+constexpr std::uint64_t kUserMsr = 0x800000000000f033;
+constexpr std::uint64_t kKernelText = 0xc000000000000000;
 
-// The 48 bytes.
+// Returns the 48 bytes of an entry.
 std::string encode(const Fields& fields);
 
 struct Layout {
     bool pipe = false;
     bool big_endian = false;
-    // As after perf inject on another kind of machine.
+    // The streams' headers are as after perf inject on another kind of machine.
     bool header_in_other_order = false;
     std::uint32_t cpus = 4;
     std::uint64_t ring_size = 128 << 10;
@@ -52,50 +52,37 @@ public:
     // `out` must be seekable, unless the layout is a pipe's.
     Encoder(const Layout& layout, std::FILE* out);
 
-    // Exact, by 128-bit arithmetic.
+    // The conversion is exact, by 128-bit arithmetic.
     std::uint64_t time_of(std::uint64_t timebase) const;
 
     // The driver copies entries to a CPU's ring. Unlike the real one, it loses none at a wrap.
     void poll(std::uint32_t cpu, std::uint64_t time, std::span<const Fields> entries,
-              vpa_dtl_task task = {0, 0});
+              perfx_dtl_task task = {0, 0});
     // perf moves at most `limit` bytes from a CPU's ring to the file.
     void drain(std::uint32_t cpu, std::size_t limit = SIZE_MAX);
     std::size_t undrained(std::uint32_t cpu) { return rings_[cpu].undrained.size(); }
-    void end_round();
+    void end_round() { writer_.end_round(); }
 
     // A task that exists from the start, with code at [start, end).
-    void add_task(vpa_dtl_task task, const std::string& comm, std::uint64_t start,
+    void add_task(perfx_dtl_task task, const std::string& comm, std::uint64_t start,
                   std::uint64_t end);
-    void switch_task(std::uint32_t cpu, std::uint64_t time, vpa_dtl_task from, vpa_dtl_task to);
+    void switch_task(std::uint32_t cpu, std::uint64_t time, perfx_dtl_task from, perfx_dtl_task to);
 
     // Drains every ring. The result lacks only a descriptor.
-    vpa_dtl_file finish();
+    perfx_dtl_file finish();
 
 private:
-    class Bytes;
     struct Ring {
         std::uint64_t head = 0;
         std::string undrained;
     };
 
-    Bytes bytes() const;
-    Bytes attribute(bool dummy) const;
-    Bytes sample_id(std::uint32_t cpu, std::uint64_t time, vpa_dtl_task task,
-                    std::uint64_t id) const;
-    std::map<unsigned, Bytes> features() const;
-    void write(const std::string& data);
-    void write_record(std::uint32_t type, std::uint16_t misc, const Bytes& body);
-    void write_file_header(std::uint64_t data_size);
-    void write_features();
-    void add_to_ring(std::uint32_t cpu, std::uint64_t time, vpa_dtl_task task,
+    void add_to_ring(std::uint32_t cpu, std::uint64_t time, perfx_dtl_task task,
                      const std::string& data);
 
     Layout layout_;
-    std::FILE* out_;
-    std::uint64_t position_ = 0;
-    std::uint64_t data_offset_ = 0;
+    perfx::testing::RecordingWriter writer_;
     std::map<std::uint32_t, Ring> rings_;
-    std::vector<std::uint64_t> chunk_offsets_;
 };
 
 }  // namespace perfx::dtl::testing

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/vpa-dtl/tests/reader.hpp"
+#include "perfx/vpa-dtl/tests/fake_session.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <stdexcept>
+
+#include "perfx/base/error.h"
 
 namespace perfx::dtl::testing {
 namespace {
@@ -20,7 +22,7 @@ File memory_file() {
     return file;
 }
 
-Reader& reader_of(void* context) { return *static_cast<Reader*>(context); }
+FakeSession& session_of(void* context) { return *static_cast<FakeSession*>(context); }
 
 }  // namespace
 
@@ -36,78 +38,78 @@ Image make_image(const Layout& layout, const std::function<void(Encoder&)>& fill
     return image;
 }
 
-Reader::Reader(const Image& image) {
+FakeSession::FakeSession(const Image& image) {
     const File memory = memory_file();
     std::fwrite(image.bytes.data(), 1, image.bytes.size(), memory.get());
     std::fflush(memory.get());
-    vpa_dtl_file file = image.file;
+    perfx_dtl_file file = image.file;
     file.fd = fileno(memory.get());
-    trace_ = vpa_dtl_trace__open(&file);
+    trace_ = perfx_dtl_trace__new(&file);
     if (trace_ == nullptr) {
         throw std::runtime_error("cannot open the trace");
     }
     request.out = open_memstream(&output_, &output_size_);
-    request.evidence = VPA_DTL_EVIDENCE_SIGHTINGS;
-    request.logged = 7;
+    request.tracking = PERFX_DTL_TRACKING_SAMPLED;
+    request.event_config = 7;
     request.top = 10;
-    request.width = VPA_DTL_MIN_WIDTH;
+    request.width = PERFX_DTL_MIN_WIDTH;
 }
 
-Reader::~Reader() {
-    vpa_dtl_trace__close(trace_);
+FakeSession::~FakeSession() {
+    perfx_dtl_trace__delete(trace_);
     std::fclose(request.out);
     std::free(output_);
 }
 
-vpa_dtl_host Reader::host() {
-    vpa_dtl_host host{};
-    host.context = this;
-    host.is_mapped = [](void*, vpa_dtl_task task, std::uint64_t ip) {
+perfx_dtl_callbacks FakeSession::make_callbacks() {
+    perfx_dtl_callbacks callbacks{};
+    callbacks.context = this;
+    callbacks.is_mapped = [](void*, perfx_dtl_task task, std::uint64_t ip) {
         return ip >> 20 == static_cast<std::uint64_t>(task.tid);
     };
-    host.comm = [](void* context, vpa_dtl_task task) {
-        Reader& self = reader_of(context);
+    callbacks.comm = [](void* context, perfx_dtl_task task) {
+        FakeSession& self = session_of(context);
         self.name_ = self.comm.empty() ? "task" + std::to_string(task.tid) : self.comm;
         return self.name_.c_str();
     };
-    host.locate = [](void* context, vpa_dtl_task, std::uint64_t ip, bool user_mode) {
+    callbacks.locate = [](void* context, perfx_dtl_task, std::uint64_t ip, bool user_mode) {
         if (user_mode) {
-            return vpa_dtl_place{};
+            return perfx_dtl_symbol{};
         }
         const std::uint64_t start = ip & ~0xfffULL;
-        Reader& self = reader_of(context);
-        self.name_ = "f" + std::to_string((start - kernel_text) >> 12);
-        return vpa_dtl_place{self.name_.c_str(), "vmlinux", start, start + 0x1000};
+        FakeSession& self = session_of(context);
+        self.name_ = "f" + std::to_string((start - kKernelText) >> 12);
+        return perfx_dtl_symbol{self.name_.c_str(), "vmlinux", start, start + 0x1000};
     };
-    host.deliver = [](void* context, const vpa_dtl_sample* sample) {
-        Reader& self = reader_of(context);
+    callbacks.deliver = [](void* context, const perfx_dtl_sample* sample) {
+        FakeSession& self = session_of(context);
         self.delivered.push_back({sample->cpu,
                                   sample->time,
                                   sample->task.tid,
-                                  {sample->entry, sample->entry + VPA_DTL_ENTRY_SIZE}});
+                                  {sample->entry, sample->entry + PERFX_DTL_ENTRY_SIZE}});
         return self.delivery_result;
     };
-    return host;
+    return callbacks;
 }
 
-int Reader::start(vpa_dtl_output output) {
-    const vpa_dtl_host callbacks = host();
+int FakeSession::start(perfx_dtl_output output) {
+    const perfx_dtl_callbacks callbacks = make_callbacks();
     std::rewind(request.out);
     delivered.clear();
     request.output = output;
-    return vpa_dtl_trace__start(trace_, &callbacks, &request);
+    return perfx_dtl_trace__start(trace_, &callbacks, &request);
 }
 
-std::string Reader::finish() {
-    if (vpa_dtl_trace__finish(trace_, false) != 0) {
-        throw std::runtime_error(vpa_dtl_trace__error(trace_));
+std::string FakeSession::finish() {
+    if (perfx_dtl_trace__finish(trace_, false) != 0) {
+        throw std::runtime_error(perfx_last_error());
     }
     std::fflush(request.out);
     return {output_, output_size_};
 }
 
-std::string Reader::warning() {
-    const char* text = vpa_dtl_trace__warning(trace_);
+std::string FakeSession::warning() {
+    const char* text = perfx_dtl_trace__warning(trace_);
     return text != nullptr ? text : "";
 }
 

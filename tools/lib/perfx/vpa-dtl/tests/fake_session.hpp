@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Plays perf's part for the C interface, on a recording in memory.
+// Calls the C interface as perf's session does, on a recording in memory.
 #pragma once
 
 #include <functional>
@@ -13,7 +13,7 @@ namespace perfx::dtl::testing {
 
 struct Image {
     std::string bytes;
-    vpa_dtl_file file;
+    perfx_dtl_file file;
 };
 
 Image make_image(const Layout& layout, const std::function<void(Encoder&)>& fill);
@@ -29,29 +29,29 @@ struct Delivered {
 
 // Task N is called "taskN" unless `comm` is set, and has code at N MiB. The kernel has a function
 // "fN" in its Nth page.
-class Reader {
+class FakeSession {
 public:
-    explicit Reader(const Image& image);
-    Reader(const Reader&) = delete;
-    Reader& operator=(const Reader&) = delete;
-    ~Reader();
+    explicit FakeSession(const Image& image);
+    FakeSession(const FakeSession&) = delete;
+    FakeSession& operator=(const FakeSession&) = delete;
+    ~FakeSession();
 
-    vpa_dtl_trace* trace() { return trace_; }
-    int start(vpa_dtl_output output);
+    perfx_dtl_trace* trace() { return trace_; }
+    int start(perfx_dtl_output output);
     // Returns what was written.
     std::string finish();
-    std::string run(vpa_dtl_output output) { return start(output) == 0 ? finish() : ""; }
+    std::string run(perfx_dtl_output output) { return start(output) == 0 ? finish() : ""; }
     std::string warning();
 
-    vpa_dtl_request request{};
+    perfx_dtl_request request{};
     std::string comm;
     int delivery_result = 0;
     std::vector<Delivered> delivered;
 
 private:
-    vpa_dtl_host host();
+    perfx_dtl_callbacks make_callbacks();
 
-    vpa_dtl_trace* trace_ = nullptr;
+    perfx_dtl_trace* trace_ = nullptr;
     std::string name_;
     char* output_ = nullptr;
     std::size_t output_size_ = 0;

@@ -14,12 +14,12 @@ namespace {
 
 using namespace perfx::dtl::testing;
 
-constexpr std::uint64_t kernel_functions = 2000;
-constexpr std::uint64_t function_size = 256;
-constexpr std::uint64_t user_text = 0x10000000;
-constexpr std::uint64_t poll_period = 5'120'000;
+constexpr std::uint64_t kKernelFunctions = 2000;
+constexpr std::uint64_t kFunctionSize = 256;
+constexpr std::uint64_t kUserText = 0x10000000;
+constexpr std::uint64_t kPollPeriod = 5'120'000;
 
-const std::map<std::string, std::string> defaults = {
+const std::map<std::string, std::string> kDefaults = {
     {"entries", "1000"},    {"cpus", "4"},
     {"cpu-step", "1"},      {"per-poll", "40"},
     {"uptime", "100000"},   {"ring", "131072"},
@@ -41,7 +41,7 @@ public:
                   .drain_at_wrap = true},
           encoder_(layout_, stdout),
           every_code_(number("every-code") != 0),
-          wants_truth_(options_["truth"] != defaults.at("truth")),
+          wants_truth_(options_["truth"] != kDefaults.at("truth")),
           truth_(options_["truth"]) {}
 
     void run() {
@@ -51,10 +51,10 @@ public:
         truth_ << "cpu,time_ns,dispatch_reason,preempt_reason,processor_id,enqueue_to_dispatch,"
                   "ready_to_enqueue,waiting_to_ready,timebase,fault_addr,srr0,srr1,tid\n";
         for (std::uint32_t cpu = 0; cpu < layout_.cpus; cpu += step) {
-            encoder_.add_task(worker(cpu), options_["comm"], user_text, user_text + 0x10000);
+            encoder_.add_task(worker(cpu), options_["comm"], kUserText, kUserText + 0x10000);
         }
         std::uint64_t now = layout_.boot_tb + number("uptime") * layout_.tb_freq;
-        for (std::uint64_t left = number("entries"); left != 0; now += poll_period) {
+        for (std::uint64_t left = number("entries"); left != 0; now += kPollPeriod) {
             for (std::uint32_t cpu = 0; cpu < layout_.cpus && left != 0; cpu += step) {
                 const std::uint64_t count = std::min(left, per_poll);
                 run_cpu(cpu, now, count);
@@ -71,16 +71,16 @@ public:
 private:
     std::uint64_t number(const char* name) { return std::stoull(options_[name]); }
     std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
-    static vpa_dtl_task worker(std::uint32_t cpu) {
+    static perfx_dtl_task worker(std::uint32_t cpu) {
         const auto id = static_cast<std::int32_t>(1000 + cpu);
         return {id, id};
     }
 
     void write_kallsyms() {
         std::ofstream out(options_["kallsyms"]);
-        out << fmt::format("{:x} T _text\n", kernel_text);
-        for (std::uint64_t i = 1; i <= kernel_functions; i++) {
-            out << fmt::format("{:x} T function_{}\n", kernel_text + i * function_size, i);
+        out << fmt::format("{:x} T _text\n", kKernelText);
+        for (std::uint64_t i = 1; i <= kKernelFunctions; i++) {
+            out << fmt::format("{:x} T function_{}\n", kKernelText + i * kFunctionSize, i);
         }
     }
 
@@ -94,17 +94,17 @@ private:
             fields.preempt_reason = 2;
             fields.dispatch_reason = below(2) == 0 ? 3 : 10;
             fields.waiting_to_ready = below(room / 2 + 1);
-            fields.srr0 = kernel_text + function_size + 24;
+            fields.srr0 = kKernelText + kFunctionSize + 24;
         } else {
             const bool user = below(5) == 0;
             fields.preempt_reason = below(10) == 0 ? 3 : 4;
             fields.ready_to_enqueue = below(room / 4 + 1);
             fields.srr0 =
-                user ? user_text + 4 * below(64)
-                     : kernel_text +
-                           (2 + (below(kernel_functions - 2) >> below(11))) * function_size +
-                           4 * below(function_size / 4);
-            fields.srr1 = user ? user_msr : fields.srr1;
+                user ? kUserText + 4 * below(64)
+                     : kKernelText +
+                           (2 + (below(kKernelFunctions - 2) >> below(11))) * kFunctionSize +
+                           4 * below(kFunctionSize / 4);
+            fields.srr1 = user ? kUserMsr : fields.srr1;
         }
         if (every_code_) {
             fields.dispatch_reason = code_++;
@@ -116,9 +116,9 @@ private:
 
     // One period between polls. With switches, the idle task has the CPU for each H_CEDE.
     void run_cpu(std::uint32_t cpu, std::uint64_t begin, std::uint64_t count) {
-        const std::uint64_t room = poll_period / count / 2;
-        vpa_dtl_task task = worker(cpu);
-        const auto switch_to = [&](vpa_dtl_task next, std::uint64_t timebase) {
+        const std::uint64_t room = kPollPeriod / count / 2;
+        perfx_dtl_task task = worker(cpu);
+        const auto switch_to = [&](perfx_dtl_task next, std::uint64_t timebase) {
             if (layout_.switch_events && next.tid != task.tid) {
                 encoder_.switch_task(cpu, encoder_.time_of(timebase), task, next);
             }
@@ -128,17 +128,17 @@ private:
         for (std::uint64_t i = 0; i < count; i++) {
             const Fields& fields =
                 entries_.emplace_back(invent(begin + (2 * i + 1) * room + below(room), room));
-            switch_to(fields.preempt_reason == 2 ? vpa_dtl_task{0, 0} : worker(cpu),
+            switch_to(fields.preempt_reason == 2 ? perfx_dtl_task{0, 0} : worker(cpu),
                       begin + 2 * i * room + 1);
             if (wants_truth_) {
                 write_truth(cpu, fields, task);
             }
         }
-        switch_to(worker(cpu), begin + poll_period);
-        encoder_.poll(cpu, encoder_.time_of(begin + poll_period), entries_, task);
+        switch_to(worker(cpu), begin + kPollPeriod);
+        encoder_.poll(cpu, encoder_.time_of(begin + kPollPeriod), entries_, task);
     }
 
-    void write_truth(std::uint32_t cpu, const Fields& f, vpa_dtl_task task) {
+    void write_truth(std::uint32_t cpu, const Fields& f, perfx_dtl_task task) {
         truth_ << fmt::format("{},{},{},{},{},{},{},{},{},{:#x},{:#x},{:#x},{}\n", cpu,
                               encoder_.time_of(f.timebase), f.dispatch_reason, f.preempt_reason,
                               f.processor_id, f.enqueue_to_dispatch, f.ready_to_enqueue,
@@ -160,12 +160,12 @@ private:
 }  // namespace
 
 int main(int argc, char** argv) try {
-    std::map<std::string, std::string> options = defaults;
+    std::map<std::string, std::string> options = kDefaults;
     for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
         const std::size_t equals = word.find('=');
         if (equals == std::string::npos || !options.contains(word.substr(0, equals))) {
             fmt::print(stderr, "usage: generate [NAME=VALUE...] >FILE; the defaults are:\n");
-            for (const auto& [name, value] : defaults) {
+            for (const auto& [name, value] : kDefaults) {
                 fmt::print(stderr, "  {}={}\n", name, value);
             }
             return 2;

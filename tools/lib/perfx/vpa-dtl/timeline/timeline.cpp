@@ -14,7 +14,7 @@ Interval choose_window(const SinkSetup& setup) {
     }
     const std::optional<Span> span = measure_span(setup.recording, setup.streams);
     if (span) {
-        const Interval window{std::max(span->first_theft, intervals[0].first),
+        const Interval window{std::max(span->first_steal, intervals[0].first),
                               std::min(span->dispatches.last, intervals[0].last)};
         if (window.first < window.last) {
             return window;
@@ -29,12 +29,12 @@ Interval choose_window(const SinkSetup& setup) {
 Timeline::Timeline(const SinkSetup& setup)
     : clock_(setup.recording.clock()),
       streams_(setup.streams),
-      names_(setup.names),
+      resolver_(setup.resolver),
       window_(choose_window(setup)),
       lanes_(setup.streams.size()) {}
 
 void Timeline::take(const Run& run) {
-    Lane& lane = lanes_[run.lane];
+    Lane& lane = lanes_[run.cpu_index];
     for (std::size_t i = 0; i < run.count; i++) {
         const Entry entry = run[i];
         const std::uint64_t now = entry.timebase();
@@ -50,22 +50,22 @@ void Timeline::take(const Run& run) {
         const bool after_gap = passed != lane.after_gaps.begin();
         lane.after_gaps.erase(lane.after_gaps.begin(), passed);
         if (lane.last_dispatch != 0) {
-            clip_and_draw({run.lane, after_gap ? State::unknown : State::running,
+            clip_and_draw({run.cpu_index, after_gap ? State::unknown : State::running,
                            lane.last_dispatch, stopped});
         }
         const State not_ready =
-            entry.preempt_reason() == preempt_cede ? State::idle : State::blocked;
-        clip_and_draw({run.lane, not_ready, stopped, ready}, &entry, run.witness);
-        clip_and_draw({run.lane, State::entitlement, ready, queued}, &entry, run.witness);
-        clip_and_draw({run.lane, State::processor, queued, now}, &entry, run.witness);
+            entry.preempt_reason() == kPreemptCede ? State::idle : State::blocked;
+        clip_and_draw({run.cpu_index, not_ready, stopped, ready}, &entry, run.running_task);
+        clip_and_draw({run.cpu_index, State::entitlement, ready, queued}, &entry, run.running_task);
+        clip_and_draw({run.cpu_index, State::processor, queued, now}, &entry, run.running_task);
         lane.last_dispatch = now;
     }
 }
 
 void Timeline::take(const Gap& gap) {
-    Lane& lane = lanes_[gap.lane];
+    Lane& lane = lanes_[gap.cpu_index];
     if (gap.before <= lane.last_dispatch) {
-        clip_and_draw({gap.lane, State::unknown, gap.after, gap.until});
+        clip_and_draw({gap.cpu_index, State::unknown, gap.after, gap.until});
     } else if (gap.after != gap.before) {
         lane.after_gaps.insert(
             std::upper_bound(lane.after_gaps.begin(), lane.after_gaps.end(), gap.before),
@@ -73,11 +73,11 @@ void Timeline::take(const Gap& gap) {
     }
 }
 
-void Timeline::clip_and_draw(Slice slice, const Entry* cause, const Witness& witness) {
+void Timeline::clip_and_draw(Slice slice, const Entry* cause, const RunningTask& running_task) {
     slice.begin = std::max(slice.begin, window_.first);
     slice.end = std::min(slice.end, window_.last);
     if (slice.begin < slice.end) {
-        draw(slice, cause, witness);
+        draw(slice, cause, running_task);
     }
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// What each virtual CPU was doing when. An entry tells of the time since the dispatch before it:
-// the CPU ran, stopped, became ready, regained entitlement, and got a physical processor.
+// The timeline shows what each virtual CPU was doing when. An entry describes the time since the
+// previous dispatch: the CPU ran, stopped, became ready, regained entitlement, and got a physical
+// processor.
 #pragma once
 
 #include <memory>
@@ -10,7 +11,7 @@
 
 namespace perfx::dtl {
 
-// In the order in which the picture stacks them, from the bottom.
+// The states are in the order in which the picture stacks them, from the bottom.
 enum class State { processor, entitlement, blocked, running, idle, unknown };
 
 struct StateStyle {
@@ -22,7 +23,7 @@ struct StateStyle {
 };
 
 // The colours stay apart for readers with any common kind of colour blindness.
-constexpr StateStyle state_styles[] = {
+constexpr StateStyle kStateStyles[] = {
     {"stolen: waiting for a processor", "stolen", "#b2182b", "terrible"},
     {"stolen: waiting for entitlement", "stolen", "#f4a030", "bad"},
     {"blocked (lock, page fault)", "blocked", "#54278f", "thread_state_uninterruptible"},
@@ -30,16 +31,16 @@ constexpr StateStyle state_styles[] = {
     {"idle", "idle", "#e8ecef", "thread_state_sleeping"},
     {"entries lost", "unknown", "#4d4d4d", "black"},
 };
-constexpr std::size_t state_count = std::size(state_styles);
+constexpr std::size_t kStateCount = std::size(kStateStyles);
 
 inline const StateStyle& style_of(State state) {
-    return state_styles[static_cast<std::size_t>(state)];
+    return kStateStyles[static_cast<std::size_t>(state)];
 }
 inline bool is_stolen(State state) {
     return state == State::processor || state == State::entitlement;
 }
 
-// Timebases; `end` is not included.
+// A range of timebases in one state, without its `end`. The picture has a lane for each CPU.
 struct Slice {
     std::size_t lane;
     State state;
@@ -57,12 +58,12 @@ public:
 
 protected:
     // `cause` is the dispatch that ended the wait, and null for a running or unknown slice. Slices
-    // do not overlap, except that a gap which is learnt late lies over a running slice.
-    virtual void draw(const Slice& slice, const Entry* cause, const Witness& witness) = 0;
+    // do not overlap, except that a gap which is reported late lies over a running slice.
+    virtual void draw(const Slice& slice, const Entry* cause, const RunningTask& running_task) = 0;
 
     const Clock& clock_;
     const std::vector<const Stream*>& streams_;
-    Names& names_;
+    Resolver& resolver_;
     const Interval window_;
 
 private:
@@ -72,7 +73,8 @@ private:
         std::vector<std::uint64_t> after_gaps;
     };
 
-    void clip_and_draw(Slice slice, const Entry* cause = nullptr, const Witness& witness = {});
+    void clip_and_draw(Slice slice, const Entry* cause = nullptr,
+                       const RunningTask& running_task = {});
 
     std::vector<Lane> lanes_;
 };

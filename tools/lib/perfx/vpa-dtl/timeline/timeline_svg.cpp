@@ -16,18 +16,18 @@
 namespace perfx::dtl {
 namespace {
 
-// Pixels.
-constexpr int left_margin = 72;
-constexpr int right_margin = 190;
-constexpr int top_margin = 92;
-constexpr int bottom_margin = 44;
-constexpr int font_size = 12;
-constexpr int min_tick_spacing = 110;
-constexpr int height_for_lanes = 1600;
-constexpr int min_lane_pitch = 5;
-constexpr int max_lane_pitch = 48;
+// These sizes are in pixels.
+constexpr int kLeftMargin = 72;
+constexpr int kRightMargin = 190;
+constexpr int kTopMargin = 92;
+constexpr int kBottomMargin = 44;
+constexpr int kFontSize = 12;
+constexpr int kMinTickSpacing = 110;
+constexpr int kHeightForLanes = 1600;
+constexpr int kMinLanePitch = 5;
+constexpr int kMaxLanePitch = 48;
 
-using Column = std::array<float, state_count>;
+using Column = std::array<float, kStateCount>;
 
 std::string escape(std::string_view name) { return text::escape_xml(text::printable(name)); }
 
@@ -36,16 +36,16 @@ public:
     explicit SvgTimeline(const SinkSetup& setup)
         : Timeline(setup),
           out_(setup.request.out),
-          logged_(setup.request.logged),
-          width_(std::max(static_cast<int>(setup.request.width), left_margin + right_margin + 1)),
-          columns_(width_ - left_margin - right_margin),
+          event_config_(setup.request.event_config),
+          width_(std::max(static_cast<int>(setup.request.width), kLeftMargin + kRightMargin + 1)),
+          columns_(width_ - kLeftMargin - kRightMargin),
           columns_per_tick_(columns_ / static_cast<double>(window_.last - window_.first)),
           lane_count_(static_cast<int>(streams_.size())),
-          pitch_(std::clamp(height_for_lanes / lane_count_, min_lane_pitch, max_lane_pitch)),
+          pitch_(std::clamp(kHeightForLanes / lane_count_, kMinLanePitch, kMaxLanePitch)),
           lane_height_(pitch_ - std::max(1, pitch_ / 6)),
           lanes_(streams_.size(), Lane{std::vector<Column>(columns_)}) {}
 
-    void finish(const Findings& /*findings*/) override {
+    void finish(const Diagnostics& /*diagnostics*/) override {
         write_heading();
         write_axis();
         for (int index = 0; index < lane_count_; index++) {
@@ -74,7 +74,7 @@ private:
         return static_cast<double>(timebase - window_.first) * columns_per_tick_;
     }
 
-    void draw(const Slice& slice, const Entry* cause, const Witness& witness) override {
+    void draw(const Slice& slice, const Entry* cause, const RunningTask& running_task) override {
         Lane& lane = lanes_[slice.lane];
         const double begin = column_at(slice.begin);
         const double end = column_at(slice.end);
@@ -83,21 +83,22 @@ private:
                 std::min<double>(end, column + 1) - std::max<double>(begin, column));
         }
         if (cause != nullptr && is_stolen(slice.state)) {
-            note_theft(lane, slice, *cause, names_.task_of(*cause, witness));
+            add_steal(lane, slice, *cause, resolver_.task_of(*cause, running_task));
         }
     }
 
-    void note_theft(Lane& lane, const Slice& slice, Entry entry, Task task) {
-        const std::uint32_t task_index = names_.task_index(task);
+    void add_steal(Lane& lane, const Slice& slice, Entry entry, Task task) {
+        const std::uint32_t task_index = resolver_.task_index(task);
         lane.stolen += slice.end - slice.begin;
         lane.stolen_by_task[task_index] += slice.end - slice.begin;
         if (entry.stolen() > lane.worst.stolen) {
-            lane.worst = {entry.stolen(), std::min(entry.timebase(), window_.last),
-                          fmt::format("{} stolen from {} in {} after {}, until {}",
-                                      duration(entry.stolen()), names_.tasks()[task_index].label(),
-                                      names_.describe(names_.locate(task, entry), entry.srr0()),
-                                      preempt_reason_name(entry.preempt_reason()),
-                                      text::decimal(clock_.time_of(entry.timebase()) / 1000, 6))};
+            lane.worst = {
+                entry.stolen(), std::min(entry.timebase(), window_.last),
+                fmt::format("{} stolen from {} in {} after {}, until {}", duration(entry.stolen()),
+                            resolver_.tasks()[task_index].label(),
+                            resolver_.describe(resolver_.locate(task, entry), entry.srr0()),
+                            preempt_reason_name(entry.preempt_reason()),
+                            text::decimal(clock_.time_of(entry.timebase()) / 1000, 6))};
         }
     }
 
@@ -113,7 +114,7 @@ private:
                              static_cast<double>(window_.last - window_.first) * lanes);
     }
 
-    int lanes_bottom() const { return top_margin + pitch_ * (lane_count_ - 1) + lane_height_; }
+    int lanes_bottom() const { return kTopMargin + pitch_ * (lane_count_ - 1) + lane_height_; }
 
     void write_heading() {
         std::uint64_t stolen = 0;
@@ -131,46 +132,46 @@ private:
             "<title>{3}</title>\n<rect width='{0}' height='{1}' fill='#fff'/>\n"
             "<text x='{4}' y='24' font-size='16' font-weight='bold'>{3}</text>\n"
             "<text x='{5}' y='{6}' fill='#555'>Stolen, and most from</text>\n",
-            width_, lanes_bottom() + bottom_margin, font_size, title, left_margin,
-            left_margin + columns_ + 10, top_margin - 8);
+            width_, lanes_bottom() + kBottomMargin, kFontSize, title, kLeftMargin,
+            kLeftMargin + columns_ + 10, kTopMargin - 8);
         write_legend();
     }
 
     void write_legend() {
-        constexpr double em_per_character = 0.56;
-        constexpr int swatch = 12;
-        int x = left_margin;
+        constexpr double kEmPerCharacter = 0.56;
+        constexpr int kSwatch = 12;
+        int x = kLeftMargin;
         int y = 48;
         const auto place = [&](std::string_view name) {
             const int size =
-                static_cast<int>(em_per_character * font_size * static_cast<double>(name.size())) +
-                3 * swatch;
+                static_cast<int>(kEmPerCharacter * kFontSize * static_cast<double>(name.size())) +
+                3 * kSwatch;
             if (x + size > width_) {
-                x = left_margin;
+                x = kLeftMargin;
                 y += 18;
             }
-            write("<text x='{}' y='{}'>{}</text>", x + swatch + 5, y, name);
+            write("<text x='{}' y='{}'>{}</text>", x + kSwatch + 5, y, name);
             return std::exchange(x, x + size);
         };
         for (const State state : {State::running, State::idle, State::processor, State::entitlement,
                                   State::blocked, State::unknown}) {
             const int left = place(style_of(state).name);
             write("<rect x='{}' y='{}' width='{}' height='{}' fill='{}' stroke='#999'/>\n", left,
-                  y - swatch + 2, swatch, swatch, style_of(state).colour);
+                  y - kSwatch + 2, kSwatch, kSwatch, style_of(state).colour);
         }
         const int left = place("worst dispatch");
-        write("<path d='M{} {}l-4-7h8z'/>\n", left + swatch / 2, y);
+        write("<path d='M{} {}l-4-7h8z'/>\n", left + kSwatch / 2, y);
     }
 
     void write_axis() {
         const std::uint64_t first = clock_.time_of(window_.first);
         const std::uint64_t last = clock_.time_of(window_.last);
         // The smallest of 1, 2, 5, 10, 20... ns that leaves room for the labels.
-        const std::uint64_t least = (last - first) / std::max(1, columns_ / min_tick_spacing);
+        const std::uint64_t least = (last - first) / std::max(1, columns_ / kMinTickSpacing);
         std::uint64_t unit = 1;
-        unsigned places = 9;
+        unsigned symbols = 9;
         for (; unit * 5 < least; unit *= 10) {
-            places -= places > 0 ? 1 : 0;
+            symbols -= symbols > 0 ? 1 : 0;
         }
         const std::uint64_t step = unit * (unit >= least ? 1 : unit * 2 >= least ? 2 : 5);
         for (std::uint64_t time = (first + step - 1) / step * step; time <= last; time += step) {
@@ -179,59 +180,59 @@ private:
             write(
                 "<path d='M{0:.1f} {1}v5' stroke='#555'/>"
                 "<text x='{0:.1f}' y='{2}' text-anchor='middle'>{3}</text>\n",
-                left_margin + column_at(timebase), lanes_bottom() + 1, lanes_bottom() + 19,
-                text::decimal(time / std::min(unit, Clock::ns_per_second), places));
+                kLeftMargin + column_at(timebase), lanes_bottom() + 1, lanes_bottom() + 19,
+                text::decimal(time / std::min(unit, Clock::kNsPerSecond), symbols));
         }
         write(
             "<text x='{}' y='{}' text-anchor='middle' fill='#555'>Seconds, as in perf script. "
             "{}</text>\n",
-            left_margin + columns_ / 2, lanes_bottom() + 36, describe_partial_log(logged_));
+            kLeftMargin + columns_ / 2, lanes_bottom() + 36, describe_partial_log(event_config_));
     }
 
     void write_lane(int index) {
         const Lane& lane = lanes_[index];
-        const int top = top_margin + pitch_ * index;
+        const int top = kTopMargin + pitch_ * index;
         const std::uint32_t cpu = streams_[index]->cpu;
-        const auto victim =
+        const auto most_stolen_from =
             std::max_element(lane.stolen_by_task.begin(), lane.stolen_by_task.end(),
                              [](const auto& a, const auto& b) { return a.second < b.second; });
-        const std::string task = victim != lane.stolen_by_task.end()
-                                     ? escape(names_.tasks()[victim->first].label())
+        const std::string task = most_stolen_from != lane.stolen_by_task.end()
+                                     ? escape(resolver_.tasks()[most_stolen_from->first].label())
                                      : "";
 
         write("<g><title>CPU {}: {} stolen{}{}</title>\n", cpu, duration(lane.stolen),
               task.empty() ? "" : ", most from ", task);
         // Narrow lanes have no room for a label each.
-        if (index % ((font_size + pitch_) / pitch_) == 0) {
+        if (index % ((kFontSize + pitch_) / pitch_) == 0) {
             write(
                 "<text x='{1}' y='{0}' text-anchor='end'>CPU {2}</text>"
                 "<text x='{3}' y='{0}' text-anchor='end'>{4}</text><text x='{5}' "
                 "y='{0}'>{6}</text>\n",
-                top + lane_height_ / 2 + font_size / 3, left_margin - 8, cpu,
-                left_margin + columns_ + 52, share(lane.stolen, 1), left_margin + columns_ + 60,
+                top + lane_height_ / 2 + kFontSize / 3, kLeftMargin - 8, cpu,
+                kLeftMargin + columns_ + 52, share(lane.stolen, 1), kLeftMargin + columns_ + 60,
                 task);
         }
         write_bars(lane, top + lane_height_);
-        if (lane.worst.stolen != 0 && pitch_ > font_size) {
+        if (lane.worst.stolen != 0 && pitch_ > kFontSize) {
             write("<path d='M{:.1f} {}l-4-7h8z'><title>{}</title></path>\n",
-                  left_margin + column_at(lane.worst.timebase), top + 1,
+                  kLeftMargin + column_at(lane.worst.timebase), top + 1,
                   escape(lane.worst.description));
         }
         write("</g>\n");
     }
 
     // Where each state's part of a column ends, in pixels from the bottom.
-    std::array<int, state_count> stack(Column shares) const {
+    std::array<int, kStateCount> stack(Column shares) const {
         float sum = 0;
         for (const float part : shares) {
             sum += part;
         }
-        // A gap that was learnt late lies over running time.
+        // A gap that was reported late overlaps running time, which is reduced to make room.
         float& running = shares[static_cast<std::size_t>(State::running)];
         running -= std::clamp(sum - 1, 0.0F, running);
-        std::array<int, state_count> tops{};
+        std::array<int, kStateCount> tops{};
         sum = 0;
-        for (std::size_t state = 0; state < state_count; state++) {
+        for (std::size_t state = 0; state < kStateCount; state++) {
             sum += shares[state];
             tops[state] = static_cast<int>(
                 std::lround(std::min(sum, 1.0F) * static_cast<float>(lane_height_)));
@@ -239,14 +240,14 @@ private:
         return tops;
     }
 
-    // One outline for each state, from the top of the stack down, each painted over the last.
+    // Draws one outline for each state, from the top of the stack down, each over the last.
     void write_bars(const Lane& lane, int bottom) {
-        std::vector<std::array<int, state_count>> stacks;
+        std::vector<std::array<int, kStateCount>> stacks;
         stacks.reserve(lane.columns.size());
         for (const Column& column : lane.columns) {
             stacks.push_back(stack(column));
         }
-        for (std::size_t state = state_count; state-- > 0;) {
+        for (std::size_t state = kStateCount; state-- > 0;) {
             const bool shows = std::any_of(stacks.begin(), stacks.end(), [&](const auto& tops) {
                 return tops[state] > (state > 0 ? tops[state - 1] : 0);
             });
@@ -254,7 +255,7 @@ private:
                 continue;
             }
             write("<path class='{}' fill='{}' shape-rendering='crispEdges' d='M{} {}",
-                  state_styles[state].category, state_styles[state].colour, left_margin, bottom);
+                  kStateStyles[state].category, kStateStyles[state].colour, kLeftMargin, bottom);
             int height = 0;
             for (std::size_t begin = 0, end = 0; begin < stacks.size(); begin = end) {
                 while (end < stacks.size() && stacks[end][state] == stacks[begin][state]) {
@@ -268,7 +269,7 @@ private:
     }
 
     std::FILE* out_;
-    std::uint64_t logged_;
+    std::uint64_t event_config_;
     int width_;
     int columns_;
     double columns_per_tick_;
