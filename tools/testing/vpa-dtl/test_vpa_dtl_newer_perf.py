@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """What newer versions of perf write, in any command."""
-import itertools
-import pathlib
-import struct
-import unittest
 
-from harness import FEATURE, assert_same, attributes, load, perf, records, script, truth
+import itertools
+import struct
+
+import pytest
+
+from dtl_recordings import (ATTR, COMPRESSED2, FEATURE, assert_same, attributes, entries, inject, load, perf, records, refusal,
+                            script, truth)
+
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def compress(data):
@@ -23,45 +27,47 @@ def compress(data):
             block = plain[start:start + 5001]
             payload, frame_header = frame_header + struct.pack("<I", len(block) << 3)[:3] + block, b""
             padded = payload + bytes(-len(payload) % 8)
-            out += struct.pack("<IHHQ", 83, 0, 16 + len(padded), len(payload)) + padded
+            out += struct.pack("<IHHQ", COMPRESSED2, 0, 16 + len(padded), len(payload)) + padded
     return out
 
 
-class NewerPerf(unittest.TestCase):
-    def test_larger_attributes_and_unknown_features(self):
-        for name, command, text in (("basic", "evlist", "vpa_dtl/dtl_all"), ("basic", "report --stats", "AUXTRACE events"),
-                                    ("basic", "report --header-only", "ppc64le"),
-                                    ("pipe", "report --header-only", "ppc64le")):
-            with self.subTest(name=name, command=command):
-                result = perf(*command.split(), data=load(name + ".attr144"))
-                self.assertIn(text, result.out)
-                self.assertEqual(result.err, "")
+@pytest.mark.parametrize("name, command, text", [
+    ("basic", "evlist", "vpa_dtl/dtl_all"), ("basic", "report --stats", "AUXTRACE events"),
+    ("basic", "report --header-only", "ppc64le"), ("pipe", "report --header-only", "ppc64le")])
+def test_larger_attributes_and_unknown_features_are_read(name, command, text):
+    assert perf(*command.split(), data=load(name + ".attr144")).says(text).err == ""
 
-    def test_inject_writes_them_back_readably(self):
-        for name in ("basic.attr144", "pipe.attr144"):
-            perf("inject", "-b", "-o", "out.data", data=load(name))
-            assert_same(script(pathlib.Path("out.data").read_bytes()).rows, truth(name))
 
-    def test_a_set_byte_beyond_the_known_attribute_refuses_a_file(self):
-        data = load("basic.attr144")
-        data[attributes(data)[1] + 139] = 1
-        for command in ("script", "report", "evlist", "dtl summary"):
-            self.assertIn("offset 139", perf(*command.split(), data=data, ok=False).err)
+@pytest.mark.parametrize("name", ["basic.attr144", "pipe.attr144"])
+def test_inject_writes_larger_attributes_back_readably(name):
+    assert_same(entries(script(inject(load(name), "out.data", "-b"))), truth(name))
 
-    def test_a_set_byte_beyond_the_known_attribute_is_warned_of_in_a_pipe(self):
-        data = load("pipe.attr144")
-        data[records(data, 64)[0].offset + 8 + 143] = 1
-        result = script(data, piped=True)
-        self.assertIn("offset 143", result.err)
-        assert_same(result.rows, truth("pipe"))
 
-    def test_compressed_records(self):
-        if "zstd: [ on" not in perf("version", "--build-options").out:
-            self.skipTest("this perf is built without zstd")
-        data = load("pipe.attr144")
-        self.assertEqual(script(compress(data), piped=True).out, script(data).out)
+@pytest.mark.parametrize("command", ["script", "report", "evlist", "dtl summary"])
+def test_a_set_byte_beyond_the_known_attribute_refuses_a_file(command):
+    data = load("basic.attr144")
+    data[attributes(data)[1] + 139] = 1
+    assert "offset 139" in refusal(*command.split(), data=data)
 
-    def test_a_compressed_record_that_claims_too_much(self):
-        data = compress(load("pipe.attr144"))
-        struct.pack_into("<Q", data, records(data, 83)[0].offset + 8, 1 << 40)
-        self.assertIn("failed to process type: 83", perf("script", data=data, ok=None).err)
+
+def test_a_set_byte_beyond_the_known_attribute_is_warned_of_in_a_pipe():
+    data = load("pipe.attr144")
+    data[records(data, ATTR)[0].offset + 8 + 143] = 1
+    result = script(data, piped=True)
+    assert "offset 143" in result.err
+    assert_same(entries(result), truth("pipe"))
+
+
+def test_compressed_records_give_the_same_output():
+    if "zstd: [ on" not in perf("version", "--build-options").out:
+        pytest.skip("this perf is built without zstd")
+    data = load("pipe.attr144")
+    result = script(compress(data), piped=True)
+    assert_same(entries(result), truth("pipe"))
+    assert result.out == script(data).out
+
+
+def test_a_compressed_record_that_claims_too_much_is_reported():
+    data = compress(load("pipe.attr144"))
+    struct.pack_into("<Q", data, records(data, COMPRESSED2)[0].offset + 8, 1 << 40)
+    assert "failed to process type: 83" in perf("script", data=data, check=False).err

@@ -11,7 +11,7 @@ PATH=$ROOT/build:$PATH
 export PERF_PAGER=cat
 input="-i tools/testing/vpa-dtl/data/sched.data --kallsyms tools/testing/vpa-dtl/data/kallsyms.txt"
 
-heading "POWER's dispatch trace: who stole the time"
+heading "POWER's dispatch trace: how much time was stolen, why and from whom"
 echo "A real kernel and perf recorded this file in an emulated POWER guest; its waits are invented."
 show "perf dtl summary --top 3 $input"
 show "perf script --cpu 1 $input | grep -B 1 vpa-dtl | sed -n 1,2p"
