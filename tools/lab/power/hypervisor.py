@@ -22,7 +22,7 @@ BURSTS, BURST_SIZE = 30, 10
 # From LoPAR: the log's geometry, and where the virtual processor area has its index.
 LOG_ENTRIES, ENTRY = 85, struct.Struct(">BBHIIIQQQQ")
 DTL_INDEX_OFFSET = 536
-# CPU, timebase, the three waits, processor_id, srr0.
+# perf script prints the CPU, the timebase, the three waits, processor_id and srr0.
 PRINTED = re.compile(r"\[(\d+)\] +timebase: (\d+) .*dispatch_time:(\d+), .*enqueue_time:(\d+), "
                      r".*ready_time:(\d+), processor_id: (\d+), .*srr0:(0x\w+)")
 
@@ -37,10 +37,10 @@ class Hypervisor:
         with open("memory", "r+b") as memory:
             self.memory = mmap.mmap(memory.fileno(), MEMORY)
         self.random = random.Random(1)
-        self.ask("qmp_capabilities")
-        self.ask("migrate-set-capabilities", capabilities=[{"capability": "x-ignore-shared", "state": True}])
+        self.qmp("qmp_capabilities")
+        self.qmp("migrate-set-capabilities", capabilities=[{"capability": "x-ignore-shared", "state": True}])
 
-    def ask(self, command: str, **arguments: object) -> str:
+    def qmp(self, command: str, **arguments: object) -> str:
         print(json.dumps({"execute": command, "arguments": arguments}), file=self.monitor, flush=True)
         for reply in map(json.loads, self.monitor):
             if "return" in reply:
@@ -50,15 +50,15 @@ class Hypervisor:
         sys.exit("QEMU has ended")
 
     def registered_areas(self) -> list[tuple[int, int]]:
-        """Each CPU's virtual processor area and log. QEMU tells them only to a migration."""
-        self.ask("stop")
-        self.ask("migrate", uri="exec:cat >state.new && mv state.new state")
+        """Each CPU's virtual processor area and log. QEMU shows their addresses only in a migration stream."""
+        self.qmp("stop")
+        self.qmp("migrate", uri="exec:cat >state.new && mv state.new state")
         state = pathlib.Path("state")
-        while "'completed'" not in self.ask("query-migrate") or not state.exists():
+        while "'completed'" not in self.qmp("query-migrate") or not state.exists():
             time.sleep(0.1)
         saved = state.read_bytes()
         state.unlink()
-        self.ask("cont")
+        self.qmp("cont")
 
         def addresses(section: bytes) -> list[int]:
             found = re.findall(section + b"\0\0\0\1(.{8})", saved, re.DOTALL)
@@ -67,7 +67,7 @@ class Hypervisor:
         return list(zip(addresses(b"spapr_cpu/vpa"), addresses(b"spapr_cpu/vpa/dtl"), strict=True))
 
     def log_dispatches(self, cpu: int, area: int, log: int) -> list[Row]:
-        registers = self.ask("human-monitor-command", **{"command-line": "info registers", "cpu-index": cpu})
+        registers = self.qmp("human-monitor-command", **{"command-line": "info registers", "cpu-index": cpu})
         found = re.search(r"NIP (\w+).*MSR (\w+).*TB \d+ (\d+)", registers, re.DOTALL)
         if not found:
             sys.exit(f"cannot read these registers:\n{registers}")
@@ -87,16 +87,17 @@ class Hypervisor:
         areas, rows = self.registered_areas(), []
         for _ in range(BURSTS):
             time.sleep(0.1)
-            self.ask("stop")
+            self.qmp("stop")
             for cpu, (area, log) in enumerate(areas):
                 rows += self.log_dispatches(cpu, area, log)
-            self.ask("cont")
+            self.qmp("cont")
         return rows
 
 
-def converse(guest: "subprocess.Popen[str]") -> bool:
+def run_job(guest: "subprocess.Popen[str]") -> bool:
+    """Follows the @ lines of the guest's init. Returns whether perf read back every entry that was logged."""
     assert guest.stdin and guest.stdout
-    hypervisor, injected, read, verdicts = None, [], [], []
+    hypervisor, injected, read, matches = None, [], [], []
     for line in map(str.rstrip, guest.stdout):
         if entry := PRINTED.search(line):
             read.append(tuple(int(field, 16 if "x" in field else 10) for field in entry.groups()))
@@ -105,10 +106,10 @@ def converse(guest: "subprocess.Popen[str]") -> bool:
             injected, read = hypervisor.inject(), []
             print(file=guest.stdin, flush=True)
         elif line == "@compare":
-            verdicts.append(len(injected) == CPUS * BURSTS * BURST_SIZE and sorted(read) == sorted(injected))
-            print(f"{len(injected)} entries logged, {len(read)} read back: {'same' if verdicts[-1] else 'DIFFERENT'}")
+            matches.append(len(injected) == CPUS * BURSTS * BURST_SIZE and sorted(read) == sorted(injected))
+            print(f"{len(injected)} entries logged, {len(read)} read back: {'same' if matches[-1] else 'DIFFERENT'}")
         elif line == "@done":
-            return bool(verdicts) and all(verdicts)
+            return bool(matches) and all(matches)
         else:
             print(line, flush=True)
     return False
@@ -125,7 +126,7 @@ def main(kernel: str, initrd: str) -> int:
         timer = threading.Timer(TIMEOUT_SECONDS, guest.kill)
         timer.start()
         try:
-            return 0 if converse(guest) else 1
+            return 0 if run_job(guest) else 1
         finally:
             timer.cancel()
             guest.kill()
