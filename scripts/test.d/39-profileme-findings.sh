@@ -33,13 +33,14 @@ checker_can_fail() {
 	refuses "s['rows'][0]['dtb'] = {'value': 1.028}" 'dtb is 102.8%'
 }
 
-# The handler has 400 instructions, so only a short period gives each access its 25 or so samples.
+# Each access gets 20 samples. A turn of the loop is 400 instructions, which a period's variation must span.
+# The run must also be long beside the kernel's first warnings, which it prints with interrupts off.
 handler_is_charged() {
 	"${ALPHA_CROSS}gcc" -O2 -g "$PROGRAM_LDFLAGS" -o unaligned "$ROOT/scripts/test.d/profileme-report/unaligned.c"
 	"$ROOT/scripts/lab" alpha --cpus 1 --truth truth.csv -- sh -c "
 		echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-		perf --buildid-dir symbols profileme record -q -o perf.data -m 4096 -c 1000 ./unaligned 20000"
+		perf --buildid-dir symbols profileme record -q -o perf.data -m 4096 -c 4001 ./unaligned 80000"
 	report_recording
 	judge_findings report.json | tee -a figures
 	"$PYTHON" -B "$ROOT/scripts/test.d/profileme-report/unaligned.py" truth.csv report.json | tee -a figures

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from truth import read_truth
 
-# The share is near 0.86. The rest has some 2500 samples, which are as good as 500 of one weight. So it is
-# known to 5%, which is 0.6 points of the whole. This allows four times that, and a point for the cycles
-# that the retire delay misses.
+# The share is near 0.94. The rest has some 1000 samples, which are as good as 200 of one weight. So it is
+# known to 7%, which is 0.4 points of the whole. This allows four times that, and two points for handler code
+# that other traps share, whose part the report estimates.
 MOST_ERROR = 0.035
 
 
