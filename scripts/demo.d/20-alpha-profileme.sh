@@ -4,17 +4,17 @@
 . "$(dirname "$0")/../lib/common.sh"
 # shellcheck source=scripts/lib/show.sh
 . "$ROOT/scripts/lib/show.sh"
+# shellcheck source=scripts/lib/real-programs.sh
+. "$ROOT/scripts/lib/real-programs.sh"
 
 need alpha-qemu alpha-kernel alpha-root
 make_scratch
 cd "$SCRATCH" || exit
-bzip2 <"$LINUX_TREE/MAINTAINERS" >text.bz2
+stage_program lua
 
-heading "ProfileMe on an emulated Alpha: busybox's bunzip2. All figures are the model's"
-show_on_alpha '^#? *$|^# (To display|Total Lost|\()' 17 <<'EOF'
-perf record -e cycles:p bunzip2 -kf text.bz2
+heading "ProfileMe on an emulated Alpha: Debian's Lua. All figures are the model's"
+show_on_alpha '^#? *$|^# (To display|Total Lost|\()' 14 <<'EOF'
+perf record -e cycles:p ./lua work.lua 4
 perf report --sort mem
 perf report --sort mem,sym
-perf record -e cpu/cycles,trapped/p -c 10007 bunzip2 -kf text.bz2
-perf report --sort tlb,op,sym
 EOF

@@ -14,7 +14,7 @@ show() {
 # emulated Alpha. Of a command's output, prints the first LINES lines that do not match NOISE.
 show_on_alpha() {
 	# shellcheck disable=SC2016 # for the guest's shell
-	"$ROOT/scripts/lab" alpha --repeatable "${@:3}" -- sh -ec 'while read -r line; do
+	"$ROOT/scripts/lab" alpha "${@:3}" -- sh -ec 'while read -r line; do
 		printf "\n\$ %s\n" "$line"
 		sh -c "$line" </dev/null >output 2>&1 || { cat output; exit 1; }
 		grep -Ev "$1" output | sed "s/ *$//" | head -n "$2"
