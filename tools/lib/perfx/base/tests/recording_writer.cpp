@@ -120,6 +120,9 @@ std::map<unsigned, Bytes> RecordingWriter::features() const {
                                   {kArch, bytes().counted_text(format_.arch)},
                                   {kNrCpus, bytes().u32(format_.cpus).u32(format_.cpus)},
                                   {kEventDesc, events}};
+    if (format_.arch.empty()) {
+        all.erase(kArch);
+    }
     if (!auxtrace_offsets_.empty()) {
         Bytes& index = all[kAuxtraceIndex] = bytes().u64(auxtrace_offsets_.size());
         for (const std::uint64_t offset : auxtrace_offsets_) {
