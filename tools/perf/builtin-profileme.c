@@ -8,13 +8,13 @@
 #include <api/fs/fs.h>
 #include <linux/err.h>
 #include <linux/string.h>
-#include <perfx/profileme/report.h>
+#include <perfx/profileme/profileme.h>
 #include <subcmd/pager.h>
 #include <subcmd/parse-options.h>
 
 #include "builtin.h"
 #include "util/addr_location.h"
-#include "util/profileme/alpha-code.h"
+#include "util/compat/older-perf.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -24,26 +24,23 @@
 #include "util/header.h"
 #include "util/machine.h"
 #include "util/map.h"
-#include "util/compat/older-perf.h"
-#include "util/pmu.h"
-#include "util/pmus.h"
+#include "util/profileme/alpha-code.h"
 #include "util/profileme/profileme.h"
+#include "util/profileme/throttling.h"
 #include "util/record.h"
 #include "util/session.h"
 #include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-#include "util/profileme/throttling.h"
 #include "util/tool.h"
 #include "util/util.h"
 
 #define SAMPLES_BETWEEN_RELEASES	(1 << 16)
-#define HIGHEST_FREQUENCY		50000
 
 struct profileme_report {
 	struct perf_tool tool;
 	struct perf_session *session;
-	struct perfx_pm_report *report;
+	struct perfx_profileme_report *report;
 	int nr_events;
 	u64 nr_samples;
 };
@@ -67,7 +64,7 @@ static void *locate(void *sample, uint64_t pc, bool kernel, uint64_t *offset)
 	return map__dso(site->al.map);
 }
 
-static void describe(void *sample, struct perfx_pm_code *code)
+static void describe(void *sample, struct perfx_profileme_code *code)
 {
 	struct sample_site *site = sample;
 	struct map *map = site->al.map;
@@ -90,13 +87,14 @@ static char *source(void *file, uint64_t address, unsigned int *line)
 
 static int report_failed(void)
 {
-	pr_err("%s\n", perfx_pm_report_error());
+	pr_err("%s\n", perfx_last_error());
 	return -1;
 }
 
 /* In a pipe, events become known as it is read. */
 static int add_new_events(struct profileme_report *pm)
 {
+	struct perf_env *env = &pm->session->header.env;
 	struct evsel *evsel;
 
 	if (!pm->session->evlist)
@@ -105,8 +103,9 @@ static int add_new_events(struct profileme_report *pm)
 	evlist__for_each_entry(pm->session->evlist, evsel) {
 		if (evsel->core.idx < pm->nr_events)
 			continue;
-		if (perfx_pm_report_event(pm->report, evsel__name(evsel), &evsel->core.attr,
-					  evsel__is_profileme(evsel, &pm->session->header.env)))
+		if (perfx_profileme_report__add_event(pm->report, evsel__name(evsel),
+						      &evsel->core.attr,
+						      evsel__is_profileme(evsel, env)))
 			return report_failed();
 		pm->nr_events++;
 	}
@@ -139,11 +138,6 @@ static u64 period_of(struct evsel *evsel, union perf_event *event, const struct 
 	return period;
 }
 
-static bool lacks_periods(const struct perf_event_attr *attr)
-{
-	return attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD);
-}
-
 static int process_sample(const struct perf_tool *tool, union perf_event *event,
 			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
@@ -153,10 +147,6 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 
 	if (evsel->core.idx >= pm->nr_events && add_new_events(pm))
 		return -1;
-	if (sample->raw_size && lacks_periods(&evsel->core.attr)) {
-		pr_err("The samples have no periods: record without --no-period, or with -c.\n");
-		return -1;
-	}
 	if (++pm->nr_samples % SAMPLES_BETWEEN_RELEASES == 0)
 		release_file_pages(pm->session);
 
@@ -165,8 +155,9 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 		return -ENOMEM;
 	addr_location__init(&site.al);
 	if (!thread__is_filtered(site.thread) &&
-	    perfx_pm_report_sample(pm->report, evsel->core.idx, sample->raw_data, sample->raw_size,
-				   period_of(evsel, event, sample), &site))
+	    perfx_profileme_report__add_sample(pm->report, evsel->core.idx, sample->raw_data,
+					       sample->raw_size, period_of(evsel, event, sample),
+					       &site))
 		err = report_failed();
 	addr_location__exit(&site.al);
 	thread__put(site.thread);
@@ -180,9 +171,9 @@ static int process_feature(struct perf_session *session, union perf_event *event
 	return perf_event__process_feature(session, event);
 }
 
-static struct perfx_pm_recording recording_of(struct perf_session *session)
+static struct perfx_profileme_recording recording_of(struct perf_session *session)
 {
-	struct perfx_pm_recording recording = {
+	struct perfx_profileme_recording recording = {
 		.path = session->data->path,
 		.arch = session->header.env.arch,
 		.can_find_source = symbol_conf.addr2line_path,
@@ -201,12 +192,13 @@ static struct perfx_pm_recording recording_of(struct perf_session *session)
 static int run_report(struct profileme_report *pm)
 {
 	struct perf_session *session = pm->session;
-	struct perfx_pm_recording recording = recording_of(session);
+	struct perfx_profileme_recording recording = recording_of(session);
 
-	/* A file's header is enough to refuse it. */
+	/* A file's header names all events, so a wrong file fails before it is read. */
 	if (add_new_events(pm))
 		return -1;
-	if (!perf_data__is_pipe(session->data) && perfx_pm_report_check(pm->report, &recording))
+	if (!perf_data__is_pipe(session->data) &&
+	    perfx_profileme_report__check(pm->report, &recording))
 		return report_failed();
 
 	symbol_conf.try_vmlinux_path = !symbol_conf.vmlinux_name;
@@ -221,7 +213,7 @@ static int run_report(struct profileme_report *pm)
 
 	recording = recording_of(session);
 	setup_pager();
-	return perfx_pm_report_print(pm->report, &recording, stdout) ? report_failed() : 0;
+	return perfx_profileme_report__print(pm->report, &recording, stdout) ? report_failed() : 0;
 }
 
 static void init_tool(struct perf_tool *tool)
@@ -247,10 +239,10 @@ static void init_tool(struct perf_tool *tool)
 
 static int profileme_report(int argc, const char **argv)
 {
-	static const struct perfx_pm_code_ops code_ops = { locate, describe, source };
+	static const struct perfx_profileme_code_ops code_ops = { locate, describe, source };
 	static const char * const usage[] = { "perf profileme report [<options>]", NULL };
 	struct perf_data data = { .mode = PERF_DATA_MODE_READ };
-	struct perfx_pm_options chosen = {};
+	struct perfx_profileme_options chosen = {};
 	struct profileme_report pm = {};
 	bool stdio;
 	const struct option options[] = {
@@ -290,7 +282,7 @@ static int profileme_report(int argc, const char **argv)
 		symbol_conf.addr2line_path = alpha_code__find_binutil("addr2line");
 	symbol_conf.force = data.force;
 
-	pm.report = perfx_pm_report_new(&chosen, &code_ops);
+	pm.report = perfx_profileme_report__new(&chosen, &code_ops);
 	if (!pm.report)
 		return report_failed();
 
@@ -299,40 +291,36 @@ static int profileme_report(int argc, const char **argv)
 	err = IS_ERR(pm.session) ? PTR_ERR(pm.session) : run_report(&pm);
 	if (!IS_ERR(pm.session))
 		perf_session__delete(pm.session);
-	perfx_pm_report_delete(pm.report);
+	perfx_profileme_report__delete(pm.report);
 	return err;
 }
 
-/*
- * A finding takes some 30 samples of one instruction, and few samples fall on
- * a slow one, so sample half as fast as the kernel allows. The kernel lowers
- * that limit by itself to what this machine's interrupts cost. -F and -c win.
- */
+/* Changes only the default of perf record, so -F and -c override it. */
 static void raise_default_frequency(void)
 {
 	const struct option *option = record_options;
+	struct record_opts *opts;
 	int limit;
 
 	while (option->type != OPTION_END && option->short_name != 'F')
 		option++;
-	if (option->value && !sysctl__read_int("kernel/perf_event_max_sample_rate", &limit) &&
-	    limit > 1)
-		((struct record_opts *)option->value)->freq = min(limit / 2, HIGHEST_FREQUENCY);
+	opts = option->value;
+	if (opts && !sysctl__read_int("kernel/perf_event_max_sample_rate", &limit) && limit > 1)
+		opts->freq = perfx_profileme_choose_frequency(limit);
 }
 
 static int profileme_record(int argc, const char **argv)
 {
-	/* Retire delay, no filter, and intervals that cannot beat with a loop. */
+	/* This event counts retire delay, keeps every sample, and cannot lock onto a loop. */
 	static const char * const event[] = {
 		"record", "--raw-samples", "--event", "cpu/cycles,profileme,randomize/",
 	};
-	struct perf_pmu *pmu = perf_pmus__find("cpu");
 	const char **args;
 	int err;
 
 	if (argc == 2 && (!strcmp(argv[1], "-h") || !strcmp(argv[1], "--help")))
 		return cmd_record(argc, argv);
-	if (!pmu || !perf_pmu__has_format(pmu, "profileme")) {
+	if (!perf_pmus__have_profileme()) {
 		pr_err("This machine has no ProfileMe. It takes an Alpha EV67 or later, and a kernel with\n"
 		       "CONFIG_ALPHA_PROFILEME. 'perf record -e cpu-clock' works on any machine.\n");
 		return -1;

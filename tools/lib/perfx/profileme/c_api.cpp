@@ -1,63 +1,103 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/profileme/profileme.h"
+// The C interface, except for the report's, which is in report/c_api.cpp.
+#include <fmt/format.h>
 
 #include <cstring>
-#include <new>
 #include <vector>
 
+#include "perfx/base/error.hpp"
 #include "perfx/profileme/advice/event.hpp"
 #include "perfx/profileme/advice/memory_advice.hpp"
 #include "perfx/profileme/advice/refusal.hpp"
+#include "perfx/profileme/advice/throttling.hpp"
+#include "perfx/profileme/decode/disassembler.hpp"
 #include "perfx/profileme/decode/dump.hpp"
+#include "perfx/profileme/profileme.h"
 
 using namespace perfx::profileme;
+using perfx::guarded;
 
 bool perfx_profileme_is_event(const perf_event_attr* attr) { return is_profileme(*attr); }
 
 void perfx_profileme_randomize(perf_event_attr* attr) { randomize(*attr); }
 
-void perfx_profileme_dump(FILE* out, const void* raw, size_t size) try {
-    fputs(dump_record({static_cast<const std::byte*>(raw), size}).c_str(), out);
-} catch (const std::bad_alloc&) {
-    fputs("ProfileMe: out of memory\n", out);
+int perfx_profileme_choose_frequency(int max_sample_rate) {
+    return default_frequency(max_sample_rate);
 }
 
-const char* perfx_profileme_refusal(const perf_event_attr* const* group, size_t count,
-                                    int error) try {
-    // perf's structure may be larger or smaller than this machine's header has it.
-    std::vector<perf_event_attr> members(count);
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&members[i], group[i], PERF_ATTR_SIZE_VER0);
+const char* perfx_profileme_explain_refusal(const perf_event_attr* const* group, size_t count,
+                                            int error) {
+    return guarded([&] {
+        // perf's structure may be larger or smaller than this machine's header has it.
+        std::vector<perf_event_attr> members(count);
+        for (size_t i = 0; i < count; i++) {
+            memcpy(&members[i], group[i], PERF_ATTR_SIZE_VER0);
+        }
+        const std::string_view explanation = explain_refusal(members, error);
+        return explanation.empty() ? nullptr : explanation.data();
+    });
+}
+
+void perfx_profileme_dump(FILE* out, const void* raw, size_t size) {
+    const std::span record(static_cast<const std::byte*>(raw), size);
+    if (guarded([&] { fputs(dump_record(record).c_str(), out); }) < 0) {
+        fprintf(out, "ProfileMe: %s\n", perfx_last_error());
     }
-    const std::string_view explanation = explain_refusal(members, error);
-    return explanation.empty() ? nullptr : explanation.data();
-} catch (const std::bad_alloc&) {
-    return nullptr;
 }
 
-bool perfx_memory_key_in(const char* keys) { return keys && names_memory_key(keys); }
-
-char* perfx_memory_add_columns(const char* keys) try {
-    return strdup(with_operation_and_tlb(keys).c_str());
-} catch (const std::bad_alloc&) {
-    return nullptr;
+void perfx_profileme_disassemble(const unsigned char word[4], uint64_t address, char* text,
+                                 size_t size) {
+    std::string assembly;
+    guarded([&] { assembly = disassemble(Instruction::from_bytes(word), address); });
+    snprintf(text, size, "%s", assembly.c_str());
 }
 
-bool perfx_memory_is_weighted(const perf_event_attr* attr) { return is_weighted(*attr); }
+bool perfx_profileme_has_memory_key(const char* keys) { return keys && names_memory_key(keys); }
 
-char* perfx_memory_notes(const perf_event_attr* attr, const perfx_memory_costs* costs,
-                         const char* prefix) try {
-    std::string text;
-    for (const auto& note : memory_notes(*attr, *costs)) {
-        text.append(prefix).append(note);
-    }
-    return strdup(text.c_str());
-} catch (const std::bad_alloc&) {
-    return nullptr;
+char* perfx_profileme_add_memory_columns(const char* keys) {
+    return guarded([&] { return strdup(with_operation_and_tlb(keys).c_str()); });
 }
 
-const char* perfx_memory_how_to_record(bool alpha) {
+bool perfx_profileme_is_weighted(const perf_event_attr* attr) { return is_weighted(*attr); }
+
+char* perfx_profileme_describe_memory(const perf_event_attr* attr,
+                                      const perfx_profileme_memory_costs* costs,
+                                      const char* prefix) {
+    return guarded([&] {
+        return strdup(
+            fmt::format("{}{}", prefix, fmt::join(memory_notes(*attr, *costs), prefix)).c_str());
+    });
+}
+
+const char* perfx_profileme_explain_no_data_sources(bool alpha) {
     return how_to_record_data_sources(alpha).data();
 }
 
-const char* perfx_memory_why_no_c2c() { return kWhyNoC2c.data(); }
+const char* perfx_profileme_explain_no_c2c() { return kWhyNoC2c.data(); }
+
+struct perfx_profileme_throttling {
+    Throttling records;
+    std::string text;
+};
+
+perfx_profileme_throttling* perfx_profileme_throttling__new() {
+    return guarded([] { return new perfx_profileme_throttling; });
+}
+
+void perfx_profileme_throttling__delete(perfx_profileme_throttling* throttling) {
+    delete throttling;
+}
+
+int perfx_profileme_throttling__add(perfx_profileme_throttling* throttling,
+                                    const perfx_profileme_throttling_record* record) {
+    return guarded([&] { throttling->records.add(*record); });
+}
+
+const char* perfx_profileme_throttling__describe(perfx_profileme_throttling* throttling,
+                                                 const char* separator) {
+    return guarded([&] {
+        throttling->text =
+            fmt::format("{}", fmt::join(describe(throttling->records.cost()), separator));
+        return throttling->text.empty() ? nullptr : throttling->text.c_str();
+    });
+}

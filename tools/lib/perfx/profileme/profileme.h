@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf's stock commands need to know of Alpha's ProfileMe. */
+/*
+ * Alpha's ProfileMe for perf: events, memory profiles, throttling and the report.
+ *
+ * Failures follow perfx/base/error.h. Any function that returns int, or a
+ * pointer to be freed or deleted, can fail for lack of memory. Other errors are
+ * named at each function. Functions without "__" may be called in any order.
+ */
 #ifndef PERFX_PROFILEME_H
 #define PERFX_PROFILEME_H
 
@@ -8,51 +14,170 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "perfx/base/error.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 struct perf_event_attr;
 
-/* For an event that is known to be an Alpha's. */
+/* Events. The caller has checked that they are an Alpha's. */
+
 bool perfx_profileme_is_event(const struct perf_event_attr *attr);
 
-/* Makes a ProfileMe event the raw event that samples the same, with periods that vary. */
+/* Turns a ProfileMe event into the raw event that samples the same with varying periods. */
 void perfx_profileme_randomize(struct perf_event_attr *attr);
 
-/* Prints a raw record for -D. */
-void perfx_profileme_dump(FILE *out, const void *raw, size_t size);
+/* The samples per second of perf profileme record, given kernel.perf_event_max_sample_rate. */
+int perfx_profileme_choose_frequency(int max_sample_rate);
 
 /*
- * Why the driver refused the last of @count members of a group with @error, and
- * what to use instead. NULL if none of its rules gives that error.
+ * Says why the driver refused the last of @count members of a group with
+ * @error, and what to use instead. NULL if none of its rules gives that error.
  */
-const char *perfx_profileme_refusal(const struct perf_event_attr *const *group, size_t count,
-				    int error);
+const char *perfx_profileme_explain_refusal(const struct perf_event_attr *const *group,
+					    size_t count, int error);
 
-/* Whether a --sort or --fields list, or NULL, names a key of memory mode. */
-bool perfx_memory_key_in(const char *keys);
+/* Decoding */
 
-/* A copy of @keys with "op" and "tlb" after its "mem", to be freed. NULL without memory. */
-char *perfx_memory_add_columns(const char *keys);
+/* Prints a sample's raw record for -D. */
+void perfx_profileme_dump(FILE *out, const void *raw, size_t size);
 
-/* Whether a ProfileMe event's samples count by their weights, or else each as 1. */
-bool perfx_memory_is_weighted(const struct perf_event_attr *attr);
+/* Writes the instruction in @word as objdump does, without a symbol. */
+void perfx_profileme_disassemble(const unsigned char word[4], uint64_t address, char *text,
+				 size_t size);
 
-/* What Overhead is a share of, and the parts of it that loads and stores hold. */
-struct perfx_memory_costs {
+/* perf report's memory mode */
+
+/* Whether a --sort or --fields list, which may be NULL, names a key of memory mode. */
+bool perfx_profileme_has_memory_key(const char *keys);
+
+/* Returns a copy of @keys with "op" and "tlb" after its "mem", to be freed. */
+char *perfx_profileme_add_memory_columns(const char *keys);
+
+/* Whether a ProfileMe event's samples count by their weights. If not, each counts as 1. */
+bool perfx_profileme_is_weighted(const struct perf_event_attr *attr);
+
+/* The total that Overhead is a share of, and the parts of it that loads and stores hold. */
+struct perfx_profileme_memory_costs {
 	uint64_t total, loads, stores;
 };
 
-/*
- * What the reader of this Alpha event's memory profile must know, with @prefix
- * before each sentence. To be freed; NULL without memory.
- */
-char *perfx_memory_notes(const struct perf_event_attr *attr, const struct perfx_memory_costs *costs,
-			 const char *prefix);
+/* Returns the notes on an event's memory profile, with @prefix before each, to be freed. */
+char *perfx_profileme_describe_memory(const struct perf_event_attr *attr,
+				      const struct perfx_profileme_memory_costs *costs,
+				      const char *prefix);
 
-const char *perfx_memory_how_to_record(bool alpha);
-const char *perfx_memory_why_no_c2c(void);
+const char *perfx_profileme_explain_no_data_sources(bool alpha);
+const char *perfx_profileme_explain_no_c2c(void);
+
+/*
+ * Throttling: an estimate of the samples that it has cost.
+ * The order of calls is __new, __add for each record in time order, __describe, __delete.
+ */
+
+struct perfx_profileme_throttling;
+
+struct perfx_profileme_throttling_record {
+	/* PERF_RECORD_SAMPLE, PERF_RECORD_THROTTLE or PERF_RECORD_UNTHROTTLE. */
+	uint32_t type;
+	/* The event's number in the recording. */
+	uint32_t event;
+	/* The CPU if the records name it, or else the thread. */
+	uint32_t source;
+	/* In nanoseconds; UINT64_MAX if the record has none. */
+	uint64_t time;
+};
+
+struct perfx_profileme_throttling *perfx_profileme_throttling__new(void);
+void perfx_profileme_throttling__delete(struct perfx_profileme_throttling *throttling);
+int perfx_profileme_throttling__add(struct perfx_profileme_throttling *throttling,
+				    const struct perfx_profileme_throttling_record *record);
+
+/*
+ * Returns the cost and the remedy, with @separator between sentences. The text
+ * is valid until the next call. NULL if nothing was throttled, or without memory.
+ */
+const char *perfx_profileme_throttling__describe(struct perfx_profileme_throttling *throttling,
+						 const char *separator);
+
+/*
+ * perf profileme report.
+ * The order of calls is __new, __add_event for each event before its first
+ * __add_sample, __print, __delete. __check may be called once all events are added.
+ */
+
+struct perfx_profileme_report;
+
+struct perfx_profileme_options {
+	bool by_instruction;
+	bool json;
+	/* The options as the user typed them, or NULL. */
+	const char *symbols;
+	const char *sort;
+	const char *top;
+};
+
+struct perfx_profileme_code {
+	/* Each is NULL if unknown. The report copies them. */
+	const char *image;
+	const char *symbol;
+	/* The address that objdump shows. */
+	uint64_t address;
+	uint64_t symbol_offset;
+	bool has_word;
+	unsigned char word[4];
+};
+
+/* The callbacks by which the report finds code. @sample is the one given to __add_sample. */
+struct perfx_profileme_code_ops {
+	/* Returns the file that holds @pc, or NULL, and sets @offset to the place in it. */
+	void *(*locate)(void *sample, uint64_t pc, bool kernel, uint64_t *offset);
+	/* Describes the instruction that locate() has just found. */
+	void (*describe)(void *sample, struct perfx_profileme_code *code);
+	/* Returns the path of the source file, which the report frees, or NULL. */
+	char *(*source)(void *file, uint64_t address, unsigned int *line);
+};
+
+struct perfx_profileme_recording {
+	const char *path;
+	const char *arch;
+	uint64_t lost;
+	/* The text of perfx_profileme_throttling__describe(), or NULL. */
+	const char *throttling;
+	bool can_find_source;
+	/* Whether only some tasks' samples were added. */
+	bool tasks_chosen;
+};
+
+/* Fails for an unknown sort key, or a "top" that is no number. */
+struct perfx_profileme_report *
+perfx_profileme_report__new(const struct perfx_profileme_options *options,
+			    const struct perfx_profileme_code_ops *ops);
+void perfx_profileme_report__delete(struct perfx_profileme_report *report);
+
+/* Takes every event of the recording, of any kind. They are numbered from 0. */
+int perfx_profileme_report__add_event(struct perfx_profileme_report *report, const char *name,
+				      const struct perf_event_attr *attr, bool is_profileme);
+
+/*
+ * Ignores the samples of events other than ProfileMe's. -EINVAL if @event was
+ * not added, or has a frequency and raw records but no periods.
+ */
+int perfx_profileme_report__add_sample(struct perfx_profileme_report *report, size_t event,
+				       const void *raw, size_t size, uint64_t period, void *sample);
+
+/* -EINVAL unless there is a ProfileMe event with raw records. */
+int perfx_profileme_report__check(struct perfx_profileme_report *report,
+				  const struct perfx_profileme_recording *recording);
+
+/*
+ * -EINVAL if __check would fail, no sample is readable or no function matches
+ * "symbols"; nothing is printed then. The system's error if @out cannot be written.
+ */
+int perfx_profileme_report__print(struct perfx_profileme_report *report,
+				  const struct perfx_profileme_recording *recording, FILE *out);
 
 #ifdef __cplusplus
 }

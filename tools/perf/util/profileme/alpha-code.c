@@ -16,7 +16,10 @@
 #include "map.h"
 #include "symbol.h"
 
-/* Loading symbols checks the build ID. A file that gave none may be another by the same name. */
+/*
+ * perf checks the build ID only when it loads symbols. A file without symbols
+ * may be a different one of the same name, so check it here.
+ */
 static bool is_recorded_file(struct dso *dso)
 {
 	char path[PATH_MAX], root[] = "";

@@ -43,7 +43,8 @@ struct sort_entry sort_mem_op = {
 
 bool mem_report__is_implied(void)
 {
-	return perfx_memory_key_in(sort_order) || perfx_memory_key_in(field_order);
+	return perfx_profileme_has_memory_key(sort_order) ||
+	       perfx_profileme_has_memory_key(field_order);
 }
 
 static struct evsel *first_profileme_event(struct evlist *evlist)
@@ -62,7 +63,7 @@ static bool add_columns(const char **keys)
 {
 	if (!*keys)
 		return true;
-	*keys = perfx_memory_add_columns(*keys);
+	*keys = perfx_profileme_add_memory_columns(*keys);
 	return *keys;
 }
 
@@ -132,7 +133,7 @@ int mem_report__pipe_header_done(struct evlist *evlist)
 
 int mem_report__refuse(struct evlist *evlist)
 {
-	ui__error("%s\n", perfx_memory_how_to_record(perf_env__is_alpha(evlist->env)));
+	ui__error("%s\n", perfx_profileme_explain_no_data_sources(perf_env__is_alpha(evlist->env)));
 	return -1;
 }
 
@@ -140,7 +141,7 @@ int mem_report__refuse_c2c(struct perf_env *env)
 {
 	if (!perf_env__is_alpha(env))
 		return 0;
-	pr_err("%s\n", perfx_memory_why_no_c2c());
+	pr_err("%s\n", perfx_profileme_explain_no_c2c());
 	return -1;
 }
 
@@ -153,7 +154,7 @@ u64 mem_report__add_cost(struct evsel *evsel, const struct perf_sample *sample,
 
 	/* Only ProfileMe measures a weight of 0. Elsewhere it means that there is none. */
 	if (evsel__is_profileme(evsel, evsel__env(evsel)))
-		cost = perfx_memory_is_weighted(&evsel->core.attr) ? sample->weight : 1;
+		cost = perfx_profileme_is_weighted(&evsel->core.attr) ? sample->weight : 1;
 
 	/* The sums are parts of hists__total_period(). */
 	if ((symbol_conf.filter_relative && al->filtered) || source.mem_op & PERF_MEM_OP_NA)
@@ -168,13 +169,13 @@ u64 mem_report__add_cost(struct evsel *evsel, const struct perf_sample *sample,
 static char *notes_of(struct evsel *evsel, const char *prefix)
 {
 	struct hists *hists = evsel__hists(evsel);
-	struct perfx_memory_costs costs = {
+	struct perfx_profileme_memory_costs costs = {
 		.total	= hists__total_period(hists),
 		.loads	= hists->load_cost,
 		.stores	= hists->store_cost,
 	};
 
-	return perfx_memory_notes(&evsel->core.attr, &costs, prefix);
+	return perfx_profileme_describe_memory(&evsel->core.attr, &costs, prefix);
 }
 
 size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp)

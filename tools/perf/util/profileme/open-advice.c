@@ -40,10 +40,10 @@ void evsel__warn_refusal(struct evsel *evsel, int err, const struct perf_stat_co
 {
 	static struct strlist *given;
 	const char *reason = arch_evsel__refusal(evsel, err);
-	/* Of the default events, most are never expected. */
+	/* An Alpha lacks most of perf stat's default events, so warn only about cycles. */
 	bool missed = was_named(evsel) || evsel__match(evsel, HARDWARE, HW_CPU_CYCLES);
 
-	/* Output for programs shares standard error. */
+	/* CSV and JSON go to standard error too, where a warning would corrupt them. */
 	if (!reason || !missed || config->csv_output || config->json_output)
 		return;
 	if (!given)

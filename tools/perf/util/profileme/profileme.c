@@ -5,8 +5,17 @@
 #include "env.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "pmu.h"
+#include "pmus.h"
 #include "profileme.h"
 #include "sample.h"
+
+bool perf_pmus__have_profileme(void)
+{
+	struct perf_pmu *pmu = perf_pmus__find("cpu");
+
+	return pmu && perf_pmu__has_format(pmu, "profileme");
+}
 
 bool perf_env__is_alpha(struct perf_env *env)
 {

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/zalloc.h>
-#include <perfx/profileme/throttling.h>
+#include <perfx/profileme/profileme.h>
 
 #include "debug.h"
 #include "event.h"
@@ -17,7 +17,7 @@ struct throttling {
 	bool arch_checked;
 	bool left_to_caller;
 	/* NULL unless an Alpha made the recording. */
-	struct perfx_throttling *records;
+	struct perfx_profileme_throttling *records;
 };
 
 static struct throttling *session__throttling(struct perf_session *session)
@@ -30,7 +30,7 @@ static struct throttling *session__throttling(struct perf_session *session)
 int throttling__add(struct perf_session *session, struct evsel *evsel,
 		    const union perf_event *event, const struct perf_sample *sample)
 {
-	struct perfx_throttling_record record = { .type = event->header.type };
+	struct perfx_profileme_throttling_record record = { .type = event->header.type };
 	struct throttling *throttling;
 
 	if (!evsel || (record.type != PERF_RECORD_SAMPLE && record.type != PERF_RECORD_THROTTLE &&
@@ -41,7 +41,7 @@ int throttling__add(struct perf_session *session, struct evsel *evsel,
 	if (!throttling)
 		return -ENOMEM;
 	if (!throttling->arch_checked && perf_env__is_alpha(&session->header.env)) {
-		throttling->records = perfx_throttling_new();
+		throttling->records = perfx_profileme_throttling__new();
 		if (!throttling->records)
 			return -ENOMEM;
 	}
@@ -52,14 +52,14 @@ int throttling__add(struct perf_session *session, struct evsel *evsel,
 	record.event = evsel->core.idx;
 	record.source = evsel->core.attr.sample_type & PERF_SAMPLE_CPU ? sample->cpu : sample->tid;
 	record.time = sample->time;
-	return perfx_throttling_add(throttling->records, &record) ? -ENOMEM : 0;
+	return perfx_profileme_throttling__add(throttling->records, &record);
 }
 
 static const char *describe(const struct throttling *throttling, const char *separator)
 {
 	if (!throttling || !throttling->records)
 		return NULL;
-	return perfx_throttling_describe(throttling->records, separator);
+	return perfx_profileme_throttling__describe(throttling->records, separator);
 }
 
 void throttling__warn(const struct perf_session *session)
@@ -73,7 +73,7 @@ void throttling__warn(const struct perf_session *session)
 void throttling__delete(struct perf_session *session)
 {
 	if (session->throttling)
-		perfx_throttling_delete(session->throttling->records);
+		perfx_profileme_throttling__delete(session->throttling->records);
 	zfree(&session->throttling);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/profileme/advice/event.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace perfx::profileme {
@@ -13,7 +14,7 @@ struct Kind {
     alpha_profileme_input input;
 };
 
-// From ALPHA_PMU_EVENT_CYCLES on.
+// Indexed by the event code, from ALPHA_PMU_EVENT_CYCLES on.
 constexpr std::array<Kind, 4> kKinds{{
     {"cycles", ALPHA_PROFILEME_RETIRE_DELAY},
     {"instructions", ALPHA_PROFILEME_CYCLES},
@@ -21,7 +22,7 @@ constexpr std::array<Kind, 4> kKinds{{
     {"mbox-replay", ALPHA_PROFILEME_MBOX_REPLAYS},
 }};
 
-// 0 if there is none.
+// The config of the equivalent raw event, or 0 if there is none.
 uint64_t raw_config(const perf_event_attr& attr) {
     if (attr.type != PERF_TYPE_HARDWARE) {
         return attr.type == PERF_TYPE_RAW ? attr.config : 0;
@@ -69,5 +70,9 @@ void randomize(perf_event_attr& attr) {
     attr.config = raw_config(attr) | kRandomize;
     attr.type = PERF_TYPE_RAW;
 }
+
+// A finding takes some 30 samples of one instruction, and few samples fall on a slow one, so this
+// is half as fast as the kernel allows. The kernel lowers its limit if interrupts take too long.
+int default_frequency(int max_sample_rate) { return std::min(max_sample_rate / 2, 50'000); }
 
 }  // namespace perfx::profileme

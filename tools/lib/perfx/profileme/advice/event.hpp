@@ -22,9 +22,9 @@ struct Event {
     unsigned code;  // An ALPHA_PMU_EVENT_*.
     bool profileme;
     bool randomize;
-    uint64_t filters;  // Those that are implied too. 0 is the unfiltered view.
+    uint64_t filters;  // With the filter that :p implies. 0 keeps every sample.
 
-    // As in sysfs.
+    // The event's name in sysfs.
     std::string_view name() const;
     // What PCTR1, and so a sample's weight, counts in ProfileMe mode.
     alpha_profileme_input input() const;
@@ -37,5 +37,8 @@ bool is_profileme(const perf_event_attr& attr);
 
 // Makes a ProfileMe event's periods vary. Only the raw type has the bit for that.
 void randomize(perf_event_attr& attr);
+
+// The samples per second of perf profileme record without -F or -c.
+int default_frequency(int max_sample_rate);
 
 }  // namespace perfx::profileme

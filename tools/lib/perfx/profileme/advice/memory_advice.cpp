@@ -37,7 +37,7 @@ struct Weight {
     std::string_view meaning;
 };
 
-std::string split_note(std::string_view name, const perfx_memory_costs& costs) {
+std::string split_note(std::string_view name, const perfx_profileme_memory_costs& costs) {
     if (costs.loads + costs.stores > costs.total) {
         return fmt::format("{}: its split is unknown, as rows mix shown and hidden samples.", name);
     }
@@ -53,8 +53,8 @@ std::string split_note(std::string_view name, const perfx_memory_costs& costs) {
 }
 
 std::vector<std::string> weight_notes(const perf_event_attr& attr, const Event& event,
-                                      const perfx_memory_costs& costs) {
-    // By alpha_profileme_input.
+                                      const perfx_profileme_memory_costs& costs) {
+    // Indexed by alpha_profileme_input.
     constexpr std::array<Weight, 4> kWeights{{
         {"Cycles in flight", "the cycles that each instruction was in flight"},
         {"Retire delay", "retire delay, the cycles for which each instruction held up the rest"},
@@ -104,14 +104,14 @@ std::string with_operation_and_tlb(std::string_view keys) {
 }
 
 std::vector<std::string> memory_notes(const perf_event_attr& attr,
-                                      const perfx_memory_costs& costs) {
+                                      const perfx_profileme_memory_costs& costs) {
     const auto event = event_of(attr);
     if (!event || !event->profileme || !(attr.sample_type & PERF_SAMPLE_DATA_SRC)) {
         return {std::string(how_to_record_data_sources(true))};
     }
     std::vector<std::string> notes = weight_notes(attr, *event, costs);
     notes.emplace_back("ProfileMe knows no cache level and no data address.");
-    // An access that misses is aborted, and is no branch.
+    // An access that misses the DTB neither retires nor mispredicts, so these filters drop it.
     if (event->filters & (kRetired | kMispredict)) {
         notes.emplace_back(
             "This event's samples cannot hold DTB misses: record 'cpu/cycles,trapped/p' for them.");

@@ -23,7 +23,8 @@ bool names_memory_key(std::string_view keys);
 std::string with_operation_and_tlb(std::string_view keys);
 
 // What the reader of a memory profile of this event of an Alpha must know, a sentence a line.
-std::vector<std::string> memory_notes(const perf_event_attr& attr, const perfx_memory_costs& costs);
+std::vector<std::string> memory_notes(const perf_event_attr& attr,
+                                      const perfx_profileme_memory_costs& costs);
 
 // For a recording without data sources.
 std::string_view how_to_record_data_sources(bool alpha);

@@ -62,7 +62,7 @@ std::string_view explain_refusal(std::span<const perf_event_attr> group, int err
     const Event event = event_of(attr).value_or(Event{});
     const auto codes = codes_in(group);
 
-    // In the driver's order.
+    // The driver checks the rules in this order, and fails at the first that is broken.
     const auto rules = std::to_array<Rule>({
         {error == ENOENT, ENOENT,
          "Linux can use the counters of an EV67 or later only. Use cpu-clock."},

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The driver can only answer with an errno. This finds the rule behind it.
+// Explains why perf_event_open() failed, since the driver can only answer with an errno.
 #pragma once
 
 #include <linux/perf_event.h>

@@ -6,20 +6,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <new>
 
 #include "perfx/base/text/units.hpp"
 
 namespace perfx::profileme {
 namespace {
 
-// An Alpha's usual tick. The rate is taken over this long, at most.
+// The rate before a pause is measured over at most this long, which is an Alpha's usual tick.
 constexpr std::uint64_t kLeadTime = 1'000'000'000 / 1024;
 // A running task is resumed by the next tick. After a longer pause than this, it was not running.
 // The factor allows for a kernel with 256 ticks a second.
 constexpr std::uint64_t kLongestPause = 4 * kLeadTime;
 
-// An estimate deserves no more than two digits.
+// Rounds to two significant digits, since the count is only an estimate.
 double rounded(double count) {
     const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 1));
     return std::round(count / unit) * unit;
@@ -27,7 +26,7 @@ double rounded(double count) {
 
 }  // namespace
 
-void Throttling::add(const perfx_throttling_record& record) {
+void Throttling::add(const perfx_profileme_throttling_record& record) {
     Stream& stream = streams_[{record.event, record.source}];
     if (record.type == PERF_RECORD_SAMPLE) {
         add_sample(stream, record.time);
@@ -133,27 +132,3 @@ std::vector<std::string> describe(const ThrottlingCost& cost) {
 }
 
 }  // namespace perfx::profileme
-
-struct perfx_throttling {
-    perfx::profileme::Throttling records;
-    std::string text;
-};
-
-perfx_throttling* perfx_throttling_new() { return new (std::nothrow) perfx_throttling; }
-
-void perfx_throttling_delete(perfx_throttling* throttling) { delete throttling; }
-
-int perfx_throttling_add(perfx_throttling* throttling, const perfx_throttling_record* record) try {
-    throttling->records.add(*record);
-    return 0;
-} catch (const std::bad_alloc&) {
-    return -1;
-}
-
-const char* perfx_throttling_describe(perfx_throttling* throttling, const char* separator) try {
-    throttling->text =
-        fmt::format("{}", fmt::join(describe(throttling->records.cost()), separator));
-    return throttling->text.empty() ? nullptr : throttling->text.c_str();
-} catch (const std::bad_alloc&) {
-    return nullptr;
-}

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "perfx/profileme/throttling.h"
+#include "perfx/profileme/profileme.h"
 
 namespace perfx::profileme {
 
@@ -25,7 +25,7 @@ struct ThrottlingCost {
 
 class Throttling {
 public:
-    void add(const perfx_throttling_record& record);
+    void add(const perfx_profileme_throttling_record& record);
     ThrottlingCost cost() const;
 
 private:

@@ -13,13 +13,13 @@ namespace {
 
 using text::counted;
 
-std::vector<std::string> recording_notes(const Profile& profile, const Circumstances& facts) {
+std::vector<std::string> recording_notes(const Profile& profile, const RecordingInfo& facts) {
     std::vector<std::string> notes;
-    if (const auto count = profile.oddities().unreadable) {
+    if (const auto count = profile.unusual_records().unreadable) {
         notes.push_back(fmt::format("Skipped {} whose raw record is short or has no version.",
                                     counted(count, "sample", "samples")));
     }
-    if (const auto count = profile.oddities().newer) {
+    if (const auto count = profile.unusual_records().newer) {
         notes.push_back(
             fmt::format("Read {} of a version newer than {}, ignoring the added fields.",
                         counted(count, "record", "records"), ALPHA_PROFILEME_SAMPLE_VERSION));
@@ -82,9 +82,9 @@ void add_code_note(std::vector<std::string>& notes, const std::vector<Row>& rows
     bool kernel = false;
     for (const Row& row : rows) {
         const bool lacks_code = row.site ? !row.site->instruction : row.lacks_code;
-        if (lacks_code && row.function->mode != Mode::Pal && !row.function->image.empty()) {
+        if (lacks_code && row.function->mode != Mode::pal && !row.function->image.empty()) {
             images.insert(image_name(*row.function));
-            kernel |= row.function->mode == Mode::Kernel;
+            kernel |= row.function->mode == Mode::kernel;
         }
     }
     if (!images.empty()) {
@@ -99,16 +99,15 @@ void add_code_note(std::vector<std::string>& notes, const std::vector<Row>& rows
 }  // namespace
 
 std::string_view counter_label(const Section& section) {
-    constexpr std::string_view labels[] = {"cycles in the window", "retire delay",
-                                           "Bcache misses in the window",
-                                           "replay traps in the window"};
-    return labels[section.input];
+    constexpr std::string_view kLabels[] = {"cycles in the window", "retire delay",
+                                            "Bcache misses in the window",
+                                            "replay traps in the window"};
+    return kLabels[section.input];
 }
 
-Analysis analyse(const Profile& profile, const Circumstances& circumstances,
+Analysis analyse(const Profile& profile, const RecordingInfo& recording,
                  const ReportOptions& options) {
-    Analysis analysis{
-        &profile, options.by_instruction, recording_notes(profile, circumstances), {}};
+    Analysis analysis{&profile, options.by_instruction, recording_notes(profile, recording), {}};
     for (const Section* section : profile.sections()) {
         SectionAnalysis part;
         part.section = section;

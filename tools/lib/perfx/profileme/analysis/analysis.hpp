@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// All that a report says, before it is laid out as text or JSON.
+// A report's contents, before they are laid out as text or JSON.
 #pragma once
 
 #include <cstdint>
@@ -28,11 +28,11 @@ struct SourceLine {
 using SourceFinder = std::function<std::optional<SourceLine>(const Site& site)>;
 
 // What the recording says besides its samples.
-struct Circumstances {
+struct RecordingInfo {
     std::uint64_t lost = 0;
     // What throttling has cost, or empty.
     std::string throttling{};
-    // Other events needed the counters too.
+    // Whether other events were multiplexed on the counters.
     bool shared_counters = false;
     bool can_find_source = true;
 };
@@ -40,7 +40,7 @@ struct Circumstances {
 struct SectionAnalysis {
     const Section* section = nullptr;
     Tally whole;
-    // Before `top` was applied.
+    // The number of rows before `top` was applied.
     std::size_t row_count = 0;
     std::vector<Row> rows;
     // What the section cannot show, and how to get it.
@@ -52,14 +52,14 @@ struct Analysis {
     const Profile* profile = nullptr;
     bool by_instruction = false;
     std::vector<std::string> notes;
-    // Only those that have a row.
+    // Sections without a row are left out.
     std::vector<SectionAnalysis> sections;
 };
 
-Analysis analyse(const Profile& profile, const Circumstances& circumstances,
+Analysis analyse(const Profile& profile, const RecordingInfo& recording,
                  const ReportOptions& options);
 
-// What PCTR1 counted, for people.
+// Names what PCTR1 counted, as the heading of a section shows it.
 std::string_view counter_label(const Section& section);
 
 std::string report_text(const Analysis& analysis, const SourceFinder& find_source);

@@ -14,22 +14,22 @@ namespace {
 using text::counted;
 
 // A cause is named if the lower limit of its part of the cost is at least this.
-constexpr double least_part = 0.1;
-// In cycles per execution: an instruction that takes fewer is not slow.
-constexpr double unhindered = 2.5;
+constexpr double kLeastPart = 0.1;
+// An instruction that takes fewer cycles per execution than this is not slow.
+constexpr double kLeastSlowCycles = 2.5;
 
 struct TrapCause {
     std::string_view key;
     Trap kind;
     // Another kind with the same remedy, or the same again.
     Trap or_kind;
-    // Its samples are among the executions; other traps abort, and the instruction runs again.
+    // Whether a trapping attempt counts as an execution. Other traps abort it, and it runs again.
     bool is_execution;
     std::string_view of_one, of_several, advice;
 };
 
 // clang-format off
-constexpr TrapCause trap_causes[] = {
+constexpr TrapCause kTrapCauses[] = {
     {"unaligned", Trap::unaligned, Trap::unaligned, true,
      "Its address is unaligned", "Unaligned accesses",
      "The kernel does each in software. Align the data, or copy it with memcpy()."},
@@ -59,7 +59,7 @@ constexpr TrapCause trap_causes[] = {
 // clang-format on
 
 const TrapCause& trap_cause(Trap kind) {
-    return *std::find_if(std::begin(trap_causes), std::end(trap_causes),
+    return *std::find_if(std::begin(kTrapCauses), std::end(kTrapCauses),
                          [kind](const TrapCause& cause) { return cause.kind == kind; });
 }
 
@@ -68,11 +68,11 @@ Sum both_kinds(const TrapCause& cause, const Tally& tally, Sum (Tally::*of)(Trap
            (cause.or_kind == cause.kind ? Sum() : (tally.*of)(cause.or_kind));
 }
 
-bool is_sound(const Sum& sum) { return !Figure(0, {}, sum.effective_samples()).few; }
+bool has_enough_samples(const Sum& sum) { return !Figure(0, {}, sum.effective_samples()).few; }
 
 std::string how_often(const TrapCause& cause, const Tally& tally, const Section& section) {
     const Sum events = both_kinds(cause, tally, &Tally::trap);
-    if (!is_sound(events)) {
+    if (!has_enough_samples(events)) {
         return "in " + counted(events.samples, "sample", "samples") + ", too few to give a rate";
     }
     if (!section.event.filters.keep_executions() || tally.executed.total == 0) {
@@ -92,10 +92,10 @@ std::string how_often(const TrapCause& cause, const Tally& tally, const Section&
 // The nearest instruction, in a straight line before `site`, whose result it needs and which can be
 // slow to give it.
 const Site* slow_producer(const Site& site, const Profile& profile) {
-    constexpr unsigned reach = 16;
+    constexpr unsigned kReach = 16;
     std::vector<unsigned> rewritten;
-    for (unsigned back = 1; site.instruction && back <= reach; back++) {
-        const Site* earlier = profile.near(site, site.address - back * Instruction::size);
+    for (unsigned back = 1; site.instruction && back <= kReach; back++) {
+        const Site* earlier = profile.near(site, site.address - back * Instruction::kSize);
         if (!earlier || !earlier->instruction || earlier->function != site.function) {
             break;
         }
@@ -124,18 +124,19 @@ public:
         : instructions_(instructions), cost_(cost), section_(section), profile_(profile) {}
 
     std::vector<Cause> causes() {
-        for (const TrapCause& cause : trap_causes) {
-            suspect_trap(cause);
+        for (const TrapCause& cause : kTrapCauses) {
+            check_trap(cause);
         }
         if (has_time(section_)) {
-            suspect_loads();
+            check_loads();
         }
         std::stable_sort(causes_.begin(), causes_.end(), [](const Cause& a, const Cause& b) {
             return a.part->value > b.part->value;
         });
         if (is_one() && has_time(section_) && explained_ < 0.4) {
-            // Beside a cause that matters, it is no news that the instruction is otherwise quick.
-            if (Cause rest = cause_of_the_rest(); causes_.empty() || rest.key != "frequent") {
+            // "frequent" says that the instruction is not slow, which would contradict another
+            // cause.
+            if (Cause rest = remaining_cause(); causes_.empty() || rest.key != "frequent") {
                 causes_.push_back(std::move(rest));
             }
         } else if (is_one() && causes_.empty()) {
@@ -149,7 +150,7 @@ private:
     [[nodiscard]] const Site& site() const { return *instructions_[0].site; }
 
     // The part of the cost that lies in the samples `own`, with `handler` cycles spent for them.
-    // Nothing unless it is sure to matter.
+    // Returns nothing unless its lower limit reaches kLeastPart.
     std::optional<Interval> proven_part(Sum own, double handler = 0) {
         if (own.total <= 0) {
             return std::nullopt;
@@ -160,19 +161,19 @@ private:
         Sum rest = cost_.own - own;
         rest.total += cost_.dtb.cycles.total + cost_.unaligned.cycles.total - handler;
         const Interval part = share_interval(own.scaled(1 + handler / own.total), rest);
-        if (!(part.low >= least_part)) {
+        if (!(part.low >= kLeastPart)) {
             return std::nullopt;
         }
         explained_ += part.value;
         return part;
     }
 
-    [[nodiscard]] static std::string take(std::string_view what, const Interval& part) {
+    [[nodiscard]] static std::string describe_part(std::string_view what, const Interval& part) {
         return fmt::format("{} take {} of it ({} to {}).", what, short_percent(part.value),
                            short_percent(part.low), short_percent(part.high));
     }
 
-    void suspect_trap(const TrapCause& cause) {
+    void check_trap(const TrapCause& cause) {
         const Sum events = both_kinds(cause, cost_.tally, &Tally::trap);
         const double handler = cause.kind == Trap::dtb_miss    ? cost_.dtb.cycles.total
                                : cause.kind == Trap::unaligned ? cost_.unaligned.cycles.total
@@ -188,7 +189,7 @@ private:
             is_one()
                 ? fmt::format("{} {}.", is_return ? "This return is mispredicted" : cause.of_one,
                               how_often(cause, cost_.tally, section_))
-                : take(cause.of_several, *part);
+                : describe_part(cause.of_several, *part);
         words.append(" ").append(is_return ? "Calls nest deeply, or do not pair with returns."
                                            : cause.advice);
         const bool has_handler = cause.kind == Trap::dtb_miss || cause.kind == Trap::unaligned ||
@@ -214,7 +215,7 @@ private:
         return is_load(producer) ? producer : nullptr;
     }
 
-    void suspect_loads() {
+    void check_loads() {
         Sum waits, for_memory;
         for (const SampledInstruction& one : instructions_) {
             if (one.tally->long_waits.samples && load_of(one)) {
@@ -226,7 +227,7 @@ private:
         if (!part) {
             return;
         }
-        std::string words = take("Slow loads", *part);
+        std::string words = describe_part("Slow loads", *part);
         if (const Site* load = load_of(instructions_[0]); is_one()) {
             words = fmt::format(
                 "{} longer than a Dcache hit takes in {} of the {} samples that saw it run.",
@@ -243,10 +244,10 @@ private:
         causes_.push_back({"slow-load", std::move(words), waits.samples, part});
     }
 
-    // For the time of one instruction that neither traps nor slow loads explain.
-    [[nodiscard]] Cause cause_of_the_rest() const {
+    // Explains the time of one instruction that neither traps nor slow loads account for.
+    [[nodiscard]] Cause remaining_cause() const {
         const Tally& tally = cost_.tally;
-        if (!is_sound(tally.executed) || !is_sound(cost_.own)) {
+        if (!has_enough_samples(tally.executed) || !has_enough_samples(cost_.own)) {
             return {"unknown", causes_.empty() ? "There are too few samples to say why."
                                                : "There are too few samples to say what else."};
         }
@@ -266,7 +267,7 @@ private:
                                            "cannot say why, nor whether it works or only waits.",
                                            each, runs)};
         }
-        if (cycles < unhindered) {
+        if (cycles < kLeastSlowCycles) {
             return {"frequent", fmt::format("It is not slow ({}), but {}. Do this work less often.",
                                             each, runs)};
         }
@@ -275,8 +276,8 @@ private:
                                   ": divisions and square roots are not pipelined. Multiply by a "
                                   "reciprocal, or do fewer."};
         }
-        constexpr double longest_latency = 13;
-        if ((in->is_multiply() || in->is_float_operation()) && cycles < longest_latency) {
+        constexpr double kLongestLatency = 13;
+        if ((in->is_multiply() || in->is_float_operation()) && cycles < kLongestLatency) {
             return {"latency", "It takes " + each +
                                    ", with too little other work to overlap. Break up the chain of "
                                    "results that depend on each other."};
@@ -307,7 +308,7 @@ std::vector<Cause> causes_of(Instructions instructions, const Cost& cost, const 
 }
 
 std::string where_seen(Trap kind, const Costs& costs) {
-    constexpr std::size_t most_places = 3;
+    constexpr std::size_t kMostPlaces = 3;
     std::vector<std::pair<std::uint64_t, const Site*>> seen;
     for (const Instructions function : costs.functions()) {
         for (const SampledInstruction& one : function) {
@@ -319,12 +320,12 @@ std::string where_seen(Trap kind, const Costs& costs) {
     std::stable_sort(seen.begin(), seen.end(),
                      [](const auto& a, const auto& b) { return a.first > b.first; });
     std::string list;
-    for (const auto& [samples, site] : std::span(seen).first(std::min(seen.size(), most_places))) {
+    for (const auto& [samples, site] : std::span(seen).first(std::min(seen.size(), kMostPlaces))) {
         list += fmt::format("{}{} ({})", list.empty() ? "" : ", ", location(*site),
                             counted(samples, "sample", "samples"));
     }
-    if (seen.size() > most_places) {
-        list += " and " + counted(seen.size() - most_places, "other", "others");
+    if (seen.size() > kMostPlaces) {
+        list += " and " + counted(seen.size() - kMostPlaces, "other", "others");
     }
     return list;
 }

@@ -13,20 +13,20 @@
 namespace perfx::profileme {
 
 struct Cause {
-    // One word, for JSON.
+    // The cause's name in JSON.
     std::string_view key;
     std::string explanation;
     // The samples that show it, and its part of the finding's cost. Nothing for a cause that is
-    // read from the code, or is only what remains.
+    // inferred from the code or by elimination.
     std::optional<std::uint64_t> samples = std::nullopt;
     std::optional<Interval> part = std::nullopt;
 };
 
-// The weightiest comes first. One instruction always has a cause, if only "unknown".
+// Returns the causes, largest first. One instruction always has a cause, if only "unknown".
 std::vector<Cause> causes_of(Instructions instructions, const Cost& cost, const Section& section,
                              const Profile& profile);
 
-// For all the traps that led to a handler. `kind` is Trap::dtb_miss or Trap::unaligned.
+// The cause of a trap handler's finding. `kind` is Trap::dtb_miss or Trap::unaligned.
 Cause cause_of_handler(Trap kind, const Costs& costs);
 
 // "f+0x10 (3 samples), g+0x8 (1 sample)": the instructions at which most such traps were seen.

@@ -11,37 +11,37 @@ namespace perfx::profileme {
 namespace {
 
 bool is_pal(const Function& function, std::uint64_t entry) {
-    return function.mode == Mode::Pal && function.start == entry;
+    return function.mode == Mode::pal && function.start == entry;
 }
 
 bool handles_dtb_misses(const Function& function) {
-    return is_pal(function, pal_entry::dtb_miss) ||
-           is_pal(function, pal_entry::dtb_double_miss_3) ||
-           is_pal(function, pal_entry::dtb_double_miss_4);
+    return is_pal(function, pal_entry::kDtbMiss) || is_pal(function, pal_entry::kDtbDoubleMiss3) ||
+           is_pal(function, pal_entry::kDtbDoubleMiss4);
 }
 
 bool enters_unaligned_handler(const Function& function) {
-    return is_pal(function, pal_entry::unaligned) ||
-           (function.mode == Mode::Kernel && function.name.starts_with("entUna"));
+    return is_pal(function, pal_entry::kUnaligned) ||
+           (function.mode == Mode::kernel && function.name.starts_with("entUna"));
 }
 
 bool handles_unaligned(const Function& function) {
     return enters_unaligned_handler(function) ||
-           (function.mode == Mode::Kernel && function.name.starts_with("do_entUna"));
+           (function.mode == Mode::kernel && function.name.starts_with("do_entUna"));
 }
 
 // How often one unaligned trap runs code that has other users too: the limit on the kernel's
 // warnings, with its lock, and the return to user mode (arch/alpha/kernel/traps.c and entry.S).
 double calls_per_unaligned_trap(const Function& function) {
-    constexpr std::string_view once[] = {"___ratelimit",        "_raw_spin_trylock",
-                                         "do_raw_spin_trylock", "_raw_spin_unlock_irqrestore",
-                                         "do_raw_spin_unlock",  "ret_from_sys_call",
-                                         "ret_to_user",         "restore_all",
-                                         "restore_other"};
-    if (function.mode == Mode::Kernel) {
-        return std::find(std::begin(once), std::end(once), function.name) != std::end(once) ? 1 : 0;
+    constexpr std::string_view kOnce[] = {"___ratelimit",        "_raw_spin_trylock",
+                                          "do_raw_spin_trylock", "_raw_spin_unlock_irqrestore",
+                                          "do_raw_spin_unlock",  "ret_from_sys_call",
+                                          "ret_to_user",         "restore_all",
+                                          "restore_other"};
+    if (function.mode == Mode::kernel) {
+        return std::find(std::begin(kOnce), std::end(kOnce), function.name) != std::end(kOnce) ? 1
+                                                                                               : 0;
     }
-    return is_pal(function, pal_entry::swpipl) ? 3 : is_pal(function, pal_entry::rti) ? 1 : 0;
+    return is_pal(function, pal_entry::kSwpipl) ? 3 : is_pal(function, pal_entry::kRti) ? 1 : 0;
 }
 
 // How often code without loops was run: the mean executions of its instructions.
@@ -84,15 +84,15 @@ std::vector<double> unaligned_parts(const std::vector<Instructions>& functions) 
                         : for_traps > 0             ? for_traps / std::max(runs, for_traps)
                                                     : 0);
         // PALcode's flows go on in shared code, all but those of TB misses.
-        if (function.mode == Mode::Pal && !handles_dtb_misses(function) &&
-            function.start != pal_entry::itb_miss && function.start != pal_entry::shared) {
+        if (function.mode == Mode::pal && !handles_dtb_misses(function) &&
+            function.start != pal_entry::kItbMiss && function.start != pal_entry::kShared) {
             const double executions = runs * static_cast<double>(instructions.size());
             pal_flows += executions;
             unaligned_pal_flows += executions * parts.back();
         }
     }
     for (std::size_t i = 0; i < functions.size(); i++) {
-        if (is_pal(function_of(functions[i]), pal_entry::shared) && pal_flows > 0) {
+        if (is_pal(function_of(functions[i]), pal_entry::kShared) && pal_flows > 0) {
             parts[i] = unaligned_pal_flows / pal_flows;
         }
     }
@@ -101,7 +101,7 @@ std::vector<double> unaligned_parts(const std::vector<Instructions>& functions) 
 
 // A double miss is a trap within the handler of the first miss.
 Sum dtb_traps(const SampledInstruction& one) {
-    return one.site->function->mode == Mode::Pal ? Sum() : one.tally->dtb_misses();
+    return one.site->function->mode == Mode::pal ? Sum() : one.tally->dtb_misses();
 }
 
 Sum cycles_for(const Sum& traps, const TrapHandler& handler) {
@@ -165,14 +165,14 @@ Cost Costs::of(Instructions instructions) const {
     return cost;
 }
 
-Interval Costs::share(const Cost& cost, double more) const {
-    const auto interval = [more](Sum part, const Sum& whole) {
+Interval Costs::share(const Cost& cost, double factor) const {
+    const auto interval = [factor](Sum part, const Sum& whole) {
         Sum rest = whole - part;
-        part.variance /= more;
-        rest.variance /= more;
+        part.variance /= factor;
+        rest.variance /= factor;
         return competing_share_interval(part, rest);
     };
-    // However well a handler's time is known, whose it is rests on the samples that trapped.
+    // A handler's time is divided among instructions by their trap samples, which adds an error.
     Sum total = cost.total();
     double fewer = 0, greater = 0;
     for (const auto& [part, all, kind] : {std::tuple(cost.dtb, dtb_, Trap::dtb_miss),
@@ -185,7 +185,8 @@ Interval Costs::share(const Cost& cost, double more) const {
             const double own = cost.tally.trap_cycles(kind).total, added = part.cycles.total;
             total.variance += (2 * own + added) * added / part.traps.effective_samples();
         } else {
-            // With most of the traps, what is in doubt is only whether others have any.
+            // These instructions have most of the traps, so the error is that of their share of
+            // them.
             const Interval traps = interval(part.traps, all.traps);
             const double handler = all.cycles.total / whole_.total;
             fewer += handler * (traps.value - traps.low);

@@ -13,11 +13,11 @@ namespace perfx::profileme {
 struct SampledInstruction {
     const Site* site = nullptr;
     const Tally* tally = nullptr;
-    // The part of its time that it spent in no trap handler's service.
+    // The fraction of its time that was not spent handling other instructions' traps.
     double own_part = 1;
 };
 
-// Neighbours in one function, in order of address.
+// Consecutive sampled instructions of one function, in order of address.
 using Instructions = std::span<const SampledInstruction>;
 
 inline const Function& function_of(Instructions instructions) {
@@ -30,7 +30,7 @@ struct TrapHandler {
     Sum traps;
 };
 
-// Of some instructions together. In a section without time, traps stand in for cycles.
+// The cost of some instructions together. A section without time counts traps in place of cycles.
 struct Cost {
     Tally tally;
     Sum own;
@@ -52,8 +52,8 @@ public:
     [[nodiscard]] const Sum& whole() const { return whole_; }
 
     [[nodiscard]] Cost of(Instructions instructions) const;
-    // The share of the whole, as it would be known from `more` times as many samples.
-    [[nodiscard]] Interval share(const Cost& cost, double more = 1) const;
+    // The share of the whole, as it would be known from `factor` times as many samples.
+    [[nodiscard]] Interval share(const Cost& cost, double factor = 1) const;
 
 private:
     [[nodiscard]] Sum cycles_of(const Tally& tally) const;

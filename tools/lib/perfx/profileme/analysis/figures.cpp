@@ -78,7 +78,7 @@ MaybeFigure rate_of(const Row& row, const Tally&) {
 
 bool always(const Section&) { return true; }
 bool has_executions(const Section& section) { return section.event.filters.keep_executions(); }
-bool has_all_fates(const Section& section) { return section.event.filters.keep_all_fates(); }
+bool has_all_fates(const Section& section) { return section.event.filters.keep_all_outcomes(); }
 bool has_traps_only(const Section& section) { return !has_executions(section); }
 
 template <alpha_profileme_input Input>
@@ -86,7 +86,7 @@ bool counts(const Section& section) {
     return section.input == Input;
 }
 
-constexpr Measure measures[] = {
+constexpr Metric kMetrics[] = {
     {"time", "Time", Unit::fraction, has_time,
      [](const Row& row, const Tally& whole) {
          return share(row.tally.counter, whole.counter, counter_samples(row.tally));
@@ -125,8 +125,8 @@ Figure::Figure(double estimate, std::optional<double> standard_error, double eff
     : value(estimate),
       error(standard_error),
       // The margin is for rounding.
-      few(effective_samples < enough_samples - 1e-6),
-      unknown(effective_samples < least_samples - 1e-6) {}
+      few(effective_samples < kEnoughSamples - 1e-6),
+      unknown(effective_samples < kLeastSamples - 1e-6) {}
 
 void Row::add(const Site& added, const Tally& its_tally) {
     function = added.function;
@@ -143,13 +143,13 @@ void Row::add(const Site& added, const Tally& its_tally) {
     lacks_code |= !instruction && !site && its_tally.executed.samples > 0;
 }
 
-std::span<const Measure> all_measures() { return measures; }
+std::span<const Metric> all_metrics() { return kMetrics; }
 
-std::vector<const Measure*> measures_of(const Section& section) {
-    std::vector<const Measure*> known;
-    for (const Measure& measure : measures) {
-        if (measure.known_in(section)) {
-            known.push_back(&measure);
+std::vector<const Metric*> metrics_of(const Section& section) {
+    std::vector<const Metric*> known;
+    for (const Metric& metric : kMetrics) {
+        if (metric.known_in(section)) {
+            known.push_back(&metric);
         }
     }
     return known;

@@ -13,9 +13,9 @@
 namespace perfx::profileme {
 
 // A count from this many samples has a standard error of a fifth.
-constexpr double enough_samples = 25;
+constexpr double kEnoughSamples = 25;
 // A count from fewer than this may well be twice the truth, or half of it.
-constexpr double least_samples = 5;
+constexpr double kLeastSamples = 5;
 
 // A function or one instruction, in one section.
 struct Row {
@@ -28,7 +28,7 @@ struct Row {
     // The executions of instructions that can be mispredicted, and of those that can miss the DTB.
     Sum predictions;
     Sum accesses;
-    // A denominator above lacks instructions that could not be read.
+    // Whether those two sums lack instructions whose code could not be read.
     bool lacks_code = false;
 };
 
@@ -38,14 +38,14 @@ struct Figure {
     double value = 0;
     // The standard error, where the sums give one.
     std::optional<double> error;
-    // It rests on fewer than enough_samples, and on fewer than least_samples.
+    // Whether the estimate rests on fewer than kEnoughSamples, and on fewer than kLeastSamples.
     bool few = false;
     bool unknown = false;
 };
 
 enum class Unit : std::uint8_t { count, fraction, mean };
 
-struct Measure {
+struct Metric {
     // For --sort and JSON.
     std::string_view key;
     std::string_view heading;
@@ -56,8 +56,8 @@ struct Measure {
 };
 
 // In the order of the columns.
-std::span<const Measure> all_measures();
-std::vector<const Measure*> measures_of(const Section& section);
+std::span<const Metric> all_metrics();
+std::vector<const Metric*> metrics_of(const Section& section);
 
 bool has_time(const Section& section);
 

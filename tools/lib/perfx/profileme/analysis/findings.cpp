@@ -13,9 +13,9 @@ namespace perfx::profileme {
 namespace {
 
 // A list grows beyond this only by instructions that may hold a notable share.
-constexpr std::size_t usual_findings = 5;
+constexpr std::size_t kUsualFindings = 5;
 // Shares of the time of the chosen functions, idle time aside.
-constexpr double notable_share = 0.05, least_share = 0.01;
+constexpr double kNotableShare = 0.05, kLeastShare = 0.01;
 
 std::uint64_t samples_of(const Cost& cost) {
     return cost.tally.mapped.samples - cost.tally.killed_late.samples;
@@ -26,14 +26,14 @@ void rank(std::vector<Finding>& findings) {
                      [](const Finding& a, const Finding& b) { return a.share.low > b.share.low; });
 }
 
-std::optional<Cause> cause_of_whole(const Function& function) {
+std::optional<Cause> cause_of_whole_function(const Function& function) {
     if (is_idle(function)) {
         return Cause{"idle", "This is the kernel's idle loop: the processor had nothing to do."};
     }
-    if (function.mode != Mode::Pal) {
+    if (function.mode != Mode::pal) {
         return std::nullopt;
     }
-    if (function.start == pal_entry::shared) {
+    if (function.start == pal_entry::kShared) {
         return Cause{"palcode",
                      "This is the PALcode outside the entry slots, where traps, interrupts and "
                      "system calls go on. An address there does not say which of them it served."};
@@ -43,9 +43,9 @@ std::optional<Cause> cause_of_whole(const Function& function) {
                  "system calls. Cause fewer of the kind that its name says."};
 }
 
-class Search {
+class FindingSearch {
 public:
-    Search(const Section& section, const Profile& profile, const SymbolFilter& filter)
+    FindingSearch(const Section& section, const Profile& profile, const SymbolFilter& filter)
         : section_(section), profile_(profile), costs_(section), filtered_(!filter.text().empty()) {
         double left_out = 0;
         for (const Instructions function : costs_.functions()) {
@@ -57,8 +57,8 @@ public:
                 left_out += estimate(function);
             }
         }
-        // An idle machine's few samples of work are no reason to ask for more.
-        base_ = std::max(1 - left_out, filtered_ ? 1e-6 : notable_share);
+        // The floor keeps the report of a nearly idle machine from asking for more samples.
+        base_ = std::max(1 - left_out, filtered_ ? 1e-6 : kNotableShare);
     }
 
     Findings findings() {
@@ -66,20 +66,20 @@ public:
             return {};
         }
         for (const Instructions function : functions_) {
-            if (estimate(function) >= least_share * base_) {
-                look_into(function);
+            if (estimate(function) >= kLeastShare * base_) {
+                consider_function(function);
             }
         }
-        weigh_unseen_instructions();
-        keep_the_greatest(found_.narrow);
+        consider_unlisted_instructions();
+        keep_largest(found_.narrow);
         if (listed_share([](const Finding&) { return true; }) < 0.75 * base_) {
             std::for_each(functions_.begin(), functions_.end(),
-                          [this](Instructions function) { go_up_to(function); });
+                          [this](Instructions function) { add_loop_or_function(function); });
         }
         add_handler(Trap::dtb_miss, costs_.dtb_handler());
         add_handler(Trap::unaligned, costs_.unaligned_handler());
         rank(found_.wide);
-        found_.wide.resize(std::min(found_.wide.size(), usual_findings));
+        found_.wide.resize(std::min(found_.wide.size(), kUsualFindings));
         add_remarks();
         return std::move(found_);
     }
@@ -110,75 +110,76 @@ private:
                             : causes_of(instructions, cost, section_, profile_)};
     }
 
-    void look_into(Instructions function) {
-        if (auto cause = cause_of_whole(function_of(function))) {
-            weigh(Scope::function, function, std::move(cause));
+    void consider_function(Instructions function) {
+        if (auto cause = cause_of_whole_function(function_of(function))) {
+            consider(Scope::function, function, std::move(cause));
             return;
         }
         auto next = function.begin();
-        const auto weigh_each_before = [&](Instructions::iterator end) {
+        const auto consider_each_before = [&](Instructions::iterator end) {
             for (; next != end; ++next) {
-                weigh(Scope::instruction, {next, 1});
+                consider(Scope::instruction, {next, 1});
             }
         };
         for (const Instructions loop : loops_in(function)) {
             if (loop.data() >= std::to_address(next) && is_spin_loop(loop)) {
-                weigh_each_before(loop.begin());
-                weigh(Scope::loop, loop,
-                      Cause{"spin",
-                            "This is a spin loop: it does no work, and waits for another thread, a "
-                            "device or the clock. Look at what it waits for, or sleep instead."});
+                consider_each_before(loop.begin());
+                consider(
+                    Scope::loop, loop,
+                    Cause{"spin",
+                          "This is a spin loop: it does no work, and waits for another thread, a "
+                          "device or the clock. Look at what it waits for, or sleep instead."});
                 next = loop.end();
             }
         }
-        weigh_each_before(function.end());
+        consider_each_before(function.end());
     }
 
-    void weigh(Scope scope, Instructions instructions, std::optional<Cause> known_cause = {}) {
+    void consider(Scope scope, Instructions instructions, std::optional<Cause> known_cause = {}) {
         const Cost cost = costs_.of(instructions);
-        if (cost.total().total < least_share * base_ * costs_.whole().total) {
+        if (cost.total().total < kLeastShare * base_ * costs_.whole().total) {
             return;
         }
         const Interval share = costs_.share(cost);
         // A lower limit of a 200th of the estimate takes more than three samples of like weight.
-        const bool may_be_notable = share.value >= 2 * least_share * base_ &&
-                                    share.high >= notable_share * base_ &&
+        const bool may_be_notable = share.value >= 2 * kLeastShare * base_ &&
+                                    share.high >= kNotableShare * base_ &&
                                     share.low >= share.value / 200 && samples_of(cost) > 3;
         if (is_proven(share) || may_be_notable) {
             found_.narrow.push_back(finding_of(scope, instructions, cost, std::move(known_cause)));
         }
-        note_what_is_open(cost);
+        update_samples_needed(cost);
     }
 
-    void note_what_is_open(const Cost& cost) {
-        constexpr double most_more = 1e6;
-        const auto is_open = [&](const Interval& share) {
-            return !is_proven(share) && share.high >= notable_share * base_;
+    void update_samples_needed(const Cost& cost) {
+        constexpr double kMaxFactor = 1e6;
+        const auto is_undecided = [&](const Interval& share) {
+            return !is_proven(share) && share.high >= kNotableShare * base_;
         };
-        highest_ = std::max(highest_, costs_.share(cost).high);
-        double more = 1;
-        while (more < most_more && is_open(costs_.share(cost, more))) {
-            more *= 2;
+        highest_limit_ = std::max(highest_limit_, costs_.share(cost).high);
+        double factor = 1;
+        while (factor < kMaxFactor && is_undecided(costs_.share(cost, factor))) {
+            factor *= 2;
         }
-        more_samples_ = std::max(more_samples_, more);
+        sample_factor_ = std::max(sample_factor_, factor);
     }
 
-    // Stands for the instructions that were too small to weigh, or had no sample at all.
-    void weigh_unseen_instructions() {
+    // Accounts for the instructions whose shares were too small to consider, or that had no sample.
+    void consider_unlisted_instructions() {
         const Sum& whole = costs_.whole();
-        const double part = least_share * base_;
+        const double part = kLeastShare * base_;
         Cost cost;
         cost.own = {0, whole.total * part, whole.variance * part};
-        note_what_is_open(cost);
+        update_samples_needed(cost);
     }
 
-    void keep_the_greatest(std::vector<Finding>& findings) const {
+    void keep_largest(std::vector<Finding>& findings) const {
         rank(findings);
         std::vector<Finding> kept;
         for (Finding& finding : findings) {
-            const bool is_usual = kept.size() < usual_findings &&
+            const bool is_usual = kept.size() < kUsualFindings &&
                                   (kept.empty() || finding.share.value >= kept[0].share.value / 10);
-            if (is_usual || finding.share.high >= notable_share * base_) {
+            if (is_usual || finding.share.high >= kNotableShare * base_) {
                 kept.push_back(std::move(finding));
             }
         }
@@ -186,13 +187,13 @@ private:
     }
 
     // Names the function, or a loop that holds most of its time, unless the narrow findings do.
-    void go_up_to(Instructions function) {
+    void add_loop_or_function(Instructions function) {
         const double share = estimate(function);
         const double listed = listed_share([&](const Finding& finding) {
             return finding.site->function == &function_of(function);
         });
-        if (share < 2 * least_share * base_ || listed > 0.75 * share || function.size() == 1 ||
-            cause_of_whole(function_of(function))) {
+        if (share < 2 * kLeastShare * base_ || listed > 0.75 * share || function.size() == 1 ||
+            cause_of_whole_function(function_of(function))) {
             return;
         }
         Instructions best = function;
@@ -208,7 +209,8 @@ private:
         }
     }
 
-    // A handler's time is known long before the instructions that trap to it are.
+    // A handler gets far more samples than the instructions that trap to it, so it can be proven
+    // alone.
     void add_handler(Trap kind, const TrapHandler& handler) {
         Cost cost;
         cost.own = handler.cycles;
@@ -219,7 +221,7 @@ private:
                 listed_traps += section_.tallies.at(finding.site).trap(kind).total;
             }
         }
-        if (!filtered_ && share.value >= 2 * least_share * base_ && is_proven(share) &&
+        if (!filtered_ && share.value >= 2 * kLeastShare * base_ && is_proven(share) &&
             listed_traps <= 0.75 * handler.traps.total) {
             found_.wide.push_back({Scope::handler,
                                    nullptr,
@@ -232,23 +234,23 @@ private:
 
     void add_remarks() {
         const char* of_what = has_time(section_) ? "time" : "traps";
-        found_.flat = !filtered_ && highest_ < notable_share * base_;
+        found_.flat = !filtered_ && highest_limit_ < kNotableShare * base_;
         if (found_.flat) {
             found_.remarks.push_back(
                 fmt::format("The profile is flat: no instruction holds more than {} of the {}.",
-                            short_percent(highest_), of_what));
+                            short_percent(highest_limit_), of_what));
         }
         const double proven = listed_share([](const Finding& one) { return is_proven(one.share); });
-        if (more_samples_ > 1 && proven < 1 - notable_share * base_) {
+        if (sample_factor_ > 1 && proven < 1 - kNotableShare * base_) {
             const auto samples = static_cast<double>(sum_of(section_).fetched.samples);
-            found_.samples_needed = static_cast<std::uint64_t>(samples * more_samples_);
+            found_.samples_needed = static_cast<std::uint64_t>(samples * sample_factor_);
             found_.remarks.push_back(fmt::format(
                 "There are too few samples for an estimate of every instruction that may hold {} "
                 "of "
                 "the {}. That takes about {} samples, {:.0f} times as many: record for longer, or "
                 "at a higher rate (-F).",
-                short_percent(notable_share * base_), of_what, short_count(samples * more_samples_),
-                more_samples_));
+                short_percent(kNotableShare * base_), of_what,
+                short_count(samples * sample_factor_), sample_factor_));
         }
         if (section_.event.filters.exclude_kernel && costs_.unaligned_handler().traps.samples) {
             found_.remarks.push_back("Unaligned accesses were seen at " +
@@ -267,8 +269,8 @@ private:
     // The share of the chosen functions, idle time aside.
     double base_ = 1;
     // The highest upper limit of any instruction.
-    double highest_ = 0;
-    double more_samples_ = 1;
+    double highest_limit_ = 0;
+    double sample_factor_ = 1;
     Findings found_;
 };
 
@@ -277,7 +279,7 @@ private:
 bool is_proven(const Interval& share) { return share.low > 0 && share.low >= share.value / 2; }
 
 Findings findings_of(const Section& section, const Profile& profile, const SymbolFilter& filter) {
-    return Search(section, profile, filter).findings();
+    return FindingSearch(section, profile, filter).findings();
 }
 
 std::string subject_of(const Finding& finding) {
@@ -288,7 +290,7 @@ std::string subject_of(const Finding& finding) {
     const Function& function = *finding.site->function;
     if (finding.scope == Scope::function) {
         return function.name.empty()        ? "the code without symbols in " + image_name(function)
-               : function.mode == Mode::Pal ? function.name
+               : function.mode == Mode::pal ? function.name
                                             : "the function " + function.name;
     }
     return finding.scope == Scope::loop

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// What costs most, as far as the samples prove it, and what they leave open.
+// Findings: the code that costs most, as far as the samples prove it.
 #pragma once
 
 #include <cstdint>
@@ -24,25 +24,25 @@ struct Finding {
     // The first and last sampled instructions. Null for a handler.
     const Site* site = nullptr;
     const Site* last = nullptr;
-    // Of the time, with what it made others wait; in a section without time, of the traps.
+    // The share of the time, with the delays that it caused elsewhere. Without time, of the traps.
     Interval share;
-    // Those of killed instructions do not count.
+    // Samples of killed instructions do not count.
     std::uint64_t samples = 0;
-    // The weightiest first.
+    // The largest cause comes first.
     std::vector<Cause> causes;
 };
 
 // Each list is in order of the lower limits.
 struct Findings {
-    // Instructions, and what is as one to its user: a spin loop, the idle loop, a flow of PALcode.
+    // Single instructions. A spin loop, the idle loop and a routine of PALcode each count as one.
     std::vector<Finding> narrow;
     // Loops, functions and trap handlers, where the first list leaves much unexplained.
     std::vector<Finding> wide;
-    // No instruction can hold 5%.
+    // Whether the upper limit of every instruction is under 5%.
     bool flat = false;
     // If an instruction without a proven estimate may hold 5%: about how many samples would tell.
     std::optional<std::uint64_t> samples_needed;
-    // These two and the like, in sentences.
+    // Sentences for the reader about `flat`, `samples_needed` and time that was not sampled.
     std::vector<std::string> remarks;
 };
 

@@ -10,9 +10,9 @@
 namespace perfx::profileme {
 namespace {
 
-constexpr double risk_on_each_side = 0.025;
+constexpr double kRiskOnEachSide = 0.025;
 // A miss in the Dcache is about this many times the mean retire delay.
-constexpr double heaviest_over_mean = 30;
+constexpr double kHeaviestOverMean = 30;
 
 double weight_of_a_sample(const Sum& sum) { return sum.total > 0 ? sum.variance / sum.total : 0; }
 
@@ -33,7 +33,7 @@ double limit(double seen, double end, double trials, bool competing) {
     for (int step = 0; step < 40; step++) {
         const double middle = (allowed + end) / 2;
         const bool ruled_out =
-            tail(seen, middle, trials) < risk_on_each_side * (competing ? middle : 1);
+            tail(seen, middle, trials) < kRiskOnEachSide * (competing ? middle : 1);
         (ruled_out ? end : allowed) = middle;
     }
     return end;
@@ -59,7 +59,7 @@ Interval interval(const Sum& part, const Sum& rest, bool competing) {
         whole / static_cast<double>(std::max<std::uint64_t>(part.samples + rest.samples, 1));
     Sum more = part;
     more.add(std::max(weight_of_a_sample(part),
-                      std::min(weight_of_a_sample(rest), heaviest_over_mean * mean)));
+                      std::min(weight_of_a_sample(rest), kHeaviestOverMean * mean)));
     const double greater = std::min(more.total / whole, 1.0);
     return {value, fewer > 0 ? limit(fewer, 0, trials, competing) : 0,
             limit(greater, 1, trials_of(more, rest), competing)};

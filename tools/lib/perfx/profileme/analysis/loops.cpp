@@ -8,8 +8,8 @@
 namespace perfx::profileme {
 namespace {
 
-// In instructions. A longer way back is more often an interpreter's return to its dispatch.
-constexpr std::uint64_t longest_loop = 128;
+// A branch back over more instructions than this is usually an interpreter's jump to its dispatch.
+constexpr std::uint64_t kLongestLoop = 128;
 
 using Registers = std::bitset<64>;
 
@@ -25,10 +25,10 @@ bool mostly_taken(const SampledInstruction& branch) {
 // A backward branch may also lead to a tail that several paths share, and never come round again.
 bool first_reaches_last(Instructions body) {
     const std::uint64_t start = body.front().site->address;
-    std::bitset<longest_loop + 1> reached = 1;
+    std::bitset<kLongestLoop + 1> reached = 1;
     for (const SampledInstruction& one : body) {
         const Site& site = *one.site;
-        const std::uint64_t index = (site.address - start) / Instruction::size;
+        const std::uint64_t index = (site.address - start) / Instruction::kSize;
         if (!reached[index] || !site.instruction) {
             continue;
         }
@@ -36,12 +36,12 @@ bool first_reaches_last(Instructions body) {
         if (in.is_conditional_branch() || is_call(in) || !(in.is_branch() || in.is_jump())) {
             reached[index + 1] = true;
         }
-        const std::uint64_t target = (in.branch_target(site.address) - start) / Instruction::size;
-        if (in.is_branch() && target < longest_loop) {
+        const std::uint64_t target = (in.branch_target(site.address) - start) / Instruction::kSize;
+        if (in.is_branch() && target < kLongestLoop) {
             reached[target] = true;
         }
     }
-    return reached[(body.back().site->address - start) / Instruction::size];
+    return reached[(body.back().site->address - start) / Instruction::kSize];
 }
 
 bool reads_any(Instruction in, const Registers& registers) {
@@ -63,7 +63,7 @@ std::vector<Instructions> loops_in(Instructions function) {
             continue;
         }
         const std::uint64_t target = site.instruction->branch_target(site.address);
-        if (site.address - target >= longest_loop * Instruction::size || !mostly_taken(*branch)) {
+        if (site.address - target >= kLongestLoop * Instruction::kSize || !mostly_taken(*branch)) {
             continue;
         }
         const auto first = std::partition_point(
@@ -75,13 +75,13 @@ std::vector<Instructions> loops_in(Instructions function) {
     return loops;
 }
 
-// Such a loop stores nothing, and no round leaves anything to the next but a count of the rounds.
+// A spin loop stores nothing, and carries no value between iterations but a count of them.
 bool is_spin_loop(Instructions loop) {
     const std::uint64_t span = loop.back().site->address - loop.front().site->address;
-    if (span / Instruction::size + 1 != loop.size()) {
+    if (span / Instruction::kSize + 1 != loop.size()) {
         return false;
     }
-    Registers from_last_round;
+    Registers loop_carried;
     for (const SampledInstruction& one : loop) {
         const auto& in = one.site->instruction;
         const bool calls_palcode = in && in->opcode() == 0;
@@ -90,30 +90,30 @@ bool is_spin_loop(Instructions loop) {
             return false;
         }
         if (const auto result = in->result()) {
-            from_last_round[*result] = true;
+            loop_carried[*result] = true;
         }
     }
     unsigned counts = 0;
     for (const SampledInstruction& one : loop) {
         const Instruction in = *one.site->instruction;
-        const bool goes_on = reads_any(in, from_last_round);
-        if (goes_on && (in.is_branch() || in.is_load() || ++counts > 1)) {
+        const bool is_carried = reads_any(in, loop_carried);
+        if (is_carried && (in.is_branch() || in.is_load() || ++counts > 1)) {
             return false;
         }
         if (const auto result = in.result()) {
-            from_last_round[*result] = goes_on;
+            loop_carried[*result] = is_carried;
         }
     }
     return true;
 }
 
 bool is_idle(const Function& function) {
-    constexpr std::string_view prefixes[] = {
+    constexpr std::string_view kPrefixes[] = {
         "do_idle",       "cpu_idle_poll",     "cpu_startup_entry",
         "arch_cpu_idle", "default_idle_call", "__cpuidle_text_start",
         "ct_idle_",      "tick_nohz_idle_",   "PAL wtint"};
-    return function.mode != Mode::User &&
-           std::any_of(std::begin(prefixes), std::end(prefixes),
+    return function.mode != Mode::user &&
+           std::any_of(std::begin(kPrefixes), std::end(kPrefixes),
                        [&](std::string_view prefix) { return function.name.starts_with(prefix); });
 }
 

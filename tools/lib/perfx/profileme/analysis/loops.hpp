@@ -8,7 +8,7 @@
 
 namespace perfx::profileme {
 
-// Each from the target of a backward branch that is mostly taken, up to that branch.
+// A loop runs from the target of a backward branch that is mostly taken, up to that branch.
 std::vector<Instructions> loops_in(Instructions function);
 
 // Whether only another processor, a device or the clock can end the loop.

@@ -7,8 +7,8 @@
 
 namespace perfx::profileme {
 
-std::size_t Profile::PlaceHash::operator()(const Place& place) const noexcept {
-    return reinterpret_cast<std::uintptr_t>(place.file) * 31 + place.offset / Instruction::size;
+std::size_t Profile::FileOffsetHash::operator()(const FileOffset& place) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(place.file) * 31 + place.offset / Instruction::kSize;
 }
 
 std::size_t Profile::add_event(SampledEvent event) {
@@ -20,16 +20,16 @@ std::size_t Profile::add_event(SampledEvent event) {
 // image going on, and its addresses only look like entry slots.
 void Profile::name_palcode(Site& site) {
     const PalFlow flow =
-        pal_flow_at(site.address, pal_blocks_.contains(site.address / pal_block_size - 1));
-    site.function = &*functions_.insert({Mode::Pal, "[PALcode]", flow.name, flow.entry}).first;
+        pal_flow_at(site.address, pal_blocks_.contains(site.address / kPalBlockSize - 1));
+    site.function = &*functions_.insert({Mode::pal, "[PALcode]", flow.name, flow.entry}).first;
     site.symbol_offset = flow.offset;
 }
 
 void Profile::note_running_palcode(std::uint64_t address) {
-    const std::uint64_t block = address / pal_block_size;
+    const std::uint64_t block = address / kPalBlockSize;
     if (pal_blocks_.insert(block).second && pal_blocks_.contains(block + 1)) {
         for (auto& [place, site] : sites_) {
-            if (site.function->mode == Mode::Pal) {
+            if (site.function->mode == Mode::pal) {
                 name_palcode(site);
             }
         }
@@ -40,13 +40,13 @@ void Profile::note_running_palcode(std::uint64_t address) {
 const Site& Profile::site_of(const alpha_profileme_sample& sample, Locator& locator) {
     const std::uint64_t pc = sample.pmpc & ALPHA_PMPC_PC;
     const Mode mode = mode_of(sample);
-    const Place place =
-        mode == Mode::Pal ? Place{nullptr, pc | ALPHA_PMPC_PAL} : locator.locate(pc, mode);
+    const FileOffset place =
+        mode == Mode::pal ? FileOffset{nullptr, pc | ALPHA_PMPC_PAL} : locator.locate(pc, mode);
     if (const auto known = sites_.find(place); known != sites_.end()) {
         return known->second;
     }
 
-    if (mode == Mode::Pal) {
+    if (mode == Mode::pal) {
         Site& site = sites_[place] = {place, nullptr, pc, 0, {}};
         name_palcode(site);
         return site;
@@ -62,10 +62,10 @@ void Profile::add_sample(std::size_t event, std::span<const std::byte> raw, std:
                          Locator& locator) {
     const auto sample = parse_record(raw);
     if (!sample) {
-        oddities_.unreadable++;
+        unusual_records_.unreadable++;
         return;
     }
-    oddities_.newer += sample->version > ALPHA_PROFILEME_SAMPLE_VERSION;
+    unusual_records_.newer += sample->version > ALPHA_PROFILEME_SAMPLE_VERSION;
 
     const auto input = static_cast<alpha_profileme_input>(ALPHA_PCTR_CTL_SL1(sample->pctr_ctl));
     EventSections& owner = events_.at(event);
@@ -74,7 +74,7 @@ void Profile::add_sample(std::size_t event, std::span<const std::byte> raw, std:
         section = std::make_unique<Section>(Section{owner.event, input, {}});
     }
     const Site& site = site_of(*sample, locator);
-    if (site.function->mode == Mode::Pal && alpha_profileme_retired(&*sample)) {
+    if (site.function->mode == Mode::pal && alpha_profileme_retired(&*sample)) {
         note_running_palcode(site.address);
     }
     section->tallies[&site].add(*sample, static_cast<double>(std::max<std::uint64_t>(period, 1)),

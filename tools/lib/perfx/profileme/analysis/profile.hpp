@@ -20,11 +20,11 @@ namespace perfx::profileme {
 
 // One instruction of one file, wherever processes have mapped it. Without a file, `offset` is the
 // PC, with bit 0 set in PALmode.
-struct Place {
+struct FileOffset {
     void* file = nullptr;
     std::uint64_t offset = 0;
 
-    bool operator==(const Place&) const = default;
+    bool operator==(const FileOffset&) const = default;
 };
 
 struct Code {
@@ -41,15 +41,15 @@ struct Code {
 class Locator {
 public:
     virtual ~Locator() = default;
-    virtual Place locate(std::uint64_t pc, Mode mode) = 0;
-    // Of what locate() has just found. Asked once for each place.
+    virtual FileOffset locate(std::uint64_t pc, Mode mode) = 0;
+    // Describes the instruction that locate() has just found. It is called once for each.
     virtual Code describe() = 0;
 };
 
 struct Function {
-    Mode mode = Mode::User;
+    Mode mode = Mode::user;
     std::string image;
-    // Empty for all that has no symbol in the image.
+    // The name is empty for the image's code without symbols, which counts as one function.
     std::string name;
     // In PALmode, the offset of the entry point.
     std::uint64_t start = 0;
@@ -58,7 +58,7 @@ struct Function {
 };
 
 struct Site {
-    Place place;
+    FileOffset place;
     const Function* function = nullptr;
     std::uint64_t address = 0;
     std::uint64_t symbol_offset = 0;
@@ -75,7 +75,7 @@ struct SampleFilters {
 
     // Whether every execution, and so nearly all the time, has its chance of a sample.
     [[nodiscard]] bool keep_executions() const { return !mispredict && !trapped; }
-    [[nodiscard]] bool keep_all_fates() const { return keep_executions() && !retired; }
+    [[nodiscard]] bool keep_all_outcomes() const { return keep_executions() && !retired; }
 };
 
 struct SampledEvent {
@@ -92,7 +92,7 @@ struct Section {
 
 class Profile {
 public:
-    struct Oddities {
+    struct UnusualRecords {
         std::uint64_t unreadable = 0;
         std::uint64_t newer = 0;
     };
@@ -104,13 +104,13 @@ public:
 
     // In order of event and input.
     [[nodiscard]] std::vector<const Section*> sections() const;
-    [[nodiscard]] const Oddities& oddities() const { return oddities_; }
+    [[nodiscard]] const UnusualRecords& unusual_records() const { return unusual_records_; }
     // The sampled instruction at `address` of the same file as `site`, or null.
     [[nodiscard]] const Site* near(const Site& site, std::uint64_t address) const;
 
 private:
-    struct PlaceHash {
-        std::size_t operator()(const Place& place) const noexcept;
+    struct FileOffsetHash {
+        std::size_t operator()(const FileOffset& place) const noexcept;
     };
     struct EventSections {
         SampledEvent event;
@@ -123,10 +123,10 @@ private:
 
     std::vector<EventSections> events_;
     std::set<Function> functions_;
-    std::unordered_map<Place, Site, PlaceHash> sites_;
-    // The blocks of pal_block_size in which an instruction of PALcode has retired.
+    std::unordered_map<FileOffset, Site, FileOffsetHash> sites_;
+    // The blocks of kPalBlockSize in which an instruction of PALcode has retired.
     std::set<std::uint64_t> pal_blocks_;
-    Oddities oddities_;
+    UnusualRecords unusual_records_;
 };
 
 }  // namespace perfx::profileme

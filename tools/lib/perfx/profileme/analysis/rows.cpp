@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <stdexcept>
 #include <tuple>
 #include <utility>
 
+#include "perfx/base/error.hpp"
 #include "perfx/base/text/escape.hpp"
 
 namespace perfx::profileme {
@@ -21,13 +21,13 @@ struct CountKey {
     Sum (*of)(const Tally& tally);
 };
 
-constexpr CountKey count_keys[] = {
+constexpr CountKey kCountKeys[] = {
     {"traps", [](const Tally& tally) { return tally.all_traps(); }},
     {"replays", [](const Tally& tally) { return tally.replays(); }},
     {"unaligned", [](const Tally& tally) { return tally.trap(Trap::unaligned); }},
 };
-constexpr std::string_view plain_keys[] = {"samples", "address", "symbol"};
-constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
+constexpr std::string_view kPlainKeys[] = {"samples", "address", "symbol"};
+constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
     {"pc", "address"},  {"sym", "symbol"},     {"function", "symbol"},
     {"name", "symbol"}, {"replay", "replays"}, {"overhead", "time"}};
 
@@ -46,63 +46,63 @@ std::vector<std::string> split(std::string_view list) {
 }
 
 std::string key_for(const std::string& typed) {
-    std::vector<std::pair<std::string_view, std::string_view>> names(std::begin(synonyms),
-                                                                     std::end(synonyms));
+    std::vector<std::pair<std::string_view, std::string_view>> names(std::begin(kSynonyms),
+                                                                     std::end(kSynonyms));
     std::string choices;
     const auto offer = [&](std::string_view key) {
         names.emplace_back(key, key);
         choices.append(choices.empty() ? "" : ", ").append(key);
     };
-    for (const Measure& measure : all_measures()) {
-        offer(measure.key);
-        names.emplace_back(measure.heading, measure.key);
+    for (const Metric& metric : all_metrics()) {
+        offer(metric.key);
+        names.emplace_back(metric.heading, metric.key);
     }
-    for (const CountKey& count : count_keys) {
+    for (const CountKey& count : kCountKeys) {
         offer(count.key);
     }
-    std::for_each(std::begin(plain_keys), std::end(plain_keys), offer);
+    std::for_each(std::begin(kPlainKeys), std::end(kPlainKeys), offer);
 
     for (const auto& [name, key] : names) {
         if (strcasecmp(std::string(name).c_str(), typed.c_str()) == 0) {
             return std::string(key);
         }
     }
-    throw std::invalid_argument("Unknown sort key '" + text::printable(typed) +
-                                "'. The keys are: " + choices + ".");
+    throw Error("Unknown sort key '" + text::printable(typed) + "'. The keys are: " + choices +
+                ".");
 }
 
-const Measure* measure_for(std::string_view key) {
-    for (const Measure& measure : all_measures()) {
-        if (measure.key == key) {
-            return &measure;
+const Metric* measure_for(std::string_view key) {
+    for (const Metric& metric : all_metrics()) {
+        if (metric.key == key) {
+            return &metric;
         }
     }
     return nullptr;
 }
 
-// The greatest comes first.
+// Rows are sorted in descending order of this.
 using Rank = std::pair<int, double>;
 
-// Neither a rate of 100% nor a long delay from one sample must head the table.
-Rank rank_of(const Measure& measure, const std::optional<Figure>& figure, double time_samples) {
+// Estimates from few samples rank lower, so that one long delay or one trap cannot head the table.
+Rank rank_of(const Metric& metric, const std::optional<Figure>& figure, double time_samples) {
     if (!figure) {
         return {0, 0};
     }
-    if (measure.key == "time") {
+    if (metric.key == "time") {
         const double doubt = figure->few ? 1 / std::sqrt(std::max(time_samples, 1.0)) : 0;
         return {1, figure->value * (1 - doubt)};
     }
-    const bool is_total = measure.unit == Unit::count || measure.key == "share";
+    const bool is_total = metric.unit == Unit::count || metric.key == "share";
     return {figure->value > 0 && (is_total || !figure->few) ? 2 : 1, figure->value};
 }
 
 Rank rank_of(std::string_view key, const Row& row, const Section& section, const Tally& whole) {
-    if (const Measure* measure = measure_for(key)) {
-        return measure->known_in(section) ? rank_of(*measure, measure->of(row, whole),
-                                                    row.tally.counter.effective_samples())
-                                          : Rank();
+    if (const Metric* metric = measure_for(key)) {
+        return metric->known_in(section)
+                   ? rank_of(*metric, metric->of(row, whole), row.tally.counter.effective_samples())
+                   : Rank();
     }
-    for (const CountKey& count : count_keys) {
+    for (const CountKey& count : kCountKeys) {
         if (count.key == key) {
             return {0, count.of(row.tally).samples};
         }
@@ -165,7 +165,7 @@ void SortOrder::sort(std::vector<Row>& rows, const Section& section, const Tally
     std::for_each(keys.rbegin(), keys.rend(),
                   [&](const std::string& key) { sort_by(key, order, rows, section, whole); });
 
-    // In place: the rows are as large as the profile itself.
+    // The rows are reordered in place, because they are as large as the profile itself.
     for (std::size_t first = 0; first < order.size(); first++) {
         std::size_t hole = first;
         while (order[hole] != first) {
@@ -179,7 +179,7 @@ void SortOrder::sort(std::vector<Row>& rows, const Section& section, const Tally
 std::vector<std::string> SortOrder::unknown_in(const Section& section) const {
     std::vector<std::string> unknown;
     for (const std::string& key : keys_) {
-        if (const Measure* measure = measure_for(key); measure && !measure->known_in(section)) {
+        if (const Metric* metric = measure_for(key); metric && !metric->known_in(section)) {
             unknown.push_back(key);
         }
     }

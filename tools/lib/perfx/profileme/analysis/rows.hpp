@@ -26,7 +26,7 @@ private:
 
 class SortOrder {
 public:
-    // Keys or column headings, separated by commas. Throws std::invalid_argument, with the choices.
+    // Keys or column headings, separated by commas. Throws an Error that lists the keys.
     explicit SortOrder(std::string_view list = "");
 
     // Ties, and an empty list, go by time, then by samples.
@@ -42,7 +42,7 @@ Tally sum_of(const Section& section);
 std::vector<Row> function_rows(const Section& section, const SymbolFilter& filter);
 std::vector<Row> instruction_rows(const Section& section, const SymbolFilter& filter);
 
-// By image and address: the same from run to run, as the order of a hash table is not.
+// Orders by image and address, so that a report does not depend on the order of a hash table.
 bool comes_before(const Site& left, const Site& right);
 
 }  // namespace perfx::profileme

@@ -8,12 +8,12 @@ namespace {
 
 // An instruction retires 7 cycles after its fetch at the earliest, so that is what a mispredict or
 // a trap costs the next one. Its window opens late, and shows 3 of them (HRM 2.2 and 6.10.3).
-constexpr double refetch_cycles = 7, refetch_cycles_in_window = 3;
+constexpr double kRefetchCycles = 7, kRefetchCyclesInWindow = 3;
 // A jump's penalty is a cycle longer than a branch's, but the jump itself retires 3 cycles later.
-constexpr double refetch_cycles_after_jump = 5;
+constexpr double kRefetchCyclesAfterJump = 5;
 // A load takes 3 or 4 cycles from the Dcache, 13 or more from the Bcache (HRM table 2-4), and about
 // 100 from memory. Part of that passes while earlier instructions retire.
-constexpr double long_wait = 7, memory_wait = 40;
+constexpr double kLongWait = 7, kMemoryWait = 40;
 
 // The retire delay is at most the window's length less 2 (HRM 6.10.3.3). It is that long if all
 // earlier instructions had retired when the window opened, which means that the fetch was late.
@@ -76,13 +76,13 @@ std::optional<Trap> trap_of(const alpha_profileme_sample& sample, bool is_jump) 
 }  // namespace
 
 std::string_view trap_key(Trap trap) {
-    constexpr std::string_view keys[] = {
+    constexpr std::string_view kKeys[] = {
         "mispredict", "jump-mispredict", "replay",           "order-replay", "unaligned",
         "dtb-miss",   "dtb-double-miss", "dstream-fault",    "fp-disabled",  "illegal-opcode",
         "arithmetic", "mt-fpcr",         "machine-check",    "reset",        "other",
         "itb-miss",   "interrupt",       "istream-violation"};
-    static_assert(std::size(keys) == static_cast<std::size_t>(Trap::istream_violation) + 1);
-    return keys[static_cast<std::size_t>(trap)];
+    static_assert(std::size(kKeys) == static_cast<std::size_t>(Trap::istream_violation) + 1);
+    return kKeys[static_cast<std::size_t>(trap)];
 }
 
 void Tally::add_time(const alpha_profileme_sample& sample, double period,
@@ -92,7 +92,7 @@ void Tally::add_time(const alpha_profileme_sample& sample, double period,
     const bool trapped = alpha_profileme_trapped(&sample) && kind;
     double refetch = 0;
     if (trapped) {
-        refetch = kind == Trap::jump_mispredict ? refetch_cycles_after_jump : refetch_cycles;
+        refetch = kind == Trap::jump_mispredict ? kRefetchCyclesAfterJump : kRefetchCycles;
         // A mispredicted branch without a delay was not the last to finish. Fetching anew then
         // overlaps the wait for an earlier instruction, in part or in whole.
         refetch /= is_mispredict && delay == 0 ? 2 : 1;
@@ -100,15 +100,15 @@ void Tally::add_time(const alpha_profileme_sample& sample, double period,
     // The wait for an Icache fill, or to enter PALcode, is no other instruction's fault.
     if (was_fetched_late(sample) && !(sample.i_stat & ALPHA_I_STAT_ICM) &&
         !(sample.pmpc & ALPHA_PMPC_PAL)) {
-        delay -= std::min(delay, refetch_cycles_in_window);
+        delay -= std::min(delay, kRefetchCyclesInWindow);
     }
     caused.add(period * (delay + refetch));
     if (trapped) {
         trap_tally(*kind).cycles.add(period * (is_mispredict ? refetch : delay + refetch));
     }
-    if ((!trapped || is_mispredict) && delay >= long_wait) {
+    if ((!trapped || is_mispredict) && delay >= kLongWait) {
         long_waits.add(period * delay);
-        if (delay >= memory_wait) {
+        if (delay >= kMemoryWait) {
             memory_waits.add(period * delay);
         }
     }

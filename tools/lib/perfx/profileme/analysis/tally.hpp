@@ -68,7 +68,7 @@ enum class Trap : std::uint8_t {
     istream_violation,
 };
 
-// One word, for tables and JSON.
+// The trap's name in tables and JSON.
 std::string_view trap_key(Trap trap);
 
 struct TrapTally {
@@ -78,7 +78,7 @@ struct TrapTally {
     Sum cycles;
 };
 
-// Of one instruction, or of several.
+// The sums of the samples of one instruction, or of several.
 struct Tally {
     // `instruction` is what is at the sample's PC, if that is known.
     void add(const alpha_profileme_sample& sample, double period,
@@ -95,13 +95,13 @@ struct Tally {
     Sum fetched;
     Sum killed_early;
 
-    // None of the rest counts an early kill, of which little can be trusted.
+    // The sums below leave out early kills, since most of such a record's bits are stale.
     Sum mapped;
     Sum killed_late;
     Sum executed;
     Sum map_stalls;
     Sum icache_fills;
-    // PCTR1.
+    // The sum of PCTR1.
     Sum counter;
     // Where PCTR1 is the retire delay: the cycles that the instruction caused. They leave out its
     // wait to be fetched after another's mispredict or trap, and hold the wait after its own.

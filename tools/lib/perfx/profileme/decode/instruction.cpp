@@ -6,8 +6,8 @@
 namespace perfx::profileme {
 namespace {
 
-constexpr unsigned first_float = 32;
-constexpr unsigned lda = 0x08, ldah = 0x09, ldq_u = 0x0b, br = 0x30, bsr = 0x34;
+constexpr unsigned kFirstFloat = 32;
+constexpr unsigned kLda = 0x08, kLdah = 0x09, kLdqU = 0x0b, kBr = 0x30, kBsr = 0x34;
 
 }  // namespace
 
@@ -16,12 +16,12 @@ std::optional<unsigned> Instruction::literal() const {
 }
 
 bool Instruction::is_conditional_branch() const {
-    return is_branch() && opcode() != br && opcode() != bsr;
+    return is_branch() && opcode() != kBr && opcode() != kBsr;
 }
 
 std::uint64_t Instruction::branch_target(std::uint64_t address) const {
     const std::int64_t instructions = static_cast<std::int32_t>(word_ << 11) >> 11;
-    return address + size + static_cast<std::uint64_t>(instructions) * size;
+    return address + kSize + static_cast<std::uint64_t>(instructions) * kSize;
 }
 
 bool Instruction::is_jump() const { return alpha_insn_is_jump(word_); }
@@ -43,11 +43,11 @@ bool Instruction::is_no_op() const {
     if (opcode() == 0x18) {
         return displacement() == 0 || displacement() == 0x400;  // TRAPB, EXCB
     }
-    if (opcode() == lda || opcode() == ldah || opcode() == ldq_u) {
-        return ra() == zero_register;
+    if (opcode() == kLda || opcode() == kLdah || opcode() == kLdqU) {
+        return ra() == kZeroRegister;
     }
     const bool moves_fpcr = opcode() == 0x17 && (float_function() | 1) == 0x25;
-    return (is_integer_operation() || is_float_operation()) && !moves_fpcr && rc() == zero_register;
+    return (is_integer_operation() || is_float_operation()) && !moves_fpcr && rc() == kZeroRegister;
 }
 
 bool Instruction::is_divide_or_root() const {
@@ -63,21 +63,21 @@ bool Instruction::is_integer_operation() const {
 // Ra, of a memory access or a conditional branch.
 unsigned Instruction::data_register() const {
     const bool is_float = opcode() >= 0x20 && !(opcode() & 8);
-    return ra() + (is_float ? first_float : 0);
+    return ra() + (is_float ? kFirstFloat : 0);
 }
 
 std::optional<unsigned> Instruction::result() const {
-    unsigned reg = zero_register;
-    if (is_load() || opcode() == lda || opcode() == ldah) {
+    unsigned reg = kZeroRegister;
+    if (is_load() || opcode() == kLda || opcode() == kLdah) {
         reg = data_register();
     } else if (is_integer_operation()) {
         reg = rc();
     } else if (is_float_operation()) {
-        reg = first_float + rc();
-    } else if (is_jump() || opcode() == br || opcode() == bsr) {
+        reg = kFirstFloat + rc();
+    } else if (is_jump() || opcode() == kBr || opcode() == kBsr) {
         reg = ra();
     }
-    return reg % first_float == zero_register ? std::nullopt : std::optional(reg);
+    return reg % kFirstFloat == kZeroRegister ? std::nullopt : std::optional(reg);
 }
 
 bool Instruction::reads(unsigned reg) const {
@@ -86,11 +86,11 @@ bool Instruction::reads(unsigned reg) const {
     }
     if (is_integer_operation()) {
         const bool from_float = opcode() == 0x1c && integer_function() >= 0x70;  // FTOIx
-        return reg == ra() + (from_float ? first_float : 0) || (!literal() && reg == rb());
+        return reg == ra() + (from_float ? kFirstFloat : 0) || (!literal() && reg == rb());
     }
     if (is_float_operation()) {
         const bool from_integer = opcode() == 0x14 && !is_divide_or_root();  // ITOFx
-        return reg == ra() + (from_integer ? 0 : first_float) || reg == first_float + rb();
+        return reg == ra() + (from_integer ? 0 : kFirstFloat) || reg == kFirstFloat + rb();
     }
     if (is_conditional_branch()) {
         return reg == data_register();
@@ -98,7 +98,7 @@ bool Instruction::reads(unsigned reg) const {
     if (alpha_insn_access_of(word_) == ALPHA_ACCESS_STORE && reg == data_register()) {
         return true;
     }
-    return (accesses_memory() || is_jump() || opcode() == lda || opcode() == ldah) && reg == rb();
+    return (accesses_memory() || is_jump() || opcode() == kLda || opcode() == kLdah) && reg == rb();
 }
 
 }  // namespace perfx::profileme

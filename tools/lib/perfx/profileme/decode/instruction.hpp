@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// What an Alpha instruction word says about itself. Formats: Alpha Architecture Handbook, 3.3.
+// The fields and classes of Alpha instructions. Formats: Alpha Architecture Handbook, 3.3.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,15 @@ namespace perfx::profileme {
 
 class Instruction {
 public:
-    static constexpr unsigned size = 4;
-    static constexpr unsigned zero_register = 31;
+    static constexpr unsigned kSize = 4;
+    static constexpr unsigned kZeroRegister = 31;
 
     explicit constexpr Instruction(std::uint32_t word) : word_(word) {}
+    // An Alpha's code is little-endian, whichever machine reads it.
+    static Instruction from_bytes(const unsigned char bytes[4]) {
+        return Instruction(bytes[0] | bytes[1] << 8 | bytes[2] << 16 |
+                           std::uint32_t{bytes[3]} << 24);
+    }
 
     [[nodiscard]] std::uint32_t word() const { return word_; }
     [[nodiscard]] unsigned opcode() const { return word_ >> 26; }

@@ -9,12 +9,12 @@
 namespace perfx::profileme {
 namespace {
 
-constexpr std::uint64_t first_trap = 0x100, trap_size = 0x80;
+constexpr std::uint64_t kFirstTrap = 0x100, kTrapSize = 0x80;
 // 64 privileged calls, then 64 from function 0x80 on (HRM 6.8.1).
-constexpr std::uint64_t first_call = 0x2000, call_size = 0x40, calls_of_a_kind = 64;
+constexpr std::uint64_t kFirstCall = 0x2000, kCallSize = 0x40, kCallsOfAKind = 64;
 
 // clang-format off
-constexpr std::string_view traps[] = {
+constexpr std::string_view kTraps[] = {
     "DTB double miss (3 levels)", "DTB double miss (4 levels)", "FP disabled", "unaligned access",
     "DTB miss", "Dstream fault", "illegal opcode", "Istream violation", "machine check",
     "ITB miss", "arithmetic trap", "interrupt", "MT_FPCR", "reset"};
@@ -36,15 +36,16 @@ std::string call_name(std::uint64_t function) {
 }  // namespace
 
 PalFlow pal_flow_at(std::uint64_t address, bool in_later_block) {
-    const std::uint64_t offset = address % pal_block_size + (in_later_block ? pal_block_size : 0);
-    if (const auto trap = (offset - first_trap) / trap_size; trap < std::size(traps)) {
-        return {"PAL " + std::string(traps[trap]), offset - offset % trap_size, offset % trap_size};
+    const std::uint64_t offset = address % kPalBlockSize + (in_later_block ? kPalBlockSize : 0);
+    if (const auto trap = (offset - kFirstTrap) / kTrapSize; trap < std::size(kTraps)) {
+        return {"PAL " + std::string(kTraps[trap]), offset - offset % kTrapSize,
+                offset % kTrapSize};
     }
-    if (const auto call = (offset - first_call) / call_size; call < 2 * calls_of_a_kind) {
-        return {"PAL " + call_name(call < calls_of_a_kind ? call : call + calls_of_a_kind),
-                offset - offset % call_size, offset % call_size};
+    if (const auto call = (offset - kFirstCall) / kCallSize; call < 2 * kCallsOfAKind) {
+        return {"PAL " + call_name(call < kCallsOfAKind ? call : call + kCallsOfAKind),
+                offset - offset % kCallSize, offset % kCallSize};
     }
-    return {"PAL other", pal_entry::shared, offset};
+    return {"PAL other", pal_entry::kShared, offset};
 }
 
 }  // namespace perfx::profileme

@@ -9,19 +9,19 @@ namespace perfx::profileme {
 
 // Offsets from PAL_BASE, HRM table 6-8.
 namespace pal_entry {
-constexpr std::uint64_t dtb_double_miss_3 = 0x100, dtb_double_miss_4 = 0x180;
-constexpr std::uint64_t unaligned = 0x280, dtb_miss = 0x300, itb_miss = 0x580;
-constexpr std::uint64_t swpipl = 0x2d40, rti = 0x2fc0;
+constexpr std::uint64_t kDtbDoubleMiss3 = 0x100, kDtbDoubleMiss4 = 0x180;
+constexpr std::uint64_t kUnaligned = 0x280, kDtbMiss = 0x300, kItbMiss = 0x580;
+constexpr std::uint64_t kSwpipl = 0x2d40, kRti = 0x2fc0;
 // Not an entry point: it stands for all code outside the entry slots, which the flows share.
-constexpr std::uint64_t shared = 0;
+constexpr std::uint64_t kShared = 0;
 }  // namespace pal_entry
 
 // PAL_BASE is a multiple of this.
-constexpr std::uint64_t pal_block_size = 0x8000;
+constexpr std::uint64_t kPalBlockSize = 0x8000;
 
 struct PalFlow {
     std::string name;
-    // Its offset from PAL_BASE, or pal_entry::shared.
+    // Its offset from PAL_BASE, or pal_entry::kShared.
     std::uint64_t entry = 0;
     // How far into the flow the address is.
     std::uint64_t offset = 0;

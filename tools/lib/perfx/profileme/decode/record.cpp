@@ -59,9 +59,9 @@ std::optional<alpha_profileme_sample> parse_record(std::span<const std::byte> ra
 
 Mode mode_of(const alpha_profileme_sample& sample) {
     if (sample.pmpc & ALPHA_PMPC_PAL) {
-        return Mode::Pal;
+        return Mode::pal;
     }
-    return sample.pmpc < ALPHA_PMPC_KERNEL_START ? Mode::User : Mode::Kernel;
+    return sample.pmpc < ALPHA_PMPC_KERNEL_START ? Mode::user : Mode::kernel;
 }
 
 std::string_view trap_name(const alpha_profileme_sample& sample) {

@@ -15,7 +15,7 @@ namespace perfx::profileme {
 // later version appends is ignored. Any payload can pass this, so check the event's type first.
 std::optional<alpha_profileme_sample> parse_record(std::span<const std::byte> raw);
 
-enum class Mode : unsigned char { User, Kernel, Pal };
+enum class Mode : unsigned char { user, kernel, pal };
 Mode mode_of(const alpha_profileme_sample& sample);
 
 // The trap that the instruction took or, for the first instruction of PALcode's handler, that

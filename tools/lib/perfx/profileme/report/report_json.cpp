@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The report for programs. perf-profileme(1) describes the format.
+// Lays out the report as JSON. perf-profileme(1) describes the format.
 #include <fmt/format.h>
 
 #include "perfx/base/text/json.hpp"
@@ -11,7 +11,7 @@ namespace {
 
 using text::JsonWriter;
 
-constexpr int format_version = 1;
+constexpr int kFormatVersion = 1;
 
 std::optional<std::string> unless_empty(std::string text) {
     return text.empty() ? std::nullopt : std::optional(std::move(text));
@@ -26,10 +26,10 @@ void write_strings(JsonWriter& json, std::string_view key, const std::vector<std
 }
 
 void write_function(JsonWriter& json, const Function& function) {
-    constexpr const char* modes[] = {"user", "kernel", "pal"};
+    constexpr const char* kModes[] = {"user", "kernel", "pal"};
     json.member("function", unless_empty(function.name))
         .member("image", unless_empty(function.image))
-        .member("mode", modes[static_cast<int>(function.mode)]);
+        .member("mode", kModes[static_cast<int>(function.mode)]);
 }
 
 // An address is a string, since many readers keep only 53 bits of a number.
@@ -49,9 +49,9 @@ void write_site(JsonWriter& json, const Site& site, const Profile& profile,
 
 void write_figures(JsonWriter& json, const Row& row, const SectionAnalysis& part) {
     json.member("samples", row.tally.fetched.samples);
-    for (const Measure* measure : measures_of(*part.section)) {
-        json.key(measure->key);
-        if (const auto figure = measure->of(row, part.whole)) {
+    for (const Metric* metric : metrics_of(*part.section)) {
+        json.key(metric->key);
+        if (const auto figure = metric->of(row, part.whole)) {
             json.begin_object()
                 .member("value", figure->value)
                 .member("error", figure->error)
@@ -88,13 +88,13 @@ void write_interval(JsonWriter& json, std::string_view key, const std::optional<
 
 void write_finding(JsonWriter& json, const Finding& finding, const Section& section,
                    const Profile& profile, const SourceFinder& find_source) {
-    constexpr const char* scopes[] = {"instruction", "loop", "function", "handler"};
+    constexpr const char* kScopes[] = {"instruction", "loop", "function", "handler"};
     json.begin_object();
     if (finding.site) {
         write_site(json, *finding.site, profile, find_source);
         json.member("last_address", fmt::format("{:#x}", finding.last->address));
     }
-    json.member("scope", scopes[static_cast<int>(finding.scope)])
+    json.member("scope", kScopes[static_cast<int>(finding.scope)])
         .member("time", has_time(section) ? std::optional(finding.claim()) : std::nullopt)
         .member("few", !is_proven(finding.share))
         .member("samples", finding.samples);
@@ -143,10 +143,10 @@ std::vector<std::string> names_of(const SampleFilters& filters) {
 }  // namespace
 
 std::string report_json(const Analysis& analysis, const SourceFinder& find_source) {
-    constexpr std::size_t down_to_rows = 4;
+    constexpr std::size_t kIndentedLevels = 4;
     std::string out;
-    JsonWriter json(out, down_to_rows);
-    json.begin_object().member("version", format_version);
+    JsonWriter json(out, kIndentedLevels);
+    json.begin_object().member("version", kFormatVersion);
     write_strings(json, "notes", analysis.notes);
     json.key("sections").begin_array();
     for (const SectionAnalysis& part : analysis.sections) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The report for people.
+// Lays out the report as text.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,16 +18,16 @@ namespace {
 using text::Align;
 using text::counted;
 
-constexpr std::string_view few_mark = "~", unknown_mark = "?";
+constexpr std::string_view kFewMark = "~", kUnknownMark = "?";
 
 std::string cell(const std::optional<Figure>& figure, Unit unit) {
     if (!figure) {
         return "-";
     }
     if (figure->unknown) {
-        return std::string(unknown_mark);
+        return std::string(kUnknownMark);
     }
-    const std::string mark(figure->few ? few_mark : "");
+    const std::string mark(figure->few ? kFewMark : "");
     switch (unit) {
         case Unit::count:
             return mark + short_count(figure->value);
@@ -56,9 +56,9 @@ std::string file_and_line(const SourceLine& line) {
     return fmt::format("{}:{}", line.path.substr(line.path.rfind('/') + 1), line.number);
 }
 
-// With its runs of white space shortened. Empty if the file is not at hand.
+// The source line with its runs of white space shortened. Empty if the file cannot be read.
 std::string source_text(const SourceLine& line) {
-    constexpr std::size_t longest = 200;
+    constexpr std::size_t kLongest = 200;
     std::error_code error;
     if (!std::filesystem::is_regular_file(line.path, error)) {
         return "";
@@ -69,7 +69,7 @@ std::string source_text(const SourceLine& line) {
     }
     std::string words;
     char c = 0;
-    for (bool space = false; words.size() < longest && file.get(c) && c != '\n';) {
+    for (bool space = false; words.size() < kLongest && file.get(c) && c != '\n';) {
         const bool is_space = c == ' ' || c == '\t' || c == '\r';
         if (!is_space) {
             words.append(space && !words.empty() ? " " : "").push_back(c);
@@ -81,10 +81,10 @@ std::string source_text(const SourceLine& line) {
 
 std::string table(const Analysis& analysis, const SectionAnalysis& part,
                   const SourceFinder& find_source) {
-    const auto measures = measures_of(*part.section);
+    const auto metrics = metrics_of(*part.section);
     std::vector<text::Column> columns{{"Samples"}};
-    for (const Measure* measure : measures) {
-        columns.push_back({std::string(measure->heading)});
+    for (const Metric* metric : metrics) {
+        columns.push_back({std::string(metric->heading)});
     }
     if (analysis.by_instruction) {
         columns.insert(columns.end(), {{"Address"},
@@ -99,8 +99,8 @@ std::string table(const Analysis& analysis, const SectionAnalysis& part,
     text::Table rows(columns);
     for (const Row& row : part.rows) {
         std::vector<std::string> cells{std::to_string(row.tally.fetched.samples)};
-        for (const Measure* measure : measures) {
-            cells.push_back(cell(measure->of(row, part.whole), measure->unit));
+        for (const Metric* metric : metrics) {
+            cells.push_back(cell(metric->of(row, part.whole), metric->unit));
         }
         if (row.site) {
             const auto source = find_source(*row.site);
@@ -139,7 +139,7 @@ std::string footer(const Analysis& analysis, const SectionAnalysis& part) {
                         part.row_count, analysis.by_instruction ? "instructions" : "functions");
     }
     return lines + fmt::format("{} marks a figure from few samples, {} one from too few.\n",
-                               few_mark, unknown_mark);
+                               kFewMark, kUnknownMark);
 }
 
 std::string notes(const std::vector<std::string>& all) {
@@ -170,7 +170,7 @@ std::string finding_text(std::size_t number, const Finding& finding, const Secti
     std::string lines =
         fmt::format("\n{}. {}{} of {}: {}\n", number, is_proven(finding.share) ? "" : "At least ",
                     share_text(finding.claim()), whole_of(section), text::printable(title));
-    // Where a function's first sample lies says nothing.
+    // A function's finding shows no instruction, since its first sampled one is arbitrary.
     const bool has_line = finding.scope == Scope::instruction || finding.scope == Scope::loop;
     if (const auto source = has_line ? find_source(*finding.site) : std::nullopt) {
         const std::string code = source_text(*source);

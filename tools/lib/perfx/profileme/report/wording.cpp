@@ -9,15 +9,15 @@
 namespace perfx::profileme {
 
 std::string short_count(double count) {
-    constexpr std::string_view prefixes = "kMGTPE";
+    constexpr std::string_view kPrefixes = "kMGTPE";
     if (count < 999.5) {
         return fmt::format("{:.0f}", count);
     }
     std::size_t prefix = 0;
-    for (count /= 1000; count >= 999.5 && prefix + 1 < prefixes.size(); count /= 1000) {
+    for (count /= 1000; count >= 999.5 && prefix + 1 < kPrefixes.size(); count /= 1000) {
         prefix++;
     }
-    return fmt::format("{:.{}f}{}", count, (count < 9.995) + (count < 99.95), prefixes[prefix]);
+    return fmt::format("{:.{}f}{}", count, (count < 9.995) + (count < 99.95), kPrefixes[prefix]);
 }
 
 std::string short_percent(double fraction) {
@@ -29,7 +29,7 @@ std::string image_name(const Function& function) {
     if (!function.image.empty()) {
         return function.image.substr(function.image.rfind('/') + 1);
     }
-    return function.mode == Mode::Kernel ? "[kernel]" : "[unknown]";
+    return function.mode == Mode::kernel ? "[kernel]" : "[unknown]";
 }
 
 std::string function_name(const Function& function) {
@@ -57,11 +57,11 @@ std::string assembly(const Site& site, const Profile& profile) {
 }
 
 std::string wrapped(std::string_view first_prefix, std::string_view paragraph) {
-    constexpr std::size_t width = 100;
+    constexpr std::size_t kWidth = 100;
     const std::string safe = text::printable(paragraph);
     std::string out(first_prefix);
     std::string_view rest = safe;
-    for (const std::size_t room = width - first_prefix.size(); rest.size() > room;) {
+    for (const std::size_t room = kWidth - first_prefix.size(); rest.size() > room;) {
         const std::size_t before = rest.rfind(' ', room);
         const std::size_t space = before == std::string_view::npos ? rest.find(' ') : before;
         if (space == std::string_view::npos) {

@@ -12,21 +12,21 @@
 namespace perfx::profileme {
 
 // From GNU as.
-constexpr std::uint32_t ldq_t0 = 0xa4300008, addq_t0 = 0x40203401, addq_t1 = 0x40403402;
-constexpr std::uint32_t cmovne = 0x442204c3, beq_over_one = 0xe4200001, jsr = 0x6b5b4000;
-constexpr std::uint32_t unop = 0x2ffe0000, divt = 0x58221463, mulq_t0 = 0x4c220401;
+constexpr std::uint32_t kLdqT0 = 0xa4300008, kAddqT0 = 0x40203401, kAddqT1 = 0x40403402;
+constexpr std::uint32_t kCmovne = 0x442204c3, kBeqOverOne = 0xe4200001, kJsr = 0x6b5b4000;
+constexpr std::uint32_t kUnop = 0x2ffe0000, kDivt = 0x58221463, kMulqT0 = 0x4c220401;
 
 // HRM 5.2.16 and 5.2.22.
-constexpr std::uint64_t mis = 1ULL << 40, trp = 1ULL << 39, lso = 1ULL << 38, icm = 1ULL << 33;
-constexpr std::uint64_t stalled = 1 << 27, killed_bm = 1 << 26, val = 2;
-constexpr std::uint64_t trap_type(std::uint64_t type) { return trp | type << 34; }
+constexpr std::uint64_t kMis = 1ULL << 40, kTrp = 1ULL << 39, kLso = 1ULL << 38, kIcm = 1ULL << 33;
+constexpr std::uint64_t kStalled = 1 << 27, kKilledBm = 1 << 26, kVal = 2;
+constexpr std::uint64_t trap_type(std::uint64_t type) { return kTrp | type << 34; }
 
-constexpr std::uint64_t kernel = 0xfffffc0000300000, function_size = 0x100, pal_dtb_miss = 0x8301;
+constexpr std::uint64_t kKernel = 0xfffffc0000300000, kFunctionSize = 0x100, kPalDtbMiss = 0x8301;
 
-struct Seen {
+struct SampleState {
     std::uint64_t delay = 0;
     std::uint64_t i_stat = 0;
-    std::uint64_t flags = val;
+    std::uint64_t flags = kVal;
     std::uint64_t period = 1000;
     // PCTR0, the cycles in the window.
     std::uint64_t window = 0;
@@ -35,7 +35,7 @@ struct Seen {
 // One user function "f" at address 0, and kernel functions of function_size bytes each.
 class Analyser : public testing::Test, Locator {
 protected:
-    void add(std::uint64_t pmpc, int times, Seen seen = {}) {
+    void add(std::uint64_t pmpc, int times, SampleState seen = {}) {
         std::array<std::byte, 29> buffer{};
         const auto raw = std::span(buffer).subspan(1);  // Misaligned.
         const std::uint64_t fields[] = {pmpc, seen.i_stat,
@@ -55,9 +55,9 @@ protected:
         const auto rows = pc ? instruction_rows(section(), SymbolFilter())
                              : function_rows(section(), SymbolFilter("f"));
         for (const Row& row : rows) {
-            for (const Measure* measure : measures_of(section())) {
-                if (measure->key == key && (!pc || row.site->address == pc)) {
-                    return measure->of(row, sum_of(section()));
+            for (const Metric* metric : metrics_of(section())) {
+                if (metric->key == key && (!pc || row.site->address == pc)) {
+                    return metric->of(row, sum_of(section()));
                 }
             }
         }
@@ -84,13 +84,13 @@ protected:
     std::size_t event = profile.add_event({"event", {}});
 
 private:
-    Place locate(std::uint64_t pc, Mode /*mode*/) override { return {this, pc_ = pc}; }
+    FileOffset locate(std::uint64_t pc, Mode /*mode*/) override { return {this, pc_ = pc}; }
     Code describe() override {
-        if (pc_ >= kernel) {
+        if (pc_ >= kKernel) {
             return {"vmlinux",
-                    kernel_names.at((pc_ - kernel) / function_size),
+                    kernel_names.at((pc_ - kKernel) / kFunctionSize),
                     pc_,
-                    pc_ % function_size,
+                    pc_ % kFunctionSize,
                     {}};
         }
         return {"prog", name, pc_, pc_,

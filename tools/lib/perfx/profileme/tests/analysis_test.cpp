@@ -18,24 +18,24 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST_F(Analyser, EachSampleWeighsItsOwnPeriod) {
-    code = {beq_over_one};
+    code = {kBeqOverOne};
     add(0, 1, {.period = 900});
-    add(0, 1, {.i_stat = trp | mis, .period = 100});
+    add(0, 1, {.i_stat = kTrp | kMis, .period = 100});
     EXPECT_EQ(known("executions", 0).value, 1000);
     EXPECT_DOUBLE_EQ(known("mispredict", 0).value, 0.1);
 }
 
 TEST_F(Analyser, AConditionalMoveIsFetchedTwiceAndANoOpNeverRetires) {
-    code = {cmovne, unop};
+    code = {kCmovne, kUnop};
     add(0, 10, {.delay = 1});
-    add(4, 5, {.flags = killed_bm});
+    add(4, 5, {.flags = kKilledBm});
     EXPECT_EQ(known("executions", 0).value, 5000);
     EXPECT_EQ(known("cycles", 0).value, 2);
     EXPECT_FALSE(figure("executions", 4));
 }
 
 TEST_F(Analyser, AJumpThatTrapsWasMispredictedWhateverTheTrapType) {
-    code = {jsr};
+    code = {kJsr};
     for (std::uint64_t type = 0; type < 16; type++) {
         add(0, 1, {.i_stat = trap_type(type), .flags = 0});
     }
@@ -46,13 +46,13 @@ TEST_F(Analyser, AJumpThatTrapsWasMispredictedWhateverTheTrapType) {
 }
 
 TEST_F(Analyser, AFunctionsRatesAreOfItsBranchesAndAccesses) {
-    code = {ldq_t0, addq_t0, beq_over_one};
+    code = {kLdqT0, kAddqT0, kBeqOverOne};
     add(0, 40);
     add(0, 10, {.i_stat = trap_type(6)});
-    add(4, 500, {.i_stat = icm, .flags = val | stalled});
+    add(4, 500, {.i_stat = kIcm, .flags = kVal | kStalled});
     add(8, 45);
-    add(8, 5, {.i_stat = trp | mis});
-    add(8, 400, {.i_stat = icm, .flags = killed_bm | stalled});
+    add(8, 5, {.i_stat = kTrp | kMis});
+    add(8, 400, {.i_stat = kIcm, .flags = kKilledBm | kStalled});
     EXPECT_EQ(known("dtb").value, 0.25);
     EXPECT_EQ(known("mispredict").value, 0.1);
     EXPECT_EQ(known("early").value, 0.4);
@@ -62,16 +62,16 @@ TEST_F(Analyser, AFunctionsRatesAreOfItsBranchesAndAccesses) {
 
 TEST_F(Analyser, WithoutTheCodeOnlyAnInstructionHasAMispredictRate) {
     add(0, 30);
-    add(0, 10, {.i_stat = trp | mis});
+    add(0, 10, {.i_stat = kTrp | kMis});
     add(4, 30);
     EXPECT_EQ(known("mispredict", 0).value, 0.25);
     EXPECT_FALSE(figure("mispredict"));
 }
 
 TEST_F(Analyser, TrapsAreCountedByKind) {
-    code = {ldq_t0};
-    for (const std::uint64_t i_stat : {trap_type(0), trap_type(0) | lso, trap_type(2), trap_type(5),
-                                       trap_type(7), trap_type(9)}) {
+    code = {kLdqT0};
+    for (const std::uint64_t i_stat : {trap_type(0), trap_type(0) | kLso, trap_type(2),
+                                       trap_type(5), trap_type(7), trap_type(9)}) {
         add(0, 1, {.i_stat = i_stat});
     }
     add(0x8581, 1);
@@ -84,7 +84,7 @@ TEST_F(Analyser, TrapsAreCountedByKind) {
 }
 
 TEST_F(Analyser, FiguresFromFewerThan25SamplesAreMarked) {
-    code = {addq_t0, addq_t0, addq_t0};
+    code = {kAddqT0, kAddqT0, kAddqT0};
     add(0, 24, {.delay = 1});
     add(4, 25, {.delay = 1});
     add(8, 99, {.delay = 1});
@@ -96,19 +96,19 @@ TEST_F(Analyser, FiguresFromFewerThan25SamplesAreMarked) {
 }
 
 TEST_F(Analyser, ARateFromFewSamplesSortsAfterSoundOnesAndBeforeZeros) {
-    code.assign(4, beq_over_one);
+    code.assign(4, kBeqOverOne);
     add(0, 100);
-    add(4, 1, {.i_stat = trp | mis});
+    add(4, 1, {.i_stat = kTrp | kMis});
     for (const auto& [pc, mispredicts] : std::map<int, int>{{8, 10}, {12, 30}}) {
         add(pc, 50);
-        add(pc, mispredicts, {.i_stat = trp | mis});
+        add(pc, mispredicts, {.i_stat = kTrp | kMis});
     }
     EXPECT_THAT(sorted("mispredict"), ElementsAre(12, 8, 4, 0));
     EXPECT_THAT(sorted("early, Samples"), ElementsAre(0, 12, 8, 4));
 }
 
 TEST_F(Analyser, AFigureFromFewerThanFiveSamplesIsUnknownAndDoesNotHeadTheTable) {
-    code = {ldq_t0, addq_t0};
+    code = {kLdqT0, kAddqT0};
     add(0, 2, {.delay = 95});
     add(4, 100, {.delay = 1});
     EXPECT_TRUE(known("cycles", 0).unknown && known("time", 0).unknown);
@@ -122,7 +122,7 @@ TEST_F(Analyser, AFigureFromFewerThanFiveSamplesIsUnknownAndDoesNotHeadTheTable)
 }
 
 TEST_F(Analyser, MoreMissesThanExecutionsAreARateOfOne) {
-    code = {ldq_t0};
+    code = {kLdqT0};
     add(0, 100);
     add(0, 110, {.i_stat = trap_type(6)});
     EXPECT_EQ(known("dtb", 0).value, 1);
@@ -150,7 +150,7 @@ TEST_F(Analyser, ASymbolsBytesStayText) {
 
 TEST(SymbolFilter, TakesListsPatternsAndNamesWithCommas) {
     const auto matches = [](std::string_view list, const char* symbol) {
-        return SymbolFilter(list).matches({Mode::User, "", symbol, 0});
+        return SymbolFilter(list).matches({Mode::user, "", symbol, 0});
     };
     EXPECT_TRUE(matches("a, b", "b"));
     EXPECT_TRUE(matches("str*", "strlen"));
@@ -177,7 +177,7 @@ TEST(Wording, CountsKeepThreeDigits) {
 }
 
 TEST(Disassembler, WritesBranchTargetsAndWhatIsNoInstruction) {
-    EXPECT_EQ(disassemble(Instruction(beq_over_one), 0x120000000), "beq t0,120000008");
+    EXPECT_EQ(disassemble(Instruction(kBeqOverOne), 0x120000000), "beq t0,120000008");
     EXPECT_EQ(disassemble(Instruction(0x04000000), 0), ".long 0x4000000");
 }
 

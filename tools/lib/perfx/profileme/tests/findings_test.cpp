@@ -15,9 +15,9 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 // From GNU as: "ldq t0,8(t0)", "stq t0,8(a0)", "ret", and "bne t0" back over `count` instructions.
-constexpr std::uint32_t ldq_t0_t0 = 0xa4210008, stq_t0 = 0xb4300008, ret = 0x6bfa8001;
+constexpr std::uint32_t kLdqT0T0 = 0xa4210008, kStqT0 = 0xb4300008, kRet = 0x6bfa8001;
 constexpr std::uint32_t bne_back(unsigned count) { return 0xf43fffff - count; }
-constexpr std::uint64_t tak = 1;
+constexpr std::uint64_t kTak = 1;
 
 class Finder : public Analyser {
 protected:
@@ -39,13 +39,13 @@ protected:
     // Every instruction of `code` takes a cycle, and every branch is taken.
     void run_all(int times) {
         for (std::uint64_t pc = 0; pc < 4 * code.size(); pc += 4) {
-            add(pc, times, {.delay = 1, .flags = val | tak});
+            add(pc, times, {.delay = 1, .flags = kVal | kTak});
         }
     }
 };
 
 TEST_F(Finder, AFewLongDelaysAreNoFindingButAReasonForMoreSamples) {
-    code = {ldq_t0, addq_t1};
+    code = {kLdqT0, kAddqT1};
     add(0, 1, {.delay = 170});
     add(0, 1, {.delay = 20, .i_stat = trap_type(6)});
     add(4, 2000, {.delay = 1});
@@ -55,7 +55,7 @@ TEST_F(Finder, AFewLongDelaysAreNoFindingButAReasonForMoreSamples) {
 }
 
 TEST_F(Finder, TheSamplesThatItAsksForAreEnough) {
-    code = {ldq_t0, addq_t1};
+    code = {kLdqT0, kAddqT1};
     const auto record = [this] {
         add(0, 3, {.delay = 100});
         add(4, 1000, {.delay = 1});
@@ -69,7 +69,7 @@ TEST_F(Finder, TheSamplesThatItAsksForAreEnough) {
 }
 
 TEST_F(Finder, AnInstructionThatMayBeLargeIsListedWithItsLowerLimitAlone) {
-    code = {ldq_t0, addq_t1};
+    code = {kLdqT0, kAddqT1};
     add(0, 10, {.delay = 100});
     add(4, 9000, {.delay = 1});
     const Finding load = findings().narrow.at(1);
@@ -79,7 +79,7 @@ TEST_F(Finder, AnInstructionThatMayBeLargeIsListedWithItsLowerLimitAlone) {
 }
 
 TEST_F(Finder, TheSurerOfTwoLikeSharesComesFirst) {
-    code = {ldq_t0, addq_t1, addq_t1};
+    code = {kLdqT0, kAddqT1, kAddqT1};
     add(0, 40, {.delay = 100});
     add(4, 3900, {.delay = 1});
     add(8, 1000, {.delay = 1});
@@ -90,13 +90,13 @@ TEST_F(Finder, TheSurerOfTwoLikeSharesComesFirst) {
 }
 
 TEST_F(Finder, EveryInstructionWithFivePercentIsListed) {
-    code.assign(12, addq_t1);
+    code.assign(12, kAddqT1);
     run_all(200);
     EXPECT_EQ(findings().narrow.size(), 12U);
 }
 
 TEST_F(Finder, AFlatProfileIsCalledSoAndGoesUpToTheLoop) {
-    code.assign(130, addq_t1);
+    code.assign(130, kAddqT1);
     code[109] = bne_back(99);
     run_all(50);
     EXPECT_TRUE(findings().flat);
@@ -105,15 +105,15 @@ TEST_F(Finder, AFlatProfileIsCalledSoAndGoesUpToTheLoop) {
 }
 
 TEST_F(Finder, ABranchBackToASharedTailIsNoLoop) {
-    code.assign(130, addq_t1);
-    code[50] = ret;
+    code.assign(130, kAddqT1);
+    code[50] = kRet;
     code[109] = bne_back(99);
     run_all(50);
     EXPECT_THAT(summary(findings().wide), ElementsAre("the function f:"));
 }
 
 TEST_F(Finder, ATrapThatFewSamplesSawIsNotNamed) {
-    code = {ldq_t0};
+    code = {kLdqT0};
     add(0, 300, {.delay = 1});
     add(0, 2, {.delay = 13, .i_stat = trap_type(6)});
     EXPECT_EQ(first(), "f+0x0: frequent");
@@ -123,7 +123,7 @@ TEST_F(Finder, ATrapThatFewSamplesSawIsNotNamed) {
 }
 
 TEST_F(Finder, ACacheMissIsNamedOnlyForDelaysThatAHitCannotHave) {
-    code = {ldq_t0};
+    code = {kLdqT0};
     add(0, 200, {.delay = 4});
     EXPECT_EQ(first(), "f+0x0: unknown");
     add(0, 100, {.delay = 13});
@@ -133,7 +133,7 @@ TEST_F(Finder, ACacheMissIsNamedOnlyForDelaysThatAHitCannotHave) {
 }
 
 TEST_F(Finder, AWaitIsTracedToTheLoadThatFeedsIt) {
-    code = {ldq_t0, addq_t1, addq_t0};
+    code = {kLdqT0, kAddqT1, kAddqT0};
     add(0, 50);
     add(4, 50);
     add(8, 50, {.delay = 90});
@@ -142,7 +142,7 @@ TEST_F(Finder, AWaitIsTracedToTheLoadThatFeedsIt) {
 }
 
 TEST_F(Finder, SlowArithmeticAndMereFrequencyAreToldApart) {
-    code = {addq_t1, mulq_t0, divt};
+    code = {kAddqT1, kMulqT0, kDivt};
     add(0, 100, {.delay = 1});
     EXPECT_EQ(first(), "f+0x0: frequent");
     add(4, 100, {.delay = 7});
@@ -152,9 +152,9 @@ TEST_F(Finder, SlowArithmeticAndMereFrequencyAreToldApart) {
 }
 
 TEST_F(Finder, AMispredictIsChargedToTheBranchNotToWhatFollows) {
-    code = {beq_over_one, addq_t0, addq_t1};
+    code = {kBeqOverOne, kAddqT0, kAddqT1};
     add(0, 100);
-    add(0, 100, {.delay = 1, .i_stat = trp | mis});
+    add(0, 100, {.delay = 1, .i_stat = kTrp | kMis});
     add(8, 100, {.delay = 3, .window = 5});
     add(8, 200, {.delay = 1, .window = 5});
     // The branch has 100 cycles of its own, and 7 for each mispredict.
@@ -163,17 +163,17 @@ TEST_F(Finder, AMispredictIsChargedToTheBranchNotToWhatFollows) {
 }
 
 TEST_F(Finder, AnUnalignedAccessIsChargedItsPartOfTheCodeThatOthersUseToo) {
-    code = {ldq_t0, addq_t1};
+    code = {kLdqT0, kAddqT1};
     kernel_names = {"do_entUnaUser", "entUna", "___ratelimit", "restore_all"};
     add(0, 100, {.delay = 3, .i_stat = trap_type(5)});
     add(4, 1000, {.delay = 1});
     // 100 unaligned traps and 100 system calls, in each instruction a cycle.
-    for (const std::uint64_t pmpc : {kernel, kernel + function_size, kernel + 2 * function_size,
+    for (const std::uint64_t pmpc : {kKernel, kKernel + kFunctionSize, kKernel + 2 * kFunctionSize,
                                      std::uint64_t{0x8281}, std::uint64_t{0xb0c1}}) {
         add(pmpc, 100, {.delay = 1});
     }
     for (const std::uint64_t pmpc :
-         {kernel + 3 * function_size, std::uint64_t{0xafc1}, std::uint64_t{0xd001}}) {
+         {kKernel + 3 * kFunctionSize, std::uint64_t{0xafc1}, std::uint64_t{0xd001}}) {
         add(pmpc, 200, {.delay = 1});
     }
     // Its own 3 + 7 cycles, four routines of its own, and half of the three that are shared.
@@ -182,9 +182,9 @@ TEST_F(Finder, AnUnalignedAccessIsChargedItsPartOfTheCodeThatOthersUseToo) {
 }
 
 TEST_F(Finder, AHandlerIsAFindingItselfWhileItsCallersAreUnsure) {
-    code = {ldq_t0};
+    code = {kLdqT0};
     add(0, 2, {.delay = 10, .i_stat = trap_type(5)});
-    add(kernel, 1000, {.delay = 1});
+    add(kKernel, 1000, {.delay = 1});
     EXPECT_THAT(findings().narrow, IsEmpty());
     EXPECT_THAT(summary(findings().wide),
                 ElementsAre("the handler of unaligned accesses: unaligned"));
@@ -192,7 +192,7 @@ TEST_F(Finder, AHandlerIsAFindingItselfWhileItsCallersAreUnsure) {
 }
 
 TEST_F(Finder, AnOrdinaryUserIsToldOfUnalignedAccessesHoweverFew) {
-    code = {ldq_t0, addq_t1};
+    code = {kLdqT0, kAddqT1};
     event = profile.add_event({"user", {.exclude_kernel = true}});
     add(0, 1, {.delay = 10, .i_stat = trap_type(5)});
     add(4, 5000, {.delay = 1});
@@ -206,13 +206,13 @@ TEST_F(Finder, AFlowOfPalcodeIsOneFinding) {
 }
 
 TEST_F(Finder, ASpinLoopIsOneFinding) {
-    code = {ldq_t0, addq_t1, bne_back(2)};
+    code = {kLdqT0, kAddqT1, bne_back(2)};
     run_all(100);
     EXPECT_THAT(summary(findings().narrow), ElementsAre("the loop from f+0x0 to f+0x8: spin"));
 }
 
 TEST_F(Finder, ALoopThatFollowsPointersCountsOrStoresDoesNotSpin) {
-    code = {ldq_t0_t0, bne_back(1), addq_t0, bne_back(1), ldq_t0, stq_t0, bne_back(2)};
+    code = {kLdqT0T0, bne_back(1), kAddqT0, bne_back(1), kLdqT0, kStqT0, bne_back(2)};
     run_all(100);
     EXPECT_THAT(summary(findings().narrow),
                 testing::AllOf(testing::SizeIs(7), testing::Each(HasSubstr("frequent"))));
@@ -220,21 +220,21 @@ TEST_F(Finder, ALoopThatFollowsPointersCountsOrStoresDoesNotSpin) {
 
 TEST_F(Finder, TheIdleLoopIsNamedAndUnknownCodeGetsNoAdvice) {
     kernel_names = {"cpu_idle_poll", "_raw_spin_lock"};
-    add(kernel, 500, {.delay = 1});
-    add(kernel + 4, 500, {.delay = 1});
-    add(kernel + function_size, 200, {.delay = 1});
+    add(kKernel, 500, {.delay = 1});
+    add(kKernel + 4, 500, {.delay = 1});
+    add(kKernel + kFunctionSize, 200, {.delay = 1});
     EXPECT_THAT(summary(findings().narrow),
                 ElementsAre("the function cpu_idle_poll: idle", "_raw_spin_lock+0x0: unknown"));
 }
 
 TEST_F(Finder, ChargingMovesTimeAndMakesNone) {
     std::mt19937 random(1);
-    const std::uint64_t i_stats[] = {0, 0, trp | mis, trap_type(5), trap_type(6)};
+    const std::uint64_t i_stats[] = {0, 0, kTrp | kMis, trap_type(5), trap_type(6)};
     for (int i = 0; i < 32; i++) {
-        code.push_back(std::array{ldq_t0, beq_over_one, jsr}.at(random() % 3));
+        code.push_back(std::array{kLdqT0, kBeqOverOne, kJsr}.at(random() % 3));
     }
     for (int i = 0; i < 2000; i++) {
-        const std::uint64_t pcs[] = {random() % 32 * 4, kernel, pal_dtb_miss, 0x8281, 0xafc1};
+        const std::uint64_t pcs[] = {random() % 32 * 4, kKernel, kPalDtbMiss, 0x8281, 0xafc1};
         add(pcs[random() % 5], 1, {.delay = random() % 20, .i_stat = i_stats[random() % 5]});
     }
     const Costs costs(section());

@@ -38,23 +38,23 @@ TEST(Interval, OneLongDelayProvesNothing) {
 
 // 2000 parts with shares as 1/rank; every third has its weight in delays of 100 cycles.
 TEST(Interval, TheLowerLimitsOfAllCompetitorsHoldAtOnce) {
-    constexpr int parts = 2000, profiles = 200;
+    constexpr int kParts = 2000, kProfiles = 200;
     std::mt19937 random(1);
     double all = 0;
-    for (int rank = 1; rank <= parts; rank++) {
+    for (int rank = 1; rank <= kParts; rank++) {
         all += 1.0 / rank;
     }
     int wrong_alone = 0, wrong_competing = 0;
-    for (int profile = 0; profile < profiles; profile++) {
+    for (int profile = 0; profile < kProfiles; profile++) {
         std::vector<Sum> sums;
         Sum whole;
-        for (int rank = 1; rank <= parts; rank++) {
+        for (int rank = 1; rank <= kParts; rank++) {
             const double delay = rank % 3 ? 1 : 100;
             whole += sums.emplace_back(
                 samples(std::poisson_distribution(50'000 / all / rank / delay)(random), delay));
         }
         bool alone = false, competing = false;
-        for (int rank = 1; rank <= parts; rank++) {
+        for (int rank = 1; rank <= kParts; rank++) {
             const Sum& part = sums[rank - 1];
             // Only an estimate that is well above the truth can have its lower limit above it.
             if (const double truth = 1 / all / rank; part.total > 1.1 * truth * whole.total) {
@@ -67,7 +67,7 @@ TEST(Interval, TheLowerLimitsOfAllCompetitorsHoldAtOnce) {
     }
     // At most 2.5% of 200 are expected, and 5 + 3 * sqrt(5) is under 12.
     EXPECT_LT(wrong_competing, 12);
-    EXPECT_GT(wrong_alone, profiles / 2);
+    EXPECT_GT(wrong_alone, kProfiles / 2);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ TEST(MemoryAdvice, AddsOnlyTheColumnsThatAreMissing) {
 }
 
 std::vector<std::string> notes(uint64_t config, uint64_t config1, unsigned precise,
-                               const perfx_memory_costs& costs = {}) {
+                               const perfx_profileme_memory_costs& costs = {}) {
     perf_event_attr attr{};
     attr.type = PERF_TYPE_RAW;
     attr.config = config;

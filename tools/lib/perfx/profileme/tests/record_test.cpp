@@ -90,7 +90,7 @@ TEST(Header, AMispredictedBranchRetiresWhateverItsTrapType) {
     EXPECT_FALSE(alpha_profileme_dtb_miss(&sample));
 }
 
-TEST(Header, pitfall_20_TrapBitsAreStaleAfterAnEarlyKill) {
+TEST(Header, TrapBitsAreStaleAfterAnEarlyKill) {
     for (const uint64_t stale : {kTrp | kMis, kTrp | uint64_t{6} << 34}) {
         const Sample sample{1, 0, stale, kKilled | kVal};
         EXPECT_FALSE(alpha_profileme_trapped(&sample));
@@ -102,7 +102,7 @@ TEST(Header, pitfall_20_TrapBitsAreStaleAfterAnEarlyKill) {
     }
 }
 
-TEST(Header, pitfall_22_AccessesByOpcode) {
+TEST(Header, AccessesByOpcode) {
     // One letter per opcode, from 0x00: with Ra = 1, and with Ra = 31.
     const std::string_view ordinary =
         "..........LLLSSS................LLLLSSSSLLLLSSSS................";

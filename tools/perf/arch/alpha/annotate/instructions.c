@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Alpha's calls, jumps and returns. Included by util/disasm.c. */
-#include <perfx/profileme/report.h>
+#include <perfx/profileme/profileme.h>
 
 #include "profileme/alpha-code.h"
 
@@ -28,7 +28,7 @@ static int alpha_call__parse(struct arch *arch, struct ins_operands *ops, struct
 	return err;
 }
 
-/* An instruction with no target to follow, less its hint. */
+/* Prints an indirect jump or call without its hint, which is not the target. */
 static int alpha_indirect__scnprintf(struct ins *ins, char *bf, size_t size,
 				     struct ins_operands *ops, int max_ins_name)
 {
@@ -103,7 +103,7 @@ static bool alpha__has_objdump(void)
 	return annotate_opts.objdump_path;
 }
 
-/* Stands in for objdump, but for the source lines. */
+/* Disassembles without objdump, and so without source lines. */
 static int alpha__disassemble(struct symbol *sym, struct annotate_args *args)
 {
 	struct machine *machine = maps__machine(args->ms.maps);
@@ -119,7 +119,7 @@ static int alpha__disassemble(struct symbol *sym, struct annotate_args *args)
 			return -1;
 		}
 		len = scnprintf(line, sizeof(line), "%" PRIx64 ":   ", address);
-		perfx_alpha_disassemble(word, address, line + len, sizeof(line) - len);
+		perfx_profileme_disassemble(word, address, line + len, sizeof(line) - len);
 		if (symbol__parse_objdump_line(sym, args, line, &line_nr, &fileloc) < 0)
 			return -1;
 	}

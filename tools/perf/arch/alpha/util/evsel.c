@@ -9,29 +9,22 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/evsel_config.h"
-#include "util/profileme/open-advice.h"
 #include "util/pmu.h"
-#include "util/pmus.h"
+#include "util/profileme/open-advice.h"
+#include "util/profileme/profileme.h"
 
-/* Of a larger group, no more are needed to see that it cannot count. */
+/* This many members are enough to explain why a larger group was refused. */
 #define MAX_MEMBERS	64
 
-static bool has_profileme(void)
-{
-	struct perf_pmu *pmu = perf_pmus__find("cpu");
-
-	return pmu && perf_pmu__has_format(pmu, "profileme");
-}
-
 /*
- * A profile of time. cycles:P would be ProfileMe, which picks among fetched
- * instructions, and plain cycles cannot leave a mode out.
+ * The default event must measure time. cycles:P would be ProfileMe, which picks
+ * among fetched instructions, and plain cycles cannot exclude a mode.
  */
 const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode)
 {
 	if (!can_profile_kernel)
 		return "cpu-clock:u";
-	return has_profileme() && !one_mode ? "cycles" : "cpu-clock";
+	return perf_pmus__have_profileme() && !one_mode ? "cycles" : "cpu-clock";
 }
 
 /* A fixed period locks onto loops, so it is used only on request: with randomize=0. */
@@ -39,7 +32,7 @@ static bool wants_random_periods(struct evsel *evsel)
 {
 	struct evsel_config_term *typed = evsel__get_config_term(evsel, CFG_CHG);
 
-	if (!perfx_profileme_is_event(&evsel->core.attr) || !has_profileme())
+	if (!perfx_profileme_is_event(&evsel->core.attr) || !perf_pmus__have_profileme())
 		return false;
 	if (!typed)
 		return true;
@@ -59,7 +52,7 @@ struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel)
 	 * An Alpha's perf clock moves once a tick, and so cannot say for how much of
 	 * a tick an event was throttled. Events that share a buffer must share a clock.
 	 */
-	if (!attr.use_clockid && has_profileme()) {
+	if (!attr.use_clockid && perf_pmus__have_profileme()) {
 		attr.use_clockid = 1;
 		attr.clockid = CLOCK_MONOTONIC;
 	}
@@ -68,14 +61,17 @@ struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel)
 
 void arch__post_evsel_config(struct evsel *evsel, struct perf_event_attr *attr)
 {
-	if (!perfx_profileme_is_event(attr) || !has_profileme())
+	if (!perfx_profileme_is_event(attr) || !perf_pmus__have_profileme())
 		return;
 
 	evsel__set_sample_bit(evsel, RAW);
 	evsel__set_sample_bit(evsel, DATA_SRC);
 	if (!(attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE))
 		evsel__set_sample_bit(evsel, WEIGHT);
-	/* A raw event has a bit for the recording to show. With :P, it may yet become aggregate. */
+	/*
+	 * Set the bit in a raw event itself, so that the recording shows it. With :P,
+	 * perf may still fall back to an aggregate event, which must not have it.
+	 */
 	if (attr->type == PERF_TYPE_RAW && !evsel->precise_max && wants_random_periods(evsel))
 		perfx_profileme_randomize(attr);
 }
@@ -87,8 +83,8 @@ const char *arch_evsel__refusal(struct evsel *evsel, int err)
 	struct evsel *member;
 	size_t count = 0;
 
-	/* The older driver has other rules. */
-	if (err != ENOENT && !has_profileme())
+	/* Without ProfileMe the kernel has the stock driver, whose rules differ. */
+	if (err != ENOENT && !perf_pmus__have_profileme())
 		return NULL;
 	/* For :P, perf has tried each level and then gone back to the highest. */
 	if (evsel->precise_max)
@@ -100,5 +96,5 @@ const char *arch_evsel__refusal(struct evsel *evsel, int err)
 		group[count++] = &member->core.attr;
 	}
 	group[count++] = &attr;
-	return perfx_profileme_refusal(group, count, err);
+	return perfx_profileme_explain_refusal(group, count, err);
 }

@@ -3,7 +3,10 @@
 #include "util/mem-events.h"
 #include "util/pmu.h"
 
-/* Not cycles:p, which drops an access that misses the DTB. No filter picks loads or stores. */
+/*
+ * cycles:p would drop the accesses that miss the DTB. There is one event for
+ * loads and stores, since no filter tells them apart.
+ */
 static struct perf_mem_event profileme_mem_events[PERF_MEM_EVENTS__MAX] = {
 	[PERF_MEM_EVENTS__LOAD_STORE] = {
 		.tag	= "mem-ldst",
