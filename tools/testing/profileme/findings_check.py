@@ -1,24 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
-"""findings.py TRUTH.csv REPORT.json MMAP_EVENTS: holds a report's findings against the model's truth.
+"""Checks a report's findings against the EV67 model's truth. For make bench, it runs on the programs that it is given.
 
-Prints a line of figures, then each fault, and fails if there is one. The true time of an instruction
-is the truth's charged_cycles. Figures in a cause are read from its text, as a user reads them.
+The true time of an instruction is the truth's charged_cycles. Figures in a cause are read from its text, as a
+user reads them.
 """
 
-import json
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from truth import Addresses, Totals, Truth, is_user, read_truth
+from model_truth import Json, ModelRun, Totals, Truth, is_user
+from support import stage_program
 
-Json = dict[str, Any]
-
-# No figure may be more than this many times the truth.
+# No figure may be more than this many times the truth. That is the report's own promise: it shows an estimate
+# only if the lower limit is half of it, and else the lower limit. A share of 5% has a lower limit that is too
+# high once in 800 runs at most, and shares that have more than the least number of samples need far worse luck.
 MOST_EXCESS = 2
 # An instruction with this share of the true time must be found.
 MUST_FIND = 0.05
@@ -34,17 +31,6 @@ TRAP_COLUMNS = {"unaligned": "unaligned", "dtb-miss": "dtb_misses", "mispredict"
                 "page-fault": "other_traps", "emulated": "other_traps"}
 
 
-@dataclass
-class Verdict:
-    faults: list[str]
-    findings: int = 0
-    wider_findings: int = 0
-    must_find: int = 0
-    found_without_estimate: int = 0
-    greatest_excess: float = 0
-    outside_interval: int = 0
-
-
 def seen_truth(truth: Truth, user_only: bool) -> Truth:
     """An ordinary user's shares are of the time in user mode, which holds no handler."""
     if not user_only:
@@ -53,26 +39,24 @@ def seen_truth(truth: Truth, user_only: bool) -> Truth:
             for pc, row in truth.items() if is_user(pc)}
 
 
-def sum_of(truth: Truth, pcs: range) -> Totals:
+def pcs_of(finding: Json, recorded: ModelRun) -> set[int]:
+    pcs = set(range(recorded.pc(finding), recorded.pc(finding, "last_address") + 1, 4))
+    # Code without symbols lies between named functions, whose time is not its own.
+    if finding["scope"] == "function" and not finding["function"] and finding["image"] in recorded.biases:
+        return pcs - recorded.named_pcs(finding["image"])
+    return pcs
+
+
+def sum_of(truth: Truth, pcs: set[int]) -> Totals:
     total: Totals = Counter()
-    for pc, row in truth.items():
-        if pc in pcs:
-            total.update(row)
+    for pc in pcs & truth.keys():
+        total.update(truth[pc])
     return total
 
 
-def pcs_of(finding: Json, addresses: Addresses) -> range:
-    first, last = (addresses.pc(finding.get(key, finding["address"]), finding["image"], finding["mode"])
-                   for key in ("address", "last_address"))
-    return range(first, last + 1, 4)
-
-
 def handler_totals(truth: Truth, cause: str) -> Totals:
-    """An unaligned trap's handler is so much the longer that an access with both counts as unaligned."""
-    total: Totals = Counter()
-    for row in truth.values():
-        if bool(row["unaligned"]) == (cause == "unaligned"):
-            total.update(row)
+    """An access with both kinds of trap counts as unaligned, since that handler is far longer."""
+    total = sum_of(truth, {pc for pc, row in truth.items() if bool(row["unaligned"]) == (cause == "unaligned")})
     total["charged_cycles"] = total["handler_cycles"]
     return total
 
@@ -90,7 +74,7 @@ def cycles_of_cause(cause: str, text: str, exact: Totals) -> float | None:
 
 
 def denials(cause: str, text: str, exact: Totals) -> Iterator[str]:
-    time, runs = exact["charged_cycles"], max(exact["executions"] + exact["unaligned"], 1)
+    time, runs = max(exact["charged_cycles"], 1), max(exact["executions"] + exact["unaligned"], 1)
     cycles = cycles_of_cause(cause, text, exact)
     if cycles is not None and cycles < LEAST_CAUSE * time:
         yield f"it accounts for {cycles / time:.1%} of the time there"
@@ -120,54 +104,53 @@ def shares(truth: Truth) -> dict[int, float]:
     return {pc: row["charged_cycles"] / time for pc, row in truth.items()}
 
 
-def judge(whole_truth: Truth, section: Json, addresses: Addresses) -> Verdict:
-    user_only = "exclude_kernel" in section["filters"]
-    truth = seen_truth(whole_truth, user_only)
+def check_findings(recorded: ModelRun, section: Json) -> list[str]:
+    """Prints a line of figures, and returns the faults of the report's section."""
+    truth = seen_truth(recorded.truth, "exclude_kernel" in section["filters"])
     time = sum(row["charged_cycles"] for row in truth.values())
-    wider = section.get("wider_findings", [])
-    verdict = Verdict(list(rates_over_one(section)), len(section["findings"]), len(wider))
+    narrow, wider = section["findings"], section["wider_findings"]
+    faults = list(rates_over_one(section)) + ([] if narrow + wider else ["there is no finding at all"])
+    greatest_excess = outside_interval = from_few = 0
 
-    for finding in section["findings"] + wider:
-        name = f"{finding.get('scope', 'instruction')} {finding.get('location', '')}".strip()
-        exact = sum_of(truth, pcs_of(finding, addresses)) if "address" in finding else \
+    for finding in narrow + wider:
+        name = f"{finding['scope']} {finding.get('location', '')}".strip()
+        exact = sum_of(truth, pcs_of(finding, recorded)) if "address" in finding else \
             handler_totals(truth, finding["causes"][0]["cause"])
         share = exact["charged_cycles"] / time
-        verdict.greatest_excess = max(verdict.greatest_excess, finding["time"] / max(share, 1 / time))
+        greatest_excess = max(greatest_excess, finding["time"] / max(share, 1 / time))
         if finding["time"] > MOST_EXCESS * share:
-            verdict.faults.append(f"{name}: claims {finding['time']:.2%} of the time, and has {share:.2%}")
-        if "share" in finding:
-            verdict.outside_interval += not finding["share"]["low"] <= share <= finding["share"]["high"]
-        for cause in finding["causes"]:
-            verdict.faults += [f"{name}: says \"{cause['text']}\", but {denial}"
-                               for denial in denials(cause["cause"], cause["text"], exact)]
+            faults.append(f"{name}: claims {finding['time']:.2%} of the time, and has {share:.2%}")
+        outside_interval += not finding["share"]["low"] <= share <= finding["share"]["high"]
+        faults += [f"{name}: says \"{cause['text']}\", but {denial}"
+                   for cause in finding["causes"] for denial in denials(cause["cause"], cause["text"], exact)]
 
     # An ordinary user, too, must be shown the instructions whose time is mostly a handler's.
-    true_shares, whole_shares = shares(truth), shares(whole_truth)
-    found = {pcs_of(finding, addresses): finding["few"] for finding in section["findings"]}
-    for pc in truth:
-        if (share := max(true_shares[pc], whole_shares[pc])) >= MUST_FIND:
-            verdict.must_find += 1
-            if not any(pc in pcs for pcs in found):
-                verdict.faults.append(f"{pc:x} has {share:.1%} of the time, and is not found")
-            verdict.found_without_estimate += any(pc in pcs and few for pcs, few in found.items())
-            if section.get("flat") and true_shares[pc] >= MUST_FIND:
-                verdict.faults.append(f"the profile is called flat, but {pc:x} has {share:.1%} of the time")
-    if not section["findings"] and not wider:
-        verdict.faults.append("there is no finding at all")
-    return verdict
+    true_shares, whole_shares = shares(truth), shares(recorded.truth)
+    found = {pc: finding for finding in narrow for pc in pcs_of(finding, recorded)}
+    must_find = {pc: share for pc in truth if (share := max(true_shares[pc], whole_shares[pc])) >= MUST_FIND}
+    for pc, share in must_find.items():
+        if pc in found:
+            from_few += found[pc]["few"]
+        else:
+            faults.append(f"{pc:x} has {share:.1%} of the time, and is not found")
+        if section["flat"] and true_shares[pc] >= MUST_FIND:
+            faults.append(f"the profile is called flat, but {pc:x} has {share:.1%} of the time")
+    print(f"{section['samples']} samples; {len(narrow)} findings and {len(wider)} wider ones, at most {greatest_excess:.2f} "
+          f"times the truth, {outside_interval} outside their intervals; {len(must_find)} to be found, {from_few} of them "
+          f"from few samples; {len(faults)} faults", *faults, sep="\n  ")
+    return faults
 
 
-def main(truth: Path, report: Path, mmap_events: Path) -> int:
-    (section,) = json.loads(report.read_text())["sections"]
-    verdict = judge(read_truth(truth), section, Addresses(mmap_events))
-    print(f"{section['samples']} samples; {verdict.findings} findings and {verdict.wider_findings} wider ones, "
-          f"at most {verdict.greatest_excess:.2f} times the truth, {verdict.outside_interval} outside their "
-          f"intervals; {verdict.must_find} to be found, {verdict.found_without_estimate} of them from few "
-          f"samples; {len(verdict.faults)} faults")
-    for fault in verdict.faults:
-        print(" ", fault)
-    return bool(verdict.faults)
+def main(programs: list[str]) -> str | None:
+    wrong = 0
+    for program in programs:
+        command = stage_program(program)
+        for options in "seed=1", "seed=2", "seed=3", "seed=4 --user":
+            recorded = ModelRun(command, lab_options=f"--model {options}")
+            print(f"{program:9}{options:14}", end="")
+            wrong += bool(check_findings(recorded, recorded.section))
+    return f"{wrong} reports have a fault" if wrong else None
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(Path, sys.argv[1:])))
+    sys.exit(main(sys.argv[1:]))

@@ -1,48 +1,47 @@
 # SPDX-License-Identifier: GPL-2.0
-"""report_test.py PERF CROSS_PREFIX: perf on recordings whose every sample is known. Prints TAP."""
+"""perf profileme report and perf annotate on this machine, with made-up recordings whose every sample is known."""
 
 import json
 import os
 import re
 import shutil
-import subprocess
-import sys
-import traceback
 from pathlib import Path
 
-from recording import *
+import pytest
 
-PERF, CROSS = sys.argv[1:]
-HERE = Path(__file__).resolve().parent
+import support
+from profileme_recording import (DTB_MISS, HARDWARE, KILLED_BM, LSO, MIS, PID, REPLAY, SOFTWARE, TAK, TRACEPOINT, TRP,
+                                 UNALIGNED, VAL, Event, Recording, payload)
+from support import need, run
+
+SOURCE = Path(__file__).parent / "data/code.S"
 BASE = 0x120000000
+# The addresses of the instructions of code.S.
+LOAD, CMOV, BRANCH, UNOP, BSR, JSR, FBLT, JMP, BR, ADD, RET = range(BASE + 0x1000, BASE + 0x1000 + 44, 4)
 PAL_DTB_MISS = 0x8301
 
 
-def output(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def binutil(name):
+    return need("alpha-tools")["ALPHA_CROSS"] + name
 
 
-output(CROSS + "gcc", "-g", "-nostdlib", "-static", "-Wl,--no-relax", "-o", "prog", HERE / "code.S")
-PROGRAM = os.path.abspath("prog")
-START = int(re.search(r"(\w+) T _start", output(CROSS + "nm", "prog"))[1], 16)
-LOAD, CMOV, BRANCH, UNOP, BSR, JSR, FBLT, JMP, BR, ADD, RET = range(START, START + 44, 4)
+@pytest.fixture(scope="module", autouse=True)
+def program(folder):
+    run(binutil("gcc"), "-g", "-nostdlib", "-static", f"-Wl,--no-relax,-Ttext={LOAD:x}", "-o", "prog", SOURCE)
+    run(binutil("objdump"), "-h", "prog").says(rf"\.text +\w+ +0*{LOAD:x} +\w+ +0*{LOAD - BASE:x} ")
 
 
 def new(*events, **options):
-    return Recording(*events, **options).process(PROGRAM, BASE, 0x2000)
+    return Recording(*events, **options).process(os.path.abspath("prog"), BASE, 0x2000)
 
 
-def perf(recording, *words, pipe=False, env=None):
-    source = ["-i", "-" if pipe else recording.write("perf.data")]
-    done = subprocess.run([PERF, *words, *source], input=recording.as_pipe() if pipe else b"",
-                          capture_output=True, env=env, timeout=120)
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
+def perf(recording, *words, pipe=False, **how):
+    recording.write("perf.data", pipe)
+    return support.perf(*words, "-i", "-" if pipe else "perf.data", stdin=Path("perf.data").read_bytes() if pipe else None, **how)
 
 
 def text(recording, *options, **how):
-    status, out, err = perf(recording, "profileme", "report", *options, **how)
-    assert status == 0, err
-    return out
+    return perf(recording, "profileme", "report", *options, **how).out
 
 
 def report(recording, *options, **how):
@@ -55,8 +54,7 @@ def by_pc(recording, *options, **how):
 
 
 def refused(recording, pattern, *options, **how):
-    status, out, err = perf(recording, "profileme", "report", *options, **how)
-    assert status > 0 and not out and re.search(pattern, err), (status, out, err)
+    assert perf(recording, "profileme", "report", *options, check=False, **how).refused(pattern).out == ""
 
 
 def value(row, key):
@@ -86,7 +84,7 @@ def test_each_rate_has_its_own_denominator():
 
 
 def test_an_instruction_has_its_assembly_and_source_line():
-    line = 1 + (HERE / "code.S").read_text().split("the load")[0].count("\n")
+    line = 1 + SOURCE.read_text().split("the load")[0].count("\n")
     assert re.search(rf"{LOAD:x}  _start\+0x0 +ldq t0,8\(a0\) +code.S:{line} +dtb-miss=50", text(busy(), "--pc"))
 
 
@@ -124,7 +122,7 @@ def test_bad_options_are_named():
 
 
 def test_one_file_at_two_addresses_is_one_set_of_rows():
-    recording = new().process(PROGRAM, 0x20000000000, 0x2000, pid=7, comm="other")
+    recording = new().process(os.path.abspath("prog"), 0x20000000000, 0x2000, pid=7, comm="other")
     recording.profiled(ADD, 3)
     recording.profiled(ADD - BASE + 0x20000000000, 4, pid=7)
     assert by_pc(recording)[ADD]["samples"] == 7
@@ -153,9 +151,7 @@ def test_an_event_of_traps_claims_no_executions_or_time():
 
 
 def test_losses_and_throttling_are_noted():
-    recording = busy()
-    recording.lost(12)
-    recording.throttle()
+    recording = busy().add("lost", 12).add("throttle")
     assert re.search("lost 12 records.*throttled sampling 1 time", " ".join(report(recording)["notes"]))
 
 
@@ -166,7 +162,7 @@ def test_a_missing_program_is_noted():
 
 
 def test_another_machines_program_of_the_same_name_is_not_disassembled():
-    recording = Recording().process(PERF, BASE, 0x2000)
+    recording = Recording().process(need("perf")["PERF"], BASE, 0x2000)
     recording.profiled(BRANCH, 30)
     assert [row["instruction"] for row in by_pc(recording).values()] == [None]
 
@@ -180,7 +176,7 @@ def test_a_recording_of_another_machine_is_refused():
 
 def test_a_recording_that_names_no_machine_is_refused():
     recording = busy()
-    recording.features = dict
+    recording.arch = ""
     refused(recording, "does not say that an Alpha recorded it")
 
 
@@ -215,7 +211,7 @@ def test_a_newer_record_is_read():
     assert value(by_pc(recording)[LOAD], "cycles") == 7 and "2 records of a version newer" in text(recording)
 
 
-def test_pitfall_20_trap_bits_are_ignored_after_an_early_kill():
+def test_trap_bits_are_ignored_after_an_early_kill():
     recording = new()
     for pc in LOAD, BRANCH, JSR:
         recording.profiled(pc, 30)
@@ -226,11 +222,11 @@ def test_pitfall_20_trap_bits_are_ignored_after_an_early_kill():
     assert [value(rows[pc], key) for pc, key in ((LOAD, "dtb"), (LOAD, "cycles"), (BRANCH, "mispredict"),
                                                  (BRANCH, "taken"), (JSR, "mispredict"))] == [0] * 5
     for command in "report", "script":
-        decoded = re.findall("ProfileMe PMPC.*", perf(recording, command, "-D")[1])
+        decoded = re.findall("ProfileMe PMPC.*", perf(recording, command, "-D").out)
         assert len(decoded) == 210 and all(line.endswith("trap none") for line in decoded), decoded[30:70:10]
 
 
-def test_pitfall_27_the_payload_is_little_endian():
+def test_the_payload_is_little_endian():
     recording = new()
     recording.sample(LOAD, bytes.fromhex("01000000") + LOAD.to_bytes(8, "little") +
                      bytes.fromhex("0000000098000000" "5440000000000000"))
@@ -239,16 +235,16 @@ def test_pitfall_27_the_payload_is_little_endian():
     assert "in 257k cycles" in text(recording)
 
 
-def test_pitfall_29_another_events_payload_is_not_decoded():
+def test_another_events_payload_is_not_decoded():
     for other in Event("sched:sched_switch", TRACEPOINT, 0x101), Event("bpf-output", SOFTWARE, 10, precise=1):
         recording = new(Event(), other)
         recording.profiled(ADD, 2)
         recording.profiled(LOAD, 5, event=1)
         assert {pc: row["samples"] for pc, row in by_pc(recording, pipe=True).items()} == {ADD: 2}
-        assert perf(recording, "report", "-D", pipe=True)[1].count("ProfileMe PMPC") == 2
+        assert perf(recording, "report", "-D", pipe=True).out.count("ProfileMe PMPC") == 2
 
 
-def test_pitfall_30_counter_inputs_are_labelled_and_never_mixed():
+def test_counter_inputs_are_labelled_and_never_mixed():
     recording = new()
     for sl1, counter in enumerate((40, 3, 2, 1)):
         recording.profiled(LOAD, 30, sl1=sl1, counter=counter)
@@ -263,14 +259,13 @@ def test_pitfall_30_counter_inputs_are_labelled_and_never_mixed():
 
 def test_record_says_that_this_machine_has_no_profileme():
     os.makedirs("sys/bus/event_source/devices", exist_ok=True)
-    done = subprocess.run([PERF, "profileme", "record", "-o", "none.data", "true"], capture_output=True, text=True,
-                          env={**os.environ, "SYSFS_PATH": os.path.abspath("sys")})
-    assert done.returncode and "has no ProfileMe" in done.stderr and not os.path.exists("none.data")
+    support.perf("profileme", "record", "-o", "none.data", "true", check=False,
+                 env={"SYSFS_PATH": os.path.abspath("sys")}).refused("has no ProfileMe")
+    assert not os.path.exists("none.data")
 
 
 def annotated(env=None):
-    status, out, err = perf(busy(), "annotate", "--stdio2", "--no-source", "_start", env=env)
-    assert status == 0, err
+    out = perf(busy(), "annotate", "--stdio2", "--no-source", "_start", env=env).says("ldq").out
     return [" ".join(line[8:].split()) for line in out.splitlines() if re.search("ldq|[←→↑↓]", line)]
 
 
@@ -278,20 +273,20 @@ def test_annotate_knows_calls_jumps_and_returns():
     arrows = [re.sub(r"^\w+: ", "", line) for line in annotated()[1:]]
     assert arrows == ["↑ beq t0,0", "→ bsr callee", "→ jsr ra,(t12)", "↓ fblt $f1,20", "→ jmp (t0)",
                       "→ br callee"], arrows
-    assert "← ret" in perf(busy(), "annotate", "--stdio2", "callee")[1]
+    assert "← ret" in perf(busy(), "annotate", "--stdio2", "callee").out
 
 
 def test_annotate_does_without_objdump():
-    assert shutil.which(CROSS + "objdump")
-    assert annotated({**os.environ, "PATH": "/nowhere"}) == annotated()
+    assert shutil.which(binutil("objdump"))
+    assert annotated({"PATH": "/nowhere"}) == annotated()
 
 
-for name, test in list(globals().items()):
-    if name.startswith("test_"):
-        title = name[5:] if "pitfall" in name else name[5:].replace("_", " ")
-        try:
-            test()
-            print("ok -", title)
-        except Exception:
-            print("not ok -", title)
-            print(re.sub("(?m)^", "#   ", traceback.format_exc().rstrip()))
+@pytest.mark.parametrize("library", ["libc.so.6.1", "libm.so.6.1"])
+def test_the_disassembler_agrees_with_objdump(library):
+    run(binutil("objcopy"), "-O", "binary", "-j", ".text", run(binutil("gcc"), f"-print-file-name={library}").out.strip(), "text")
+    listing = run(binutil("objdump"), "-Dz", "-b", "binary", "-m", "alpha:ev6", "--no-show-raw-insn", "text").out
+    # objdump writes 0x before a target only because this input has no symbols.
+    theirs = [line.replace("0x", "", 1) if re.match("(f?b[a-z]+|jmp|jsr) ", line) else line
+              for line in re.findall("^ *[0-9a-f]+: (.*?) *$", listing.replace("\t", " "), re.MULTILINE)]
+    ours = run(support.program("profileme", "disassemble"), stdin=Path("text").read_bytes()).out.splitlines()
+    assert len(theirs) > 100_000 and [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]][:10] == []

@@ -7,13 +7,14 @@
 . "$ROOT/tools/testing/support/show.sh"
 
 need perf alpha-tools cost
+install_packages test
 make_scratch
 cd "$SCRATCH" || exit
-export HOME=$SCRATCH
+export PERFX_CACHE=$CACHE HOME=$SCRATCH PYTHONPATH=$ROOT/tools:$ROOT/tools/testing
 
 # recording SAMPLES PCS: replaces perf.data.
 recording() {
-	"$PYTHON" -B "$ROOT/tools/testing/profileme/large.py" \
+	"$PYTHON" -B "$ROOT/tools/testing/profileme/large_recording.py" \
 		"$(realpath "$("${ALPHA_CROSS}gcc" -print-file-name=libc.so.6.1)")" "$1" "$2" perf.data
 }
 

@@ -21,16 +21,22 @@ static SEPARATE long stride(void)
 {
 	long sum = 0;
 
-	for (unsigned long i = 0; i < ROUNDS; i++)
+	for (unsigned long i = 0; i < 3 * ROUNDS; i++)
 		sum += pages[i % PAGES][i % PAGES / 8 * 8];
 	return sum;
 }
 
-static SEPARATE void coin(const unsigned char *tosses)
+/* The tosses are bits in a register, so that no load competes with the branch. */
+static SEPARATE void coin(void)
 {
-	for (int i = 0; i < 3 * ROUNDS; i++) {
-		if (tosses[i] & 1)
-			__atomic_store_n(&heads, i, __ATOMIC_RELAXED);
+	unsigned long state = 1;
+
+	for (int i = 0; i < 6 * ROUNDS / 64; i++) {
+		state = next(state);
+		for (unsigned long tosses = state; tosses; tosses >>= 1) {
+			if (tosses & 1)
+				__atomic_store_n(&heads, i, __ATOMIC_RELAXED);
+		}
 	}
 }
 
@@ -42,10 +48,16 @@ static SEPARATE void other(void)
 {
 }
 
-static SEPARATE void dispatch(void (*const *targets)(void))
+/* The targets alternate in registers, so that no load competes with the jump. */
+static SEPARATE void dispatch(void (*target)(void), void (*later)(void))
 {
-	for (int i = 0; i < ROUNDS; i++)
-		targets[i & 1]();
+	for (int i = 0; i < 3 * ROUNDS; i++) {
+		void (*called)(void) = target;
+
+		called();
+		target = later;
+		later = called;
+	}
 }
 
 static SEPARATE long misaligned(const long *word)
@@ -66,15 +78,7 @@ static SEPARATE double divide(double x)
 
 int main(void)
 {
-	static void (*const targets[])(void) = { one, other };
-	static unsigned char tosses[3 * ROUNDS];
-	unsigned long state = 1;
-
-	for (int i = 0; i < 3 * ROUNDS; i++) {
-		state = next(state);
-		tosses[i] = state >> 32;
-	}
-	coin(tosses);
-	dispatch(targets);
+	coin();
+	dispatch(one, other);
 	return stride() + misaligned((long *)((char *)pages + 1)) + (divide(2) < 0);
 }
