@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from model_truth import Json, ModelRun, Totals, Truth, is_user
 from support import stage_program
 
-# No figure may be more than this many times the truth. That is the report's own promise: it shows an estimate
-# only if the lower limit is half of it, and else the lower limit. A share of 5% has a lower limit that is too
-# high once in 800 runs at most, and shares that have more than the least number of samples need far worse luck.
+# No figure may be more than this many times the truth. The report shows an estimate only if its lower limit is at
+# least half of it, so a fault needs a lower limit above the truth. For a true share p, the interval allows that a
+# chance of p / 40, and it also takes twice the expected samples: under 1 in 10,000 from 20 expected samples on.
 MOST_EXCESS = 2
 # An instruction with this share of the true time must be found.
 MUST_FIND = 0.05
