@@ -25,7 +25,9 @@ def unaligned():
     run(tools["ALPHA_CROSS"] + "gcc", "-O2", "-g", tools["PROGRAM_LDFLAGS"], "-o", "unaligned",
         ROOT / "tools/testing/profileme/data/unaligned.c")
     # The handler has 400 instructions, so only a short period gives each access its 25 or so samples.
-    return ModelRun(["./unaligned", "20000"], "-c 1000")
+    # -D leaves out the program's start. Its time lies in a few loads from memory and in Icache misses, which the
+    # retire delay does not show, so it would move the accesses' share by several points.
+    return ModelRun(["./unaligned", "36000"], "-c 1000 -D 4")
 
 
 @pytest.mark.parametrize("workload", ["lua", "unaligned"])
@@ -61,7 +63,7 @@ def test_unaligned_accesses_are_charged_all_of_their_handlers_time(unaligned):
     charged = sum(finding["share"]["value"] for finding in unaligned.section["findings"]
                   if finding["causes"][0]["cause"] == "unaligned")
     print(f"unaligned accesses are charged {charged:.1%} of the time, and caused {exact:.1%}")
-    # The share is near 0.86. The rest has some 2500 samples, which are as good as 500 of one weight. So it is
-    # known to 5%, which is 0.6 points of the whole. The bound is four times that (once in 15,000 runs), and
-    # a point for the cycles that the retire delay misses.
-    assert exact >= 0.5 and charged == pytest.approx(exact, abs=0.035)
+    # Of 11 million cycles, the rest holds 3%. Its short delays give a standard error of 0.25 points, and the retire
+    # delay misses 0.2 points of it. The upper bound is that and 5 standard errors. The program's exit waits for memory,
+    # which 0.15 samples are expected to see. Each takes a point off the share, and four come once in 50,000 runs.
+    assert exact >= 0.5 and -0.035 <= charged - exact <= 0.015
