@@ -17,7 +17,7 @@ COMMANDS = {
     "record": "perf --buildid-dir symbols profileme record -o perf.data -g -c 3000 -- ./faults",
     "functions": "perf profileme report -i perf.data --top 0",
     "instructions": "perf profileme report -i perf.data --pc --symbol stride",
-    "annotate": "perf annotate -i perf.data --stdio2 main",
+    "annotate": "perf annotate -i perf.data --stdio2 coin",
     "record precise": "perf record -e cycles:p -c 20000 -o precise.data ./faults",
     "precise": "perf profileme report -i precise.data",
     "record mem": "perf mem record -c 3000 -o mem.data ./faults",
@@ -69,13 +69,14 @@ def test_the_report_works_on_the_alpha(guest):
 
 
 def test_annotate_works_on_an_alpha_without_objdump(guest):
-    guest["annotate"].says("→ bsr +stride")
+    guest["annotate"].says("→ bsr +next")
 
 
 @pytest.mark.parametrize("function", CAUSES)
 def test_a_planted_fault_is_the_first_cause_of_the_first_finding(host, function):
     (section,) = json.loads(host("profileme", "report", "--json", "--symbol", function).out)["sections"]
-    print([(f["location"], f["samples"], f["share"], [(c["cause"], c["part"]) for c in f["causes"]]) for f in section["findings"]])
+    # The closest rival is the branch that closes coin's loop: 1 cycle a toss against 1.75, from some 470 samples each,
+    # which is over 5 standard errors. misaligned has the fewest samples: under 4 of 17 come once in 20,000 runs.
     assert section["findings"][0]["causes"][0]["cause"] == CAUSES[function], section["findings"]
 
 

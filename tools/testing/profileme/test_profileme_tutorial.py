@@ -28,7 +28,6 @@ def test_the_report_names_the_slow_line_and_its_cause(printed):
 def test_after_the_fix_the_dtb_misses_are_gone_and_the_loop_is_three_times_as_fast(printed):
     before, after = ([float(re.sub("[%~]", "", line.split()[column])) for column in (3, 8)]
                      for line in printed.splitlines() if re.search(" add_up +totals", line))
-    print(printed)
     # Cycles per execution fall to a seventh. They are known to 15%, so a third is 5.6 standard errors away.
     assert after[0] < before[0] / 3
     assert before[1] > 50 and after[1] < 1

@@ -7,9 +7,8 @@
 #define ROUNDS		100000
 
 static long pages[PAGES][PAGE_WORDS];
-static long heads;
 
-static unsigned long next(unsigned long state)
+static SEPARATE unsigned long next(unsigned long state)
 {
 	state ^= state << 13;
 	state ^= state >> 7;
@@ -31,11 +30,12 @@ static SEPARATE void coin(void)
 {
 	unsigned long state = 1;
 
-	for (int i = 0; i < 6 * ROUNDS / 64; i++) {
+	for (int i = 0; i < 14 * ROUNDS / 64; i++) {
 		state = next(state);
 		for (unsigned long tosses = state; tosses; tosses >>= 1) {
+			/* The compiler cannot turn this into a conditional move. */
 			if (tosses & 1)
-				__atomic_store_n(&heads, i, __ATOMIC_RELAXED);
+				asm volatile("addq $31, 1, $1" ::: "$1");
 		}
 	}
 }
