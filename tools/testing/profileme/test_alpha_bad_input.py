@@ -25,7 +25,8 @@ def add_samples(recording, samples):
 
 
 def recording_of(samples, arch="alpha", config1=0):
-    return add_samples(Recording(Event(config1=config1, memory=True), arch=arch).process("/nowhere", 0x120000000, 0x2000), samples)
+    recording = Recording(Event(config1=config1, memory=True), arch=arch)
+    return add_samples(recording.process("/nowhere", 0x120000000, 0x2000), samples)
 
 
 def bytes_of(recording, pipe=False):
