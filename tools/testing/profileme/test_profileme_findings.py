@@ -63,7 +63,7 @@ def test_unaligned_accesses_are_charged_all_of_their_handlers_time(unaligned):
     charged = sum(finding["share"]["value"] for finding in unaligned.section["findings"]
                   if finding["causes"][0]["cause"] == "unaligned")
     print(f"unaligned accesses are charged {charged:.1%} of the time, and caused {exact:.1%}")
-    # Of 11 million cycles, the rest holds 3%. Its short delays give a standard error of 0.25 points, and the retire
-    # delay misses 0.2 points of it. The upper bound is that and 5 standard errors. The program's exit waits for memory,
-    # which 0.15 samples are expected to see. Each takes a point off the share, and four come once in 50,000 runs.
-    assert exact >= 0.5 and -0.035 <= charged - exact <= 0.015
+    # Of 11 million cycles, the rest holds 3%. Its short delays give a standard error of 0.3 points, and half a point is
+    # in Icache misses and in waits that a run usually misses. The upper bound is that and 5 standard errors. The waits are
+    # the exit's, for memory. 0.15 samples are expected to see one; each takes a point off, and four come once in 50,000 runs.
+    assert exact >= 0.5 and -0.035 <= charged - exact <= 0.02
