@@ -59,7 +59,7 @@ struct Machine {
             error = "cannot write " + name + ": " + std::strerror(errno);
         }
     }
-    // At the start, so that a bad name does not cost a run.
+    // Files are opened at the start, so that a bad name is reported before the run.
     void open(std::ofstream& file, const std::string& name) {
         if (!name.empty()) {
             file.open(name);
@@ -92,16 +92,16 @@ template <bool kIsAccess>
 ev67_step_fn* choose_step(ev67::Kind previous) {
     using enum ev67::Kind;
     switch (previous) {
-        case Operate:
-            return step_after<Operate, kIsAccess>;
-        case ConditionalMove:
-            return step_after<ConditionalMove, kIsAccess>;
-        case Nop:
-            return step_after<Nop, kIsAccess>;
-        case Load:
-            return step_after<Load, kIsAccess>;
-        case Store:
-            return step_after<Store, kIsAccess>;
+        case operate:
+            return step_after<operate, kIsAccess>;
+        case conditional_move:
+            return step_after<conditional_move, kIsAccess>;
+        case nop:
+            return step_after<nop, kIsAccess>;
+        case load:
+            return step_after<load, kIsAccess>;
+        case store:
+            return step_after<store, kIsAccess>;
         default:
             return ev67_step;
     }

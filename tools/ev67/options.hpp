@@ -10,39 +10,39 @@
 
 namespace ev67 {
 
-enum class Pick : uint8_t { Fetch, Input };
-enum class DisabledWindow : uint8_t { Abandon, Finish, Suspend };
-enum class WrittenWindow : uint8_t { Cancel, Survive };
-enum class WrittenStatus : uint8_t { Keep, Clear };
-enum class SelectedCounts : uint8_t { Keep, Clear };
-enum class LoggingSense : uint8_t { Firmware, Manual };
-enum class SquashedAs : uint8_t { EarlyKill, LateKill, Retired };
-enum class EarlyKillPc : uint8_t { Right, Wrong };
-enum class UndefinedBits : uint8_t { Stale, Set, Clear, Random };
-enum class HoldUntil : uint8_t { Wrperfmon, Entry, Exit, Switch };
-enum class Restrictions : uint8_t { Fail, Ignore };
+enum class Pick : uint8_t { fetch, input };
+enum class DisabledWindow : uint8_t { abandon, finish, suspend };
+enum class WrittenWindow : uint8_t { cancel, survive };
+enum class WrittenStatus : uint8_t { keep, clear };
+enum class SelectedCounts : uint8_t { keep, clear };
+enum class LoggingSense : uint8_t { firmware, manual };
+enum class SquashedAs : uint8_t { early_kill, late_kill, retired };
+enum class EarlyKillPc : uint8_t { right, wrong };
+enum class UndefinedBits : uint8_t { stale, set, clear, random };
+enum class HoldUntil : uint8_t { wrperfmon, entry, exit, task_switch };
+enum class Restrictions : uint8_t { fail, ignore };
 
 struct Options {
     uint64_t seed = 1;
     std::string truth;       // Where the exact per-PC totals go.
     std::string interrupts;  // Where those of the counter interrupts go.
-    Restrictions restrictions = Restrictions::Fail;
+    Restrictions restrictions = Restrictions::fail;
 
-    Pick pick = Pick::Fetch;
-    DisabledWindow disabled_window = DisabledWindow::Abandon;
-    WrittenWindow written_window = WrittenWindow::Cancel;
-    WrittenStatus written_status = WrittenStatus::Keep;
-    SelectedCounts selected_counts = SelectedCounts::Keep;
-    LoggingSense logging_sense = LoggingSense::Firmware;
-    SquashedAs squashed = SquashedAs::EarlyKill;
-    EarlyKillPc early_kill_pc = EarlyKillPc::Right;
-    UndefinedBits undefined_bits = UndefinedBits::Stale;
+    Pick pick = Pick::fetch;
+    DisabledWindow disabled_window = DisabledWindow::abandon;
+    WrittenWindow written_window = WrittenWindow::cancel;
+    WrittenStatus written_status = WrittenStatus::keep;
+    SelectedCounts selected_counts = SelectedCounts::keep;
+    LoggingSense logging_sense = LoggingSense::firmware;
+    SquashedAs squashed = SquashedAs::early_kill;
+    EarlyKillPc early_kill_pc = EarlyKillPc::right;
+    UndefinedBits undefined_bits = UndefinedBits::stale;
     uint64_t mispredict_type = 1;
     uint64_t window_counter = 0;
 
     uint64_t interrupt_delay = 0;
     uint64_t hold_percent = 0;
-    HoldUntil hold_until = HoldUntil::Wrperfmon;
+    HoldUntil hold_until = HoldUntil::wrperfmon;
     uint64_t stray_percent = 0;
     uint64_t window_stretch = 0;
 };

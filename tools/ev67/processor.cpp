@@ -37,9 +37,9 @@ void Processor::left_palcode(uint64_t pc, bool enters_kernel) {
     interrupt_log_.left_palcode(pc, activity_.retires.total());
     if (enters_kernel) {
         retired_at_entry_ = activity_.retires.total();
-        release_interrupts(HoldUntil::Entry);
+        release_interrupts(HoldUntil::entry);
     } else if (!in_kernel(pc)) {
-        release_interrupts(HoldUntil::Exit);
+        release_interrupts(HoldUntil::exit);
     }
 }
 
@@ -98,7 +98,7 @@ void Processor::flush_tlbs(uint64_t address_space) {
         address_space_ = address_space;
         interrupt_log_.handler_left();
         note_if_pending(true, InterruptLog::kAcrossTaskSwitch);
-        release_interrupts(HoldUntil::Switch);
+        release_interrupts(HoldUntil::task_switch);
     }
 }
 

@@ -18,7 +18,7 @@ class Processor final : private Observer {
 public:
     Processor(Host& host, const Options& options, unsigned index);
 
-    // Only then must the emulator report what it executes.
+    // The emulator must report what it executes only while this is true.
     bool counting() const { return counters_.enabled() || interrupt_log_.in_handler(); }
     bool interrupt_pending() const { return counters_.requests().pending(); }
     Pipeline& pipeline() { return pipeline_; }
@@ -28,7 +28,7 @@ public:
     uint64_t wrperfmon(uint64_t function, uint64_t argument);
     // The counters' interrupt is delivered before `pc`. Returns the counter's number.
     unsigned take_interrupt(uint64_t pc);
-    // Any other interrupt is.
+    // Any other interrupt is delivered before `pc`.
     void other_interrupt(uint64_t pc);
     // `address_space` tells one process from another.
     void flush_tlbs(uint64_t address_space);

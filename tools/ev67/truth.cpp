@@ -24,12 +24,12 @@ bool ends_handler(uint64_t pc, uint64_t resume_pc) {
 
 Truth::Column Truth::trap_column(Trap trap) {
     switch (trap) {
-        case Trap::DtbMiss:
-        case Trap::DtbDoubleMiss:
+        case Trap::dtb_miss:
+        case Trap::dtb_double_miss:
             return kDtbMisses;
-        case Trap::Replay:
+        case Trap::replay:
             return kReplays;
-        case Trap::Unaligned:
+        case Trap::unaligned:
             return kUnaligned;
         default:
             return kOtherTraps;
@@ -58,7 +58,7 @@ void Truth::charge(const Fetched& instruction, Cycle retired, Row& row) {
     trapped_.reset();
 
     // A discarded no-op does not move the retire pointer, so the wait is the next instruction's.
-    if (mispredicted_ && instruction.fate != Fate::Squashed) {
+    if (mispredicted_ && instruction.fate != Fate::squashed) {
         const Cycle before = retired - cycles, earliest = mispredicted_->refetch + kFetchToRetire;
         const Cycle waited = std::clamp(earliest, before, retired) - before;
         charge_to(mispredicted_->pc, kRefetchCycles, waited);
@@ -69,12 +69,12 @@ void Truth::charge(const Fetched& instruction, Cycle retired, Row& row) {
     row[instruction.miss_delay < kBeyondBcache ? kDcacheMissCycles : kBcacheMissCycles] +=
         std::min(cycles, instruction.miss_delay);
 
-    if (instruction.fate == Fate::BranchMispredicted ||
-        instruction.fate == Fate::JumpMispredicted) {
+    if (instruction.fate == Fate::branch_mispredicted ||
+        instruction.fate == Fate::jump_mispredicted) {
         mispredicted_ = {pc, instruction.end + 1};
-    } else if (instruction.fate == Fate::Trapped && instruction.trap == Trap::DtbMiss) {
+    } else if (instruction.fate == Fate::trapped && instruction.trap == Trap::dtb_miss) {
         trapped_ = {pc, pc};
-    } else if (instruction.fate == Fate::Trapped && instruction.trap == Trap::Unaligned) {
+    } else if (instruction.fate == Fate::trapped && instruction.trap == Trap::unaligned) {
         trapped_ = {pc, pc + 4};
     }
 }
@@ -90,22 +90,22 @@ void Truth::add(const Fetched& instruction, Cycle retired) {
     row[kSquaredRetireDelay] += delay * delay;
     row[kCycles] += instruction.retire_delay;
     switch (instruction.fate) {
-        case Fate::BranchMispredicted:
-        case Fate::JumpMispredicted:
+        case Fate::branch_mispredicted:
+        case Fate::jump_mispredicted:
             row[kMispredicts]++;
             [[fallthrough]];
-        case Fate::Retired:
-        case Fate::Squashed:
+        case Fate::retired:
+        case Fate::squashed:
             row[kExecutions] += !instruction.first_half;
             break;
-        case Fate::Trapped:
+        case Fate::trapped:
             row[trap_column(instruction.trap)]++;
             row[kExecutions] += retires_after(instruction.trap);
             break;
-        case Fate::KilledEarly:
+        case Fate::killed_early:
             row[kEarlyKills]++;
             return;
-        case Fate::KilledLate:
+        case Fate::killed_late:
             row[kLateKills]++;
             return;
     }

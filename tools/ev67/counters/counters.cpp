@@ -8,10 +8,10 @@ namespace ev67 {
 // HRM table 5-16, by SL1 and counter.
 Counters::Input Counters::window_input(unsigned counter) const {
     static constexpr std::array<std::array<Input, 2>, 4> kInputs{{
-        {Input::Retired, Input::Cycles},
-        {Input::Cycles, Input::RetireDelay},
-        {Input::Retired, Input::BcacheMisses},
-        {Input::Cycles, Input::Replays},
+        {Input::retired, Input::cycles},
+        {Input::cycles, Input::retire_delay},
+        {Input::retired, Input::bcache_misses},
+        {Input::cycles, Input::replays},
     }};
     return kInputs[select_][counter];
 }
@@ -20,29 +20,29 @@ Counters::Input Counters::window_input(unsigned counter) const {
 // input, which is undefined, counts nothing.
 Counters::Input Counters::running_input(unsigned counter) const {
     if (!runs(counter)) {
-        return Input::None;
+        return Input::none;
     }
     if (!profileme_) {
         return window_input(counter);
     }
     if (counter == 1 || window_ || frozen_) {
-        return Input::None;
+        return Input::none;
     }
-    const bool by_cycles = options_.pick == Pick::Input && window_input(0) == Input::Cycles;
-    return by_cycles ? Input::Cycles : Input::Fetched;
+    const bool by_cycles = options_.pick == Pick::input && window_input(0) == Input::cycles;
+    return by_cycles ? Input::cycles : Input::fetched;
 }
 
 uint64_t Counters::total(Input input) const {
     switch (input) {
-        case Input::Fetched:
+        case Input::fetched:
             return activity_.fetched;
-        case Input::Retired:
+        case Input::retired:
             return activity_.retires.total();
-        case Input::Cycles:
+        case Input::cycles:
             return activity_.cycles;
-        case Input::BcacheMisses:
+        case Input::bcache_misses:
             return activity_.bcache_misses.total();
-        case Input::Replays:
+        case Input::replays:
             return activity_.replays.total();
         default:
             return 0;
@@ -52,13 +52,13 @@ uint64_t Counters::total(Input input) const {
 uint64_t Counters::count_in_window(const Fetched& profiled, Input input, Cycle until) const {
     const Cycle open = profiled.window_open(), close = std::min(profiled.window_close(), until);
     switch (input) {
-        case Input::Retired:
+        case Input::retired:
             return activity_.retires.between(open, close);
-        case Input::Cycles:
+        case Input::cycles:
             return std::max(close + 1, open) - open;
-        case Input::RetireDelay:
+        case Input::retire_delay:
             return until > profiled.end ? profiled.countable_retire_delay() : 0;
-        case Input::BcacheMisses:
+        case Input::bcache_misses:
             return activity_.bcache_misses.between(open, close);
         default:
             return activity_.replays.between(open, close);
@@ -68,13 +68,13 @@ uint64_t Counters::count_in_window(const Fetched& profiled, Input input, Cycle u
 // The part of the input's total that comes about after cycle `now`.
 uint64_t Counters::count_after(Input input, Cycle now) const {
     switch (input) {
-        case Input::Retired:
+        case Input::retired:
             return activity_.retires.between(now + 1, kNever);
-        case Input::Cycles:
+        case Input::cycles:
             return std::max(activity_.cycles, now) - now;
-        case Input::BcacheMisses:
+        case Input::bcache_misses:
             return activity_.bcache_misses.between(now + 1, kNever);
-        case Input::Replays:
+        case Input::replays:
             return activity_.replays.between(now + 1, kNever);
         default:
             return 0;
@@ -114,9 +114,9 @@ Counters::Horizon Counters::horizon() const {
     for (unsigned counter = 0; counter < 2; counter++) {
         const Input input = running_input(counter);
         const uint64_t left = kRange - value_[counter];
-        if (input == Input::Cycles) {
+        if (input == Input::cycles) {
             horizon.cycle = std::min(horizon.cycle, activity_.cycles + left);
-        } else if (input != Input::None) {
+        } else if (input != Input::none) {
             // No other input gains more than two with each fetch.
             horizon.fetched = std::min(horizon.fetched, activity_.fetched + left / 2);
         }
@@ -128,7 +128,7 @@ Counters::Horizon Counters::horizon() const {
 // retires, so those inputs must wait for every instruction that was fetched in time.
 bool Counters::window_is_over(const Window& window, const Fetched& latest) const {
     const Cycle close = window.profiled.window_close();
-    const bool counts_at_issue = window_input(1) >= Input::BcacheMisses;
+    const bool counts_at_issue = window_input(1) >= Input::bcache_misses;
     return activity_.cycles > close && (!counts_at_issue || latest.block.fetch > close);
 }
 
@@ -153,7 +153,7 @@ void Counters::observe(const Fetched& instruction) {
 
 void Counters::close_window(const Window& window) {
     const bool garbled =
-        window.profiled.fate == Fate::KilledEarly && options_.early_kill_pc == EarlyKillPc::Wrong;
+        window.profiled.fate == Fate::killed_early && options_.early_kill_pc == EarlyKillPc::wrong;
     just_closed_ = JustClosed{window, value_, status_};
     value_[0] += window.overcount;
     for (unsigned counter = 0; counter < 2; counter++) {
@@ -193,7 +193,7 @@ void Counters::check_latch(unsigned counter) {
 }
 
 void Counters::check_other_interrupt() {
-    // Software has not had its chance until the counter's own interrupt is delivered.
+    // Software cannot reload a counter before that counter's interrupt is delivered.
     if (requests_.on_the_way()) {
         return;
     }
@@ -208,7 +208,7 @@ void Counters::check_other_interrupt() {
 }
 
 void Counters::complain(unsigned counter, const std::string& what) {
-    if (options_.restrictions == Restrictions::Fail) {
+    if (options_.restrictions == Restrictions::fail) {
         host_.restriction_broken("PCTR" + std::to_string(counter) + " " + what);
     }
 }

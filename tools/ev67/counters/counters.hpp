@@ -53,7 +53,7 @@ public:
     Horizon horizon() const;
     void observe(const Fetched& instruction);
     void remember_trap(const Fetched& instruction) {
-        if (instruction.fate >= Fate::BranchMispredicted && instruction.fate <= Fate::Trapped) {
+        if (instruction.fate >= Fate::branch_mispredicted && instruction.fate <= Fate::trapped) {
             last_trap_ = instruction;
         }
     }
@@ -67,13 +67,13 @@ private:
     static constexpr uint64_t kRange = 1 << 20;
     static constexpr std::array<uint64_t, 2> kMostInACycle{8, 1};
     enum class Input : uint8_t {
-        None,
-        Fetched,
-        Retired,
-        Cycles,
-        RetireDelay,
-        BcacheMisses,
-        Replays
+        none,
+        fetched,
+        retired,
+        cycles,
+        retire_delay,
+        bcache_misses,
+        replays
     };
     using Values = std::array<uint64_t, 2>;
     struct Window {

@@ -21,7 +21,7 @@ public:
         kCircumstances,
     };
 
-    // This holds for the next interrupt that is taken.
+    // Records a circumstance of the next interrupt that is taken.
     void note(Circumstance circumstance) { noted_ |= 1U << circumstance; }
 
     // `retired` is the processor's total so far.
@@ -33,7 +33,7 @@ public:
     void handler_left() { handler_.reset(); }
     bool in_handler() const { return handler_.has_value(); }
 
-    // CSV.
+    // These write the totals as CSV.
     static void write_header(std::ostream& out);
     void write_row(std::ostream& out, unsigned cpu) const;
 

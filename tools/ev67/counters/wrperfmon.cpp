@@ -49,7 +49,7 @@ const Status& Counters::status_at(Cycle now) const {
 
 // HRM 6.10.1: a disabled PCTR0 may read up to four too high, and PCTR1 as SL1 has it.
 uint64_t Counters::as_read(unsigned counter, uint64_t value) {
-    const std::array<uint64_t, 2> most_too_high{4, window_input(1) == Input::Cycles};
+    const std::array<uint64_t, 2> most_too_high{4, window_input(1) == Input::cycles};
     return (value + (runs(counter) ? 0 : random_.up_to(most_too_high[counter]))) % kRange;
 }
 
@@ -92,10 +92,10 @@ void Counters::write_pctr_ctl(const Values& values) {
         value_[0] = std::min(value_[0] + random_.up_to(4), kRange - 1);
     }
     frozen_ = false;
-    if (options_.written_window == WrittenWindow::Cancel) {
+    if (options_.written_window == WrittenWindow::cancel) {
         window_.reset();
     }
-    if (options_.written_status == WrittenStatus::Clear) {
+    if (options_.written_status == WrittenStatus::clear) {
         status_ = {};
     }
 }
@@ -117,7 +117,7 @@ void Counters::enable_and_write(uint64_t argument) {
     for (unsigned counter = 0; counter < 2; counter++) {
         const Input input = running_input(counter);
         const bool counts_palcode =
-            input == Input::Fetched || input == Input::Retired || input == Input::Cycles;
+            input == Input::fetched || input == Input::retired || input == Input::cycles;
         if ((started >> counter & 1) && counts_palcode &&
             value_[counter] + kRunBeforeWrite >= kRange) {
             requests_.raise_now(counter);
@@ -127,7 +127,7 @@ void Counters::enable_and_write(uint64_t argument) {
 }
 
 void Counters::select_events(uint64_t argument) {
-    const bool clears = options_.selected_counts == SelectedCounts::Clear;
+    const bool clears = options_.selected_counts == SelectedCounts::clear;
     write_pctr_ctl(clears ? Values{} : read_for_rewrite());
     profileme_ = argument >> kModeShift & 1;
     select_ = argument >> kSelectShift & 3;
@@ -137,9 +137,9 @@ void Counters::select_events(uint64_t argument) {
 }
 
 void Counters::disable(uint64_t mask) {
-    if (window_ && (mask & 1) && options_.disabled_window == DisabledWindow::Finish) {
+    if (window_ && (mask & 1) && options_.disabled_window == DisabledWindow::finish) {
         close_window(*window_);
-    } else if ((mask & 1) && options_.disabled_window == DisabledWindow::Abandon) {
+    } else if ((mask & 1) && options_.disabled_window == DisabledWindow::abandon) {
         window_.reset();
     }
     enabled_ &= ~mask;
@@ -179,7 +179,7 @@ uint64_t Counters::wrperfmon(uint64_t function, uint64_t argument, Cycle now) {
             break;
         case kLoggingOptions:
             // Firmware does the opposite of the Architecture Reference Manual's table E-18.
-            all_processes_ = (argument & 1) == (options_.logging_sense == LoggingSense::Manual);
+            all_processes_ = (argument & 1) == (options_.logging_sense == LoggingSense::manual);
             break;
         case kRead:
             result = read_pctr_ctl(now);

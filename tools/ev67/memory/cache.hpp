@@ -22,7 +22,7 @@ public:
         return found;
     }
 
-    // Returns whether the line was there. It is now, in place of the set's oldest.
+    // Returns whether the line was cached. A miss replaces the set's oldest line with it.
     bool access(uint64_t address) {
         if (holds(address)) {
             return true;

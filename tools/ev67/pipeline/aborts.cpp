@@ -15,7 +15,7 @@ Cycle refetch_cycle(Cycle issue, Cycle penalty) { return issue - 3 + penalty; }
 constexpr Cycle kBranchPenalty = 7, kJumpPenalty = 8;
 
 Cycle trap_penalty(Trap trap, bool load_store_order) {
-    if (trap == Trap::Arithmetic || trap == Trap::IllegalOpcode || trap == Trap::FloatDisabled) {
+    if (trap == Trap::arithmetic || trap == Trap::illegal_opcode || trap == Trap::float_disabled) {
         return 12;
     }
     return load_store_order ? 14 : 13;
@@ -31,13 +31,13 @@ uint32_t word_at(const uint8_t* page, uint64_t pc) {
 
 // The caller has logged the retire.
 void Pipeline::mispredict(const Step& step, Cycle issue, uint64_t predicted_pc, bool taken) {
-    const bool is_branch = step.instruction.kind == Kind::ConditionalBranch;
+    const bool is_branch = step.instruction.kind == Kind::conditional_branch;
     const Cycle refetch = refetch_cycle(issue, is_branch ? kBranchPenalty : kJumpPenalty);
     const Cycle retired = activity_.retires.nth_latest(1), delay = retired - activity_.cycles;
     activity_.cycles = retired;
     if (count_fetch() || activity_.wrong_paths_matter) {
         observer_.observe({step.pc, front_.block(),
-                           is_branch ? Fate::BranchMispredicted : Fate::JumpMispredicted,
+                           is_branch ? Fate::branch_mispredicted : Fate::jump_mispredicted,
                            refetch - 1, delay, is_branch && taken});
     }
     if (predicted_pc != step.pc + 4) {
@@ -56,7 +56,7 @@ void Pipeline::abort(const Step& step, Cycle issue, Trap trap, bool load_store_o
         activity_.retires.add(passed);
     }
     if (count_fetch() || activity_.wrong_paths_matter) {
-        observer_.observe({step.pc, front_.block(), Fate::Trapped, refetch - 1, delay, false, false,
+        observer_.observe({step.pc, front_.block(), Fate::trapped, refetch - 1, delay, false, false,
                            trap, load_store_order});
     }
     fetch_wrong_path(step.pc + 4, branches_.history(), refetch - 1);
@@ -87,38 +87,38 @@ void Pipeline::fetch_wrong_path(uint64_t pc, BranchPredictor::History history, C
             return;
         }
         const Instruction in = decoded_.decode(word_at(page, pc));
-        const bool early = front.block().map >= kill || in.kind == Kind::Nop;
-        for (int half = in.kind == Kind::ConditionalMove ? 2 : 1; half > 0; half--) {
+        const bool early = front.block().map >= kill || in.kind == Kind::nop;
+        for (int half = in.kind == Kind::conditional_move ? 2 : 1; half > 0; half--) {
             if (count_fetch()) {
                 observer_.observe(
-                    {pc, front.block(), early ? Fate::KilledEarly : Fate::KilledLate, kill});
+                    {pc, front.block(), early ? Fate::killed_early : Fate::killed_late, kill});
             }
         }
 
         uint64_t next = pc + 4;
         switch (in.kind) {
-            case Kind::ConditionalBranch: {
+            case Kind::conditional_branch: {
                 const bool taken = branches_.predict(pc, history);
                 history = BranchPredictor::extended(history, taken);
                 next = taken ? in.branch_target(pc) : next;
                 break;
             }
-            case Kind::BranchToSubroutine:
+            case Kind::branch_to_subroutine:
                 returns.push(next);
                 [[fallthrough]];
-            case Kind::Branch:
+            case Kind::branch:
                 next = in.branch_target(pc);
                 break;
-            case Kind::JumpToSubroutine:
+            case Kind::jump_to_subroutine:
                 returns.push(next);
                 [[fallthrough]];
-            case Kind::Jump:
+            case Kind::jump:
                 next = jumps_.predict(pc);
                 break;
-            case Kind::Return:
+            case Kind::subroutine_return:
                 next = returns.pop();
                 break;
-            case Kind::PalTransfer:
+            case Kind::pal_transfer:
                 return;
             default:
                 break;

@@ -15,30 +15,30 @@ constexpr uint64_t kPalMode = 1;
 
 // I_STAT[TRAP_TYPE], HRM 5.2.16.
 enum class Trap : uint8_t {
-    Replay = 0,
-    DtbDoubleMiss = 2,
-    FloatDisabled = 4,
-    Unaligned = 5,
-    DtbMiss = 6,
-    DstreamFault = 7,
-    IllegalOpcode = 8,
-    MachineCheck = 10,
-    Arithmetic = 12,
+    replay = 0,
+    dtb_double_miss = 2,
+    float_disabled = 4,
+    unaligned = 5,
+    dtb_miss = 6,
+    dstream_fault = 7,
+    illegal_opcode = 8,
+    machine_check = 10,
+    arithmetic = 12,
 };
 
 // The others abort the instruction.
 constexpr bool retires_after(Trap trap) {
-    return trap == Trap::Arithmetic || trap == Trap::MachineCheck;
+    return trap == Trap::arithmetic || trap == Trap::machine_check;
 }
 
 enum class Fate : uint8_t {
-    Retired,
-    BranchMispredicted,  // These two retire as well.
-    JumpMispredicted,
-    Trapped,
-    Squashed,
-    KilledEarly,
-    KilledLate,
+    retired,
+    branch_mispredicted,  // These two retire as well.
+    jump_mispredicted,
+    trapped,
+    squashed,
+    killed_early,
+    killed_late,
 };
 
 // A group of up to four instructions that is fetched in one cycle.
@@ -54,12 +54,12 @@ struct FetchBlock {
 struct Fetched {
     uint64_t pc = 0;
     FetchBlock block;
-    Fate fate = Fate::Retired;
+    Fate fate = Fate::retired;
     Cycle end = 0;           // When it retired, trapped or was killed.
     Cycle retire_delay = 0;  // How long it held up the retire pointer.
     bool taken = false;
     bool first_half = false;  // Of a conditional move; the second half stands for the execution.
-    Trap trap = Trap::Replay;
+    Trap trap = Trap::replay;
     bool load_store_order = false;
     bool conditional_branch = false;
     Cycle miss_delay = 0;  // By how much a load's data was later than on a Dcache hit.

@@ -9,7 +9,7 @@
 
 namespace ev67 {
 
-// A value: a wrong path runs on a copy.
+// The front end is copyable, so that a wrong path can run on a copy of it.
 class FrontEnd {
 public:
     const FetchBlock& block() const { return block_; }

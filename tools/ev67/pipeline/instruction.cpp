@@ -29,8 +29,8 @@ uint8_t written(unsigned reg) { return reg % 32 == kZero ? kDiscard : reg; }
 
 Instruction operate(unsigned a, unsigned b, unsigned c, unsigned latency,
                     bool conditional = false) {
-    const Kind kind = conditional ? Kind::ConditionalMove : Kind::Operate;
-    return {written(c) == kDiscard ? Kind::Nop : kind, static_cast<uint8_t>(a),
+    const Kind kind = conditional ? Kind::conditional_move : Kind::operate;
+    return {written(c) == kDiscard ? Kind::nop : kind, static_cast<uint8_t>(a),
             static_cast<uint8_t>(b), written(c), latency};
 }
 
@@ -64,21 +64,21 @@ Instruction memory(Fields f) {
     const auto data = static_cast<uint8_t>(f.ra() + (is_float ? kFloat : 0));
     if (is_store) {
         const bool conditional = opcode == kStlC || opcode == kStqC;
-        return {Kind::Store,  data, f.rb(), conditional ? written(data) : kDiscard,
+        return {Kind::store,  data, f.rb(), conditional ? written(data) : kDiscard,
                 kIntegerLoad, size};
     }
     if (f.ra() == kZero && opcode == kLdqU) {
-        return {Kind::Nop};
+        return {Kind::nop};
     }
     const bool prefetch = f.ra() == kZero && opcode != kLdlL && opcode != kLdqL;
-    return {prefetch ? Kind::Prefetch : Kind::Load, kZero, f.rb(), written(data),
+    return {prefetch ? Kind::prefetch : Kind::load, kZero, f.rb(), written(data),
             is_float ? kFloatLoad : kIntegerLoad,   size};
 }
 
 Instruction branch(Fields f) {
     const unsigned opcode = f.opcode();
     if (opcode == 0x30 || opcode == 0x34) {
-        return {opcode == 0x30 ? Kind::Branch : Kind::BranchToSubroutine,
+        return {opcode == 0x30 ? Kind::branch : Kind::branch_to_subroutine,
                 kZero,
                 kZero,
                 written(f.ra()),
@@ -86,22 +86,22 @@ Instruction branch(Fields f) {
                 f.branch_displacement()};
     }
     const auto tested = static_cast<uint8_t>(f.ra() + (opcode < 0x38 ? kFloat : 0));
-    return {Kind::ConditionalBranch, tested, kZero, kDiscard, 1, f.branch_displacement()};
+    return {Kind::conditional_branch, tested, kZero, kDiscard, 1, f.branch_displacement()};
 }
 
 Instruction jump(Fields f) {
-    static constexpr std::array kByHint{Kind::Jump, Kind::JumpToSubroutine, Kind::Return,
-                                        Kind::Jump};
+    static constexpr std::array kByHint{Kind::jump, Kind::jump_to_subroutine,
+                                        Kind::subroutine_return, Kind::jump};
     return {kByHint.at(f.word >> 14 & 3), kZero, f.rb(), written(f.ra()), kJump};
 }
 
 Instruction miscellaneous(Fields f) {
     const unsigned function = f.word & 0xffff;
     if (function == 0x0000 || function == 0x0400) {  // TRAPB, EXCB
-        return {Kind::Nop};
+        return {Kind::nop};
     }
     const bool writes_ra = function == 0xc000 || function == 0xe000 || function == 0xf000;
-    return {Kind::Operate, kZero, kZero, writes_ra ? written(f.ra()) : kDiscard, kInternalRegister};
+    return {Kind::operate, kZero, kZero, writes_ra ? written(f.ra()) : kDiscard, kInternalRegister};
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ Instruction decode(uint32_t word) {
     switch (f.opcode()) {
         case 0x00:
         case 0x1e:
-            return {Kind::PalTransfer, kZero, kZero, kDiscard, kJump};
+            return {Kind::pal_transfer, kZero, kZero, kDiscard, kJump};
         case 0x08:  // LDA
         case 0x09:  // LDAH
             return operate(kZero, f.rb(), f.ra(), 1);
@@ -128,7 +128,7 @@ Instruction decode(uint32_t word) {
             return miscellaneous(f);
         case 0x19:  // HW_MFPR
         case 0x1b:  // HW_LD
-            return {Kind::Operate, kZero, f.rb(), written(f.ra()), kInternalRegister};
+            return {Kind::operate, kZero, f.rb(), written(f.ra()), kInternalRegister};
         case 0x1a:
             return jump(f);
         case 0x1c:  // Functions 0x70 and 0x78 are FTOIx.
@@ -136,7 +136,7 @@ Instruction decode(uint32_t word) {
                                         : integer_operate(f, f.function() < 2 ? 1 : kMultimedia);
         case 0x1d:  // HW_MTPR
         case 0x1f:  // HW_ST
-            return {Kind::Operate, f.ra(), f.rb()};
+            return {Kind::operate, f.ra(), f.rb()};
         case 0x30 ... 0x3f:
             return branch(f);
         default:  // Reserved; the emulator reports the trap.

@@ -8,23 +8,23 @@
 namespace ev67 {
 
 enum class Kind : uint8_t {
-    Operate,
-    ConditionalMove,  // Fetched as two instructions (HRM 2.6).
-    Nop,              // Squashed before it is mapped; never retires.
-    Load,
-    Store,
-    Prefetch,
-    ConditionalBranch,
-    Branch,
-    BranchToSubroutine,
-    Jump,
-    JumpToSubroutine,
-    Return,
-    PalTransfer,  // CALL_PAL and HW_RET.
+    operate,
+    conditional_move,  // Fetched as two instructions (HRM 2.6).
+    nop,               // Squashed before it is mapped; never retires.
+    load,
+    store,
+    prefetch,
+    conditional_branch,
+    branch,
+    branch_to_subroutine,
+    jump,
+    jump_to_subroutine,
+    subroutine_return,
+    pal_transfer,  // CALL_PAL and HW_RET.
 };
 
-constexpr bool accesses_memory(Kind kind) { return kind >= Kind::Load && kind <= Kind::Prefetch; }
-constexpr bool transfers_control(Kind kind) { return kind >= Kind::ConditionalBranch; }
+constexpr bool accesses_memory(Kind kind) { return kind >= Kind::load && kind <= Kind::prefetch; }
+constexpr bool transfers_control(Kind kind) { return kind >= Kind::conditional_branch; }
 
 // Registers 0 to 31 are the integer ones, 32 to 63 the floating-point ones.
 constexpr uint8_t kZero = 31;
@@ -35,7 +35,7 @@ constexpr uint8_t kRegisterCount = 66;
 
 // Eight bytes, so that translated code can carry it as one constant.
 struct Instruction {
-    Kind kind = Kind::Operate;
+    Kind kind = Kind::operate;
     uint8_t source_a = kZero;
     uint8_t source_b = kZero;
     uint8_t result = kDiscard;

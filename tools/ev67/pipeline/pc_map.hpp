@@ -12,7 +12,7 @@ template <typename Value>
 class PcMap {
 public:
     PcMap() = default;
-    // A copy's shortcuts would lead to the original's values.
+    // The map cannot be copied, because it caches pointers to its own values.
     PcMap(const PcMap&) = delete;
     PcMap& operator=(const PcMap&) = delete;
 

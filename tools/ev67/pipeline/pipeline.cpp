@@ -13,7 +13,7 @@ void Pipeline::show_retired(const Step& step, Cycle delay, Cycle latency, bool t
                        .retire_delay = delay,
                        .taken = taken,
                        .first_half = first_half,
-                       .conditional_branch = step.instruction.kind == Kind::ConditionalBranch,
+                       .conditional_branch = step.instruction.kind == Kind::conditional_branch,
                        .miss_delay = latency - std::min<Cycle>(latency, step.instruction.latency)});
 }
 
@@ -42,7 +42,7 @@ void Pipeline::trap(Trap trap) {
     }
     executing_ = false;
     kernel_called_palcode_ = false;
-    if (trap == Trap::DstreamFault) {
+    if (trap == Trap::dstream_fault) {
         dtb_.invalidate(current_.address);
     }
     take_trap(current_, trap);

@@ -28,7 +28,7 @@ public:
     // The same, but quicker, where the last step was of a known kind and is the word before `pc`.
     template <Kind kPrevious, bool kIsAccess>
     void step_after(uint64_t pc, Instruction instruction, uint64_t address);
-    // It will not execute the last step after all, or will not say what follows it.
+    // The emulator will not execute the last step after all, or will not report the next one.
     void abandon_step() { executing_ = false; }
     // The last step trapped.
     void trap(Trap trap);

@@ -51,7 +51,7 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
                 stores_.make_load_wait(step.pc, issue);
             }
             activity_.replays.add(std::max(issue, store->issue));
-            abort(step, std::max(issue, store->issue), Trap::Replay, passes);
+            abort(step, std::max(issue, store->issue), Trap::replay, passes);
             issue = fetch_and_issue(step);
         }
         issue = std::max(issue, store->issue + 1);
@@ -66,26 +66,26 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
     const bool taken = next_pc != following;
     uint64_t predicted = next_pc;
     switch (in.kind) {
-        case Kind::ConditionalBranch:
+        case Kind::conditional_branch:
             if (!branches_.resolve(step.pc, taken)) {
                 predicted = taken ? following : in.branch_target(step.pc);
             }
             break;
-        case Kind::Return:
+        case Kind::subroutine_return:
             predicted = returns_.pop();
             break;
-        case Kind::Jump:
-        case Kind::JumpToSubroutine:
+        case Kind::jump:
+        case Kind::jump_to_subroutine:
             predicted = jumps_.predict(step.pc);
             jumps_.learn(step.pc, next_pc);
             break;
-        case Kind::PalTransfer:
+        case Kind::pal_transfer:
             execute_pal_transfer(step, issue, next_pc);
             return;
         default:
             break;
     }
-    if (in.kind == Kind::BranchToSubroutine || in.kind == Kind::JumpToSubroutine) {
+    if (in.kind == Kind::branch_to_subroutine || in.kind == Kind::jump_to_subroutine) {
         returns_.push(following);
     }
     if (predicted != next_pc) [[unlikely]] {
@@ -95,7 +95,7 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         mispredict(step, issue, predicted, taken);
         return;
     }
-    retire(step, issue, in.latency, taken && in.kind == Kind::ConditionalBranch);
+    retire(step, issue, in.latency, taken && in.kind == Kind::conditional_branch);
     if (taken) {
         front_.end_block();
     }
@@ -105,25 +105,25 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
                                                      uint64_t next_pc) {
     const Instruction& in = step.instruction;
     Cycle issue = fetch_and_issue(step);
-    if (kind == Kind::Operate) [[likely]] {
+    if (kind == Kind::operate) [[likely]] {
         retire(step, issue, in.latency);
     } else if (transfers_control(kind)) {
         execute_transfer(step, issue, next_pc);
-    } else if (kind == Kind::Load) {
+    } else if (kind == Kind::load) {
         issue = execute_load(step, issue);
         retire(step, issue, in.latency + memory_.access(step.address, issue));
     } else if (accesses_memory(kind)) {
         // Neither a store nor a prefetch waits for its line.
         memory_.access(step.address, issue);
         retire(step, issue, in.latency);
-        if (kind == Kind::Store) {
+        if (kind == Kind::store) {
             stores_.add({step.address, static_cast<unsigned>(in.operand), issue, activity_.cycles});
         }
-    } else if (kind == Kind::ConditionalMove) {
+    } else if (kind == Kind::conditional_move) {
         retire(step, std::max(issue, ready_[in.result]), in.latency, false, true);
         retire(step, ready_[in.result], in.latency);
     } else if (count_fetch()) {
-        observer_.observe({step.pc, front_.block(), Fate::Squashed, retire_cycle(issue, 1)});
+        observer_.observe({step.pc, front_.block(), Fate::squashed, retire_cycle(issue, 1)});
     }
 }
 

@@ -10,11 +10,11 @@ namespace {
 constexpr uint64_t kDtbDoubleMissEntry = 0x100, kDtbMissEntry = 0x300, kItbMissEntry = 0x580;
 constexpr Cycle kItbMissPenalty = 7;
 
-constexpr Instruction kReadRegister{Kind::Operate, kZero, kZero, kPalScratch, 3};
-constexpr Instruction kLoadEntry{Kind::Load, kZero, kPalScratch, kPalScratch, 3, 8};
-constexpr Instruction kCompute{Kind::Operate, kPalScratch, kZero, kPalScratch, 1};
-constexpr Instruction kWriteRegister{Kind::Operate, kPalScratch, kZero, kDiscard, 1};
-constexpr Instruction kReturn{Kind::PalTransfer, kPalScratch, kZero, kDiscard, 3};
+constexpr Instruction kReadRegister{Kind::operate, kZero, kZero, kPalScratch, 3};
+constexpr Instruction kLoadEntry{Kind::load, kZero, kPalScratch, kPalScratch, 3, 8};
+constexpr Instruction kCompute{Kind::operate, kPalScratch, kZero, kPalScratch, 1};
+constexpr Instruction kWriteRegister{Kind::operate, kPalScratch, kZero, kDiscard, 1};
+constexpr Instruction kReturn{Kind::pal_transfer, kPalScratch, kZero, kDiscard, 3};
 
 constexpr std::array kSingleMiss{kReadRegister,  kReadRegister,  kLoadEntry,
                                  kCompute,       kWriteRegister, kWriteRegister,
@@ -35,9 +35,9 @@ void Pipeline::run_pal_flow(uint64_t entry, std::span<const Instruction> flow, u
     for (const Instruction& instruction : flow) {
         const Step step{pc, instruction, pte};
         // The double miss flow walks the upper levels by physical address.
-        if (instruction.kind == Kind::Load && entry != kDtbDoubleMissEntry &&
+        if (instruction.kind == Kind::load && entry != kDtbDoubleMissEntry &&
             !dtb_.translates(pte)) {
-            take_trap(step, Trap::DtbDoubleMiss);
+            take_trap(step, Trap::dtb_double_miss);
             run_pal_flow(kDtbDoubleMissEntry, kDoubleMiss, pte_address(pte));
             dtb_.fill(pte);
         }
@@ -54,7 +54,7 @@ void Pipeline::itb_miss(uint64_t pc) {
 
 // The access aborts, and is fetched again after the fill.
 void Pipeline::dtb_miss(const Step& step) {
-    take_trap(step, Trap::DtbMiss);
+    take_trap(step, Trap::dtb_miss);
     run_pal_flow(kDtbMissEntry, kSingleMiss, pte_address(step.address));
     dtb_.fill(step.address);
 }

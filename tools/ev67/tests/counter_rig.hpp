@@ -16,12 +16,12 @@ constexpr uint64_t pctr0_below(uint64_t distance) { return (0x100000 - distance)
 constexpr uint64_t pctr1_below(uint64_t distance) { return (0x100000 - distance) << 6 | 2; }
 
 // Fetched in cycle 100 and over in 120, so its window is the 18 cycles from 105 to 122.
-inline Fetched instruction(Fate fate = Fate::Retired) {
+inline Fetched instruction(Fate fate = Fate::retired) {
     return {0x120001234, {100, 102}, fate, 120, 9};
 }
 
 inline Fetched trapping(Trap trap) {
-    Fetched result = instruction(Fate::Trapped);
+    Fetched result = instruction(Fate::trapped);
     result.trap = trap;
     return result;
 }
@@ -55,7 +55,7 @@ struct CounterRig {
         for (unsigned i = 0; i < count; i++) {
             const Cycle now = activity.cycles += cycles_each;
             activity.retires.add(now);
-            show({kText, {now, now + 2}, Fate::Retired, now});
+            show({kText, {now, now + 2}, Fate::retired, now});
         }
     }
 

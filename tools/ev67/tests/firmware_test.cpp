@@ -124,7 +124,7 @@ TEST(Read, SeesNothingOfInstructionsThatAreStillInFlight) {
 // The window is the cycles from 105 to 122.
 TEST(Read, CanOvertakeTheCloseOfAWindow) {
     CounterRig rig;
-    Fetched load = trapping(Trap::DtbMiss);
+    Fetched load = trapping(Trap::dtb_miss);
     rig.profile(load);
     const auto at = [&](uint64_t function, Cycle now) {
         return rig.counters.wrperfmon(function, 0, now);

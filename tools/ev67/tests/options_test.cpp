@@ -12,13 +12,13 @@ TEST(Options, OneALineAndTheLastWins) {
     const auto options = std::get<Options>(parse_options("seed=7\n\ntruth=a b=c.csv\nseed=9\n"));
     EXPECT_EQ(options.seed, 9U);
     EXPECT_EQ(options.truth, "a b=c.csv");
-    EXPECT_EQ(options.restrictions, Restrictions::Fail);
+    EXPECT_EQ(options.restrictions, Restrictions::fail);
 }
 
 TEST(Options, SpacesAroundNamesAndValuesDoNotMatter) {
     const auto options = std::get<Options>(parse_options(" seed = 7\r\n \npick=\tinput "));
     EXPECT_EQ(options.seed, 7U);
-    EXPECT_EQ(options.pick, Pick::Input);
+    EXPECT_EQ(options.pick, Pick::input);
 }
 
 TEST(Options, AnUnknownNameListsTheKnownOnes) {

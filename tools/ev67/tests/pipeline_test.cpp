@@ -110,7 +110,7 @@ TEST_F(Pipe, ANopIsFetchedButNotRetiredAndAConditionalMoveIsFetchedTwice) {
     run(kUnop);
     run(cmoveq(1, 2, 3));
     finish();
-    EXPECT_THAT(pcs(Fate::Squashed), ElementsAre(kKernel));
+    EXPECT_THAT(pcs(Fate::squashed), ElementsAre(kKernel));
     EXPECT_EQ(activity.fetched, 3U);
     EXPECT_EQ(activity.retires.total(), 1U);
 }
@@ -131,7 +131,7 @@ TEST_F(Pipe, ARestartedOrAbandonedInstructionCountsOnce) {
     run(kFiller);
     pipeline->abandon_step();
     finish();
-    EXPECT_THAT(pcs(Fate::Retired), ElementsAre(kKernel));
+    EXPECT_THAT(pcs(Fate::retired), ElementsAre(kKernel));
 }
 
 // The branch is fetched in cycle 0 and kills in 6, by when blocks 0 to 3 are past the mapper.
@@ -142,10 +142,10 @@ TEST_F(Pipe, AMispredictCostsSevenCyclesOfWrongPath) {
     pc += 160;
     run(kFiller);
     finish();
-    EXPECT_THAT(pcs(Fate::BranchMispredicted), ElementsAre(kKernel));
-    EXPECT_EQ(pcs(Fate::KilledLate).size(), 15U);
-    EXPECT_EQ(pcs(Fate::KilledEarly).size(), 12U);
-    EXPECT_EQ(first(Fate::KilledLate).pc, kKernel + 4);
+    EXPECT_THAT(pcs(Fate::branch_mispredicted), ElementsAre(kKernel));
+    EXPECT_EQ(pcs(Fate::killed_late).size(), 15U);
+    EXPECT_EQ(pcs(Fate::killed_early).size(), 12U);
+    EXPECT_EQ(first(Fate::killed_late).pc, kKernel + 4);
     EXPECT_EQ(seen.back().block.fetch - seen.front().block.fetch, 7U);
 }
 
@@ -156,7 +156,7 @@ TEST_F(Pipe, AWrongPathFollowsBranchesInMemoryAndEndsAtAPalCall) {
     run(bne(2, 40));
     pc += 160;
     finish();
-    EXPECT_THAT(pcs(Fate::KilledLate), ElementsAre(kKernel + 4, kKernel + 32, kKernel + 36));
+    EXPECT_THAT(pcs(Fate::killed_late), ElementsAre(kKernel + 4, kKernel + 32, kKernel + 36));
 }
 
 TEST_F(Pipe, AJumpIsMispredictedOnceAndAReturnNever) {
@@ -171,16 +171,16 @@ TEST_F(Pipe, AJumpIsMispredictedOnceAndAReturnNever) {
     }
     pc = kKernel;
     finish();
-    EXPECT_THAT(pcs(Fate::JumpMispredicted), ElementsAre(kKernel + 4));
+    EXPECT_THAT(pcs(Fate::jump_mispredicted), ElementsAre(kKernel + 4));
 }
 
 TEST_F(Pipe, ATrapAbortsAndOnlyAnArithmeticOneRetires) {
     run(ldq(1, 2), kKernelData + 1);
-    pipeline->trap(Trap::Unaligned);
-    EXPECT_EQ(first(Fate::Trapped).trap, Trap::Unaligned);
+    pipeline->trap(Trap::unaligned);
+    EXPECT_EQ(first(Fate::trapped).trap, Trap::unaligned);
     EXPECT_EQ(activity.retires.total(), 0U);
     run(kFiller);
-    pipeline->trap(Trap::Arithmetic);
+    pipeline->trap(Trap::arithmetic);
     EXPECT_EQ(activity.retires.total(), 1U);
 }
 
@@ -190,7 +190,7 @@ TEST_F(Pipe, PalcodeEntersTheKernelUnlessTheKernelCalledIt) {
         pipeline->step(kEmulatorPal, decode(kHwRet), 0);
         run(kFiller);
     }
-    pipeline->trap(Trap::IllegalOpcode);
+    pipeline->trap(Trap::illegal_opcode);
     pipeline->step(kEmulatorPal, decode(kHwRet), 0);
     run(kFiller);
     EXPECT_THAT(entries, ElementsAre(true, false, true));
@@ -203,10 +203,10 @@ TEST_F(Pipe, ADtbMissAbortsRunsPalcodeAndIsFetchedAgain) {
     run(ldq(31, 2), kData + 8192);
     finish();
     // The first miss also misses on the page table.
-    EXPECT_THAT(pcs(Fate::Trapped), ElementsAre(kKernel, 0x8309, kKernel + 8));
-    EXPECT_EQ(seen.front().trap, Trap::DtbMiss);
+    EXPECT_THAT(pcs(Fate::trapped), ElementsAre(kKernel, 0x8309, kKernel + 8));
+    EXPECT_EQ(seen.front().trap, Trap::dtb_miss);
     EXPECT_EQ(seen.at(1).pc, 0x8301U);
-    EXPECT_THAT(pcs(Fate::Retired), ::testing::IsSupersetOf({kKernel, 0x8101UL, kKernel + 8}));
+    EXPECT_THAT(pcs(Fate::retired), ::testing::IsSupersetOf({kKernel, 0x8101UL, kKernel + 8}));
     EXPECT_EQ(seen.front().end + 1 - seen.front().block.fetch, 13U);
 }
 
@@ -216,7 +216,7 @@ TEST_F(Pipe, AnItbMissShowsOnlyAsPalcode) {
     finish();
     EXPECT_EQ(seen.front().pc & 0x7fff, 0x581U);
     EXPECT_EQ(seen.back().pc, kText);
-    EXPECT_EQ(seen.back().fate, Fate::Retired);
+    EXPECT_EQ(seen.back().fate, Fate::retired);
 }
 
 TEST_F(Pipe, TheItbIsConsultedOnlyOnAnIcacheMiss) {
@@ -224,7 +224,7 @@ TEST_F(Pipe, TheItbIsConsultedOnlyOnAnIcacheMiss) {
     pipeline->invalidate_page(kText);
     run(kFiller);
     finish();
-    EXPECT_THAT(pcs(Fate::Retired), ElementsAre(kText));
+    EXPECT_THAT(pcs(Fate::retired), ElementsAre(kText));
     pc = kText + 4096;
     run(kFiller);
     EXPECT_EQ(seen.at(1).pc, 0x8581U);
@@ -239,22 +239,22 @@ TEST_F(Pipe, ALoadThatPassesAStoreReplaysOnceAndThenWaits) {
         run(ldq(3, 31), kKernelData);
         finish();
     }
-    EXPECT_THAT(pcs(Fate::Trapped), ElementsAre(kKernel + 8));
-    EXPECT_TRUE(first(Fate::Trapped).load_store_order);
+    EXPECT_THAT(pcs(Fate::trapped), ElementsAre(kKernel + 8));
+    EXPECT_TRUE(first(Fate::trapped).load_store_order);
     EXPECT_EQ(activity.replays.total(), 1U);
 }
 
 TEST_F(Pipe, ALoadReplaysIfItIsWiderThanTheStoreBeforeIt) {
     for (const uint32_t store : {stq(31, 31), stb(31, 31)}) {
-        EXPECT_THAT(pcs(Fate::Trapped), IsEmpty());
+        EXPECT_THAT(pcs(Fate::trapped), IsEmpty());
         warm();
         run(store, kKernelData);
         run(addq(31, 31, 2));
         run(ldq(3, 2), kKernelData);
         finish();
     }
-    EXPECT_EQ(first(Fate::Trapped).trap, Trap::Replay);
-    EXPECT_FALSE(first(Fate::Trapped).load_store_order);
+    EXPECT_EQ(first(Fate::trapped).trap, Trap::replay);
+    EXPECT_FALSE(first(Fate::trapped).load_store_order);
 }
 
 }  // namespace

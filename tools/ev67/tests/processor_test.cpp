@@ -264,13 +264,13 @@ TEST(Truth, HasARowForEachPcWithPalcodeWhereTheChipHasIt) {
 
 TEST(Truth, PutsEachFateInItsColumn) {
     Truth truth;
-    const std::vector<Fetched> kinds{instruction(Fate::KilledEarly),
-                                     instruction(Fate::KilledLate),
-                                     instruction(Fate::JumpMispredicted),
-                                     trapping(Trap::DtbMiss),
-                                     trapping(Trap::Replay),
-                                     trapping(Trap::Unaligned),
-                                     trapping(Trap::DstreamFault)};
+    const std::vector<Fetched> kinds{instruction(Fate::killed_early),
+                                     instruction(Fate::killed_late),
+                                     instruction(Fate::jump_mispredicted),
+                                     trapping(Trap::dtb_miss),
+                                     trapping(Trap::replay),
+                                     trapping(Trap::unaligned),
+                                     trapping(Trap::dstream_fault)};
     for (size_t kind = 0; kind < kinds.size(); kind++) {
         for (size_t i = 0; i <= kind; i++) {
             truth.add(kinds[kind], 120);

@@ -42,7 +42,7 @@ TEST(Window, PicksFetchNMinusFourToNWhateverSl1) {
         rig.start(0x10 | seed % 4 << 2, pctr0_below(20));
         for (uint64_t n = 1; n <= 25; n++) {
             rig.activity.cycles += 10;
-            rig.show({4 * n, {10 * n, 10 * n + 2}, Fate::KilledLate, 10 * n + 7});
+            rig.show({4 * n, {10 * n, 10 * n + 2}, Fate::killed_late, 10 * n + 7});
         }
         picks.insert(rig.call(kPmpc) / 4);
     }
@@ -69,7 +69,7 @@ TEST(Window, OvrCountsUpToSevenMoreFetches) {
         CounterRig rig;
         rig.open_window();
         for (int i = 0; i < fetches; i++) {
-            rig.show({kText, {101, 103}, Fate::KilledLate, 120});
+            rig.show({kText, {101, 103}, Fate::killed_late, 120});
         }
         rig.retire(1, 10);
         EXPECT_EQ(rig.call(kIStat), i_stat);
@@ -106,26 +106,26 @@ Bits bits_of(const Fetched& picked, const char* settings = "", const Fetched& be
 }
 
 TEST(Status, EachFate) {
-    EXPECT_EQ(bits_of(instruction(Fate::KilledLate)), Bits(0, 0));
-    EXPECT_EQ(bits_of(instruction(Fate::KilledEarly)), Bits(0, 0x4000000));
-    EXPECT_EQ(bits_of(instruction(Fate::BranchMispredicted)), Bits(0x18400000000, 0));
-    EXPECT_EQ(bits_of(instruction(Fate::JumpMispredicted)), Bits(0x08400000000, 0));
+    EXPECT_EQ(bits_of(instruction(Fate::killed_late)), Bits(0, 0));
+    EXPECT_EQ(bits_of(instruction(Fate::killed_early)), Bits(0, 0x4000000));
+    EXPECT_EQ(bits_of(instruction(Fate::branch_mispredicted)), Bits(0x18400000000, 0));
+    EXPECT_EQ(bits_of(instruction(Fate::jump_mispredicted)), Bits(0x08400000000, 0));
 }
 
 TEST(Status, EachTrapType) {
     const std::map<Trap, uint64_t> expected{
-        {Trap::Replay, 0x8000000000},        {Trap::DtbDoubleMiss, 0x8800000000},
-        {Trap::FloatDisabled, 0x9000000000}, {Trap::Unaligned, 0x9400000000},
-        {Trap::DtbMiss, 0x9800000000},       {Trap::DstreamFault, 0x9c00000000},
-        {Trap::IllegalOpcode, 0xa000000000}, {Trap::MachineCheck, 0xa800000000},
-        {Trap::Arithmetic, 0xb000000000}};
+        {Trap::replay, 0x8000000000},         {Trap::dtb_double_miss, 0x8800000000},
+        {Trap::float_disabled, 0x9000000000}, {Trap::unaligned, 0x9400000000},
+        {Trap::dtb_miss, 0x9800000000},       {Trap::dstream_fault, 0x9c00000000},
+        {Trap::illegal_opcode, 0xa000000000}, {Trap::machine_check, 0xa800000000},
+        {Trap::arithmetic, 0xb000000000}};
     for (const auto& [trap, i_stat] : expected) {
         EXPECT_EQ(bits_of(trapping(trap)), Bits(i_stat, 0));
     }
 }
 
 TEST(Status, LoadStoreOrder) {
-    Fetched load = trapping(Trap::Replay);
+    Fetched load = trapping(Trap::replay);
     load.load_store_order = true;
     EXPECT_EQ(bits_of(load), Bits(0xc000000000, 0));
 }
@@ -141,14 +141,14 @@ TEST(Status, TakenStalledAndIcacheMiss) {
 }
 
 TEST(Status, AnEarlyKillCarriesTheLastTrapsBitsAndOthersItsType) {
-    const Fetched miss = trapping(Trap::DtbMiss), branch = instruction(Fate::BranchMispredicted);
-    EXPECT_EQ(bits_of(instruction(Fate::KilledEarly), "", miss), Bits(0x09800000000, 0x4000000));
-    EXPECT_EQ(bits_of(instruction(Fate::KilledEarly), "", branch), Bits(0x18400000000, 0x4000000));
+    const Fetched miss = trapping(Trap::dtb_miss), branch = instruction(Fate::branch_mispredicted);
+    EXPECT_EQ(bits_of(instruction(Fate::killed_early), "", miss), Bits(0x09800000000, 0x4000000));
+    EXPECT_EQ(bits_of(instruction(Fate::killed_early), "", branch), Bits(0x18400000000, 0x4000000));
     EXPECT_EQ(bits_of(instruction(), "", miss), Bits(0x01800000000, 0x2));
 }
 
 TEST(Readings, UndefinedBitsSet) {
-    EXPECT_EQ(bits_of(instruction(Fate::KilledEarly), "undefined-bits=set"),
+    EXPECT_EQ(bits_of(instruction(Fate::killed_early), "undefined-bits=set"),
               Bits(0xffffffd83fffffff, 0x4000001));
     EXPECT_EQ(CounterRig("undefined-bits=set").call(kEnable), ~uint64_t{0});
 }
@@ -159,13 +159,13 @@ TEST(Readings, UndefinedBitsSetSparesThoseThatAreDefined) {
     const char* const set = "undefined-bits=set";
     EXPECT_EQ(bits_of(instruction(), set), Bits(0xffffff583fffffff, 0x3));
     EXPECT_EQ(bits_of(branch, set), Bits(0xffffff583fffffff, 0x2));
-    EXPECT_EQ(bits_of(trapping(Trap::Replay), set), Bits(0xfffffe803fffffff, 0x3));
-    EXPECT_EQ(bits_of(trapping(Trap::Unaligned), set), Bits(0xfffffed43fffffff, 0x3));
+    EXPECT_EQ(bits_of(trapping(Trap::replay), set), Bits(0xfffffe803fffffff, 0x3));
+    EXPECT_EQ(bits_of(trapping(Trap::unaligned), set), Bits(0xfffffed43fffffff, 0x3));
 }
 
 TEST(Readings, UndefinedBitsClear) {
     EXPECT_EQ(
-        bits_of(instruction(Fate::KilledEarly), "undefined-bits=clear", trapping(Trap::DtbMiss)),
+        bits_of(instruction(Fate::killed_early), "undefined-bits=clear", trapping(Trap::dtb_miss)),
         Bits(0, 0x4000000));
 }
 
@@ -182,16 +182,16 @@ TEST(Readings, UndefinedBitsRandom) {
 }
 
 TEST(Readings, Squashed) {
-    const Fetched nop = instruction(Fate::Squashed);
+    const Fetched nop = instruction(Fate::squashed);
     EXPECT_EQ(bits_of(nop), Bits(0, 0x4000000));
     EXPECT_EQ(bits_of(nop, "squashed=late-kill"), Bits(0, 0));
     EXPECT_EQ(bits_of(nop, "squashed=retired"), Bits(0, 0x2));
 }
 
 TEST(Readings, MispredictType) {
-    EXPECT_EQ(bits_of(instruction(Fate::JumpMispredicted), "mispredict-type=0").first,
+    EXPECT_EQ(bits_of(instruction(Fate::jump_mispredicted), "mispredict-type=0").first,
               0x8000000000U);
-    EXPECT_EQ(bits_of(instruction(Fate::BranchMispredicted), "mispredict-type=6").first,
+    EXPECT_EQ(bits_of(instruction(Fate::branch_mispredicted), "mispredict-type=6").first,
               0x19800000000U);
 }
 
@@ -199,8 +199,8 @@ TEST(Readings, EarlyKillPc) {
     for (const auto& [settings, pmpc] :
          {std::pair{"", 0x120001234}, {"early-kill-pc=wrong", kText}}) {
         CounterRig rig(settings);
-        rig.show({kText, {}, Fate::BranchMispredicted});
-        rig.profile(instruction(Fate::KilledEarly));
+        rig.show({kText, {}, Fate::branch_mispredicted});
+        rig.profile(instruction(Fate::killed_early));
         EXPECT_EQ(rig.call(kPmpc), static_cast<uint64_t>(pmpc));
         EXPECT_EQ(rig.pctr0() == 18 && rig.pctr1() == 9, *settings == 0);
     }

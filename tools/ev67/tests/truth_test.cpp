@@ -24,7 +24,7 @@ protected:
         truth.add(instruction, now_);
     }
     void trap(uint64_t pc, Cycle delay, Trap kind) {
-        run(pc, delay, {.block = {}, .fate = Fate::Trapped, .trap = kind});
+        run(pc, delay, {.block = {}, .fate = Fate::trapped, .trap = kind});
     }
 
     // A row ends in the charged, handler, refetch, Dcache miss and Bcache miss cycles.
@@ -43,10 +43,10 @@ private:
 };
 
 TEST_F(Charges, AHandlerGoesToTheAccessThatTrapped) {
-    trap(kUser, 10, Trap::DtbMiss);
+    trap(kUser, 10, Trap::dtb_miss);
     run(kPalcode, 20);
-    trap(kUser, 10, Trap::Unaligned);
-    trap(kHandler, 100, Trap::DtbMiss);
+    trap(kUser, 10, Trap::unaligned);
+    trap(kHandler, 100, Trap::dtb_miss);
     run(kPalcode, 20);
     run(kHandler, 3);
     run(kUser + 4, 1);
@@ -57,8 +57,8 @@ TEST_F(Charges, AHandlerGoesToTheAccessThatTrapped) {
 }
 
 TEST_F(Charges, ARefetchGoesToTheBranchAndACacheMissStaysWithTheLoad) {
-    run(kUser, 1, {.block = {}, .fate = Fate::BranchMispredicted});
-    run(kUser + 4, 0, {.block = {}, .fate = Fate::KilledLate});
+    run(kUser, 1, {.block = {}, .fate = Fate::branch_mispredicted});
+    run(kUser + 4, 0, {.block = {}, .fate = Fate::killed_late});
     // Fetched in the next cycle, it could have retired 7 after that.
     run(kUser + 8, 115, {.block = {}, .miss_delay = 104});
     run(kUser + 8, 4, {.block = {}, .miss_delay = 10});
@@ -67,7 +67,7 @@ TEST_F(Charges, ARefetchGoesToTheBranchAndACacheMissStaysWithTheLoad) {
 }
 
 TEST_F(Charges, TheCounterInterruptGoesToNoInstruction) {
-    trap(kUser, 10, Trap::Unaligned);
+    trap(kUser, 10, Trap::unaligned);
     truth.counter_interrupt(kHandler);
     run(kHandler + 64, 2000);
     run(kHandler, 50);
