@@ -48,6 +48,7 @@ std::vector<Setting> settings_of(Options& o) {
         file("truth", o.truth),
         file("interrupts", o.interrupts),
         choice("restrictions", o.restrictions, {"fail", "ignore"}),
+        number("storm-limit", o.storm_limit, UINT32_MAX),
         choice("pick", o.pick, {"fetch", "input"}),
         choice("disabled-window", o.disabled_window, {"abandon", "finish", "suspend"}),
         choice("written-window", o.written_window, {"cancel", "survive"}),

@@ -27,6 +27,7 @@ struct Options {
     std::string truth;       // Where the exact per-PC totals go.
     std::string interrupts;  // Where those of the counter interrupts go.
     Restrictions restrictions = Restrictions::fail;
+    uint64_t storm_limit = 0;  // Of counter interrupts in a row; 0 for no limit.
 
     Pick pick = Pick::fetch;
     DisabledWindow disabled_window = DisabledWindow::abandon;

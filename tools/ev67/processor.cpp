@@ -76,6 +76,11 @@ uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
 unsigned Processor::take_interrupt(uint64_t pc) {
     pipeline_.redirect(pc);
     truth_.counter_interrupt(pc);
+    if (++interrupts_in_a_row_ == options_.storm_limit) {
+        host_.restriction_broken(std::to_string(interrupts_in_a_row_) +
+                                 " counter interrupts in a row have kept the clock's out "
+                                 "(storm-limit)");
+    }
     if (!options_.interrupts.empty()) {
         const bool enabled = counters_.enabled();
         note_if_pending(enabled && retired_at_entry_ == activity_.retires.total(),
@@ -89,6 +94,7 @@ unsigned Processor::take_interrupt(uint64_t pc) {
 void Processor::other_interrupt(uint64_t pc) {
     pipeline_.redirect(pc);
     interrupt_log_.handler_left();
+    interrupts_in_a_row_ = 0;
     counters_.check_other_interrupt();
 }
 

@@ -47,6 +47,7 @@ private:
     Counters::Horizon horizon_{};
     uint64_t address_space_ = 0;
     uint64_t retired_at_entry_ = kNever;
+    uint64_t interrupts_in_a_row_ = 0;  // Of the counters, since any other interrupt.
     InterruptLog interrupt_log_;
     Truth truth_;
     Pipeline pipeline_;

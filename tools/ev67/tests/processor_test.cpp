@@ -171,6 +171,18 @@ TEST(Timing, StrayInterruptsFollowDisabling) {
     EXPECT_NEAR(strays, 250, 50);
 }
 
+TEST(Processor, StormLimitCountsCounterInterruptsSinceAnyOther) {
+    Machine m("storm-limit=3");
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->other_interrupt(kKernel);
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->take_interrupt(kKernel);
+    EXPECT_THAT(m.host.complaints, ::testing::IsEmpty());
+    m.cpu->take_interrupt(kKernel);
+    EXPECT_THAT(m.host.complaints, ::testing::ElementsAre(::testing::HasSubstr("storm-limit")));
+}
+
 // The handler disables the counters, and runs through the interrupted PC.
 TEST(InterruptLog, CountsInstructionsFromEntryToReturn) {
     Machine m("interrupts=unused");
