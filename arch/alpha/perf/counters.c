@@ -33,44 +33,50 @@
 static const struct {
 	unsigned int shift;
 	long min_distance;	/* from overflow, of a written value: HRM 6.10.2.1 */
-} counters[ALPHA_NR_COUNTERS] = {
+} alpha_pctr[ALPHA_NR_COUNTERS] = {
 	{ ALPHA_PCTR0_SHIFT, 16 },
 	{ ALPHA_PCTR1_SHIFT, 4 },
 };
 
-static bool is_counting(const struct perf_event *event)
+static bool alpha_event_is_counting(const struct perf_event *event)
 {
 	return event && !(event->hw.state & PERF_HES_STOPPED);
 }
 
 /* PALcode would write back what it reads of a counter that is not named, so name both. */
-static void write_counters(unsigned long values)
+static void alpha_counters_write(unsigned long values)
 {
 	wrperfmon(PERFMON_CMD_WRITE, values | BOTH_COUNTERS);
 }
 
-/* Far from overflow, a counter can neither interrupt nor block other interrupts. */
-static void park_counters(void)
+/*
+ * Parking loads both counters with 0. That far from overflow, a counter can
+ * neither interrupt nor block other interrupts.
+ */
+static void alpha_counters_park(void)
 {
-	write_counters(0);
+	alpha_counters_write(0);
 }
 
 /*
  * A stopped counter drops its overflow latch only on the second write
  * (restriction 38, HRM D.34).
  */
-static void load_disabled_counters(struct alpha_pmu_cpu *cpu, unsigned long values)
+static void alpha_counters_load_disabled(struct alpha_pmu_cpu *cpu, unsigned long values)
 {
-	write_counters(values);
-	write_counters(values);
+	alpha_counters_write(values);
+	alpha_counters_write(values);
 	cpu->needs_parking = false;
 }
 
-/* Here the first write must not be of @values, or a window could open between the two. */
-static void load_enabled_counters(unsigned long values)
+/*
+ * Running counters are parked first. If both writes were of @values, a window
+ * could open between them.
+ */
+static void alpha_counters_load_enabled(unsigned long values)
 {
-	park_counters();
-	write_counters(values);
+	alpha_counters_park();
+	alpha_counters_write(values);
 }
 
 /*
@@ -81,55 +87,58 @@ static void load_enabled_counters(unsigned long values)
  * block all other interrupts (restriction 32, HRM D.28). So both counters are
  * loaded or parked before interrupts are enabled again, by alpha_counters_resume().
  */
-static void disable_counters(struct alpha_pmu_cpu *cpu)
+static void alpha_counters_disable(struct alpha_pmu_cpu *cpu)
 {
 	wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);
 	cpu->enabled = 0;
 	cpu->needs_parking = true;
 }
 
-static bool in_profileme_mode(const struct alpha_pmu_cpu *cpu)
+static bool alpha_in_profileme_mode(const struct alpha_pmu_cpu *cpu)
 {
 	return cpu->assigned.select & ALPHA_PCTR_CTL_SL0;
 }
 
-static void enable_counters(struct alpha_pmu_cpu *cpu, unsigned int wanted, unsigned long values)
+static void alpha_counters_enable(struct alpha_pmu_cpu *cpu, unsigned int wanted,
+				  unsigned long values)
 {
 	if (!cpu->has_selected || cpu->selected != cpu->assigned.select) {
 		/* Selecting writes the counts back, and they may be too near overflow for that. */
-		park_counters();
+		alpha_counters_park();
 		wrperfmon(PERFMON_CMD_LOGGING_OPTIONS, ALL_PROCESSES);
 		wrperfmon(PERFMON_CMD_DESIRED_EVENTS, cpu->assigned.select);
 		cpu->selected = cpu->assigned.select;
 		cpu->has_selected = true;
 	}
-	load_disabled_counters(cpu, values);
+	alpha_counters_load_disabled(cpu, values);
 	/* In ProfileMe mode PCTR1 measures the window, from 0. */
-	cpu->enabled = in_profileme_mode(cpu) ? BOTH_COUNTERS : wanted;
+	cpu->enabled = alpha_in_profileme_mode(cpu) ? BOTH_COUNTERS : wanted;
 	wrperfmon(PERFMON_CMD_ENABLE, cpu->enabled);
 }
 
-static bool has_picked(struct perf_event *event, unsigned long pctr_ctl)
+/* ProfileMe picks the instruction to profile when PCTR0 overflows. */
+static bool alpha_profileme_picked(struct perf_event *event, unsigned long pctr_ctl)
 {
 	return ALPHA_PCTR_CTL_PCTR0(pctr_ctl) < local64_read(&event->hw.prev_count);
 }
 
-/* Past overflow PCTR0 counts something else, which brings the next sample no nearer. */
-static void count_fetches(struct perf_event *event, unsigned long pctr_ctl)
+/* PCTR0 counts fetches only until it overflows. What it counts after that is not in the period. */
+static void alpha_profileme_update(struct perf_event *event, unsigned long pctr_ctl)
 {
-	u64 reached = has_picked(event, pctr_ctl) ? COUNTER_RANGE : ALPHA_PCTR_CTL_PCTR0(pctr_ctl);
+	u64 reached = alpha_profileme_picked(event, pctr_ctl) ? COUNTER_RANGE :
+		      ALPHA_PCTR_CTL_PCTR0(pctr_ctl);
 
 	alpha_period_advance(event, reached - local64_read(&event->hw.prev_count));
 	local64_set(&event->hw.prev_count, reached);
 }
 
-static void count_aggregate(struct alpha_pmu_cpu *cpu, unsigned long pctr_ctl)
+static void alpha_aggregate_update(struct alpha_pmu_cpu *cpu, unsigned long pctr_ctl)
 {
 	int i;
 
 	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
 		struct perf_event *event = cpu->assigned.events[i];
-		u64 now = pctr_ctl >> counters[i].shift & ALPHA_PCTR_MASK, before;
+		u64 now = pctr_ctl >> alpha_pctr[i].shift & ALPHA_PCTR_MASK, before;
 
 		if (!(cpu->enabled & BIT(i)))
 			continue;
@@ -148,10 +157,10 @@ void alpha_counters_read(struct alpha_pmu_cpu *cpu)
 		return;
 
 	pctr_ctl = wrperfmon(PERFMON_CMD_READ, 0);
-	if (in_profileme_mode(cpu))
-		count_fetches(cpu->assigned.events[0], pctr_ctl);
+	if (alpha_in_profileme_mode(cpu))
+		alpha_profileme_update(cpu->assigned.events[0], pctr_ctl);
 	else
-		count_aggregate(cpu, pctr_ctl);
+		alpha_aggregate_update(cpu, pctr_ctl);
 }
 
 /* Stops both counters, and brings their events' counts up to date. Calls nest. */
@@ -161,19 +170,19 @@ void alpha_counters_pause(struct alpha_pmu_cpu *cpu)
 	if (cpu->paused++ || !cpu->enabled)
 		return;
 
-	if (in_profileme_mode(cpu)) {
+	if (alpha_in_profileme_mode(cpu)) {
 		/*
 		 * Nothing says what disabling does to an open window. Once parked,
 		 * PCTR0 opens no more, and the write waits for any that is open.
 		 */
-		park_counters();
-		/* The record of a picked instruction is gone, and no other may stand in. */
+		alpha_counters_park();
+		/* The write has destroyed the record of any picked instruction. */
 		cpu->assigned.events[0]->hw.flags &= ~ALPHA_SAMPLE_DUE;
 	}
-	disable_counters(cpu);
+	alpha_counters_disable(cpu);
 }
 
-static void read_window(struct alpha_profileme_sample *sample)
+static void alpha_window_read(struct alpha_profileme_sample *sample)
 {
 	sample->version = ALPHA_PROFILEME_SAMPLE_VERSION;
 	sample->i_stat = wrperfmon(PERFMON_CMD_I_STAT, 0) & ALPHA_I_STAT_RECORDED;
@@ -186,7 +195,8 @@ static void read_window(struct alpha_profileme_sample *sample)
  * one of the counters counts cycles, unless PCTR1 counts Bcache misses (HRM
  * table 5-16).
  */
-static bool window_had_closed(unsigned long before, const struct alpha_profileme_sample *sample)
+static bool alpha_window_had_closed(unsigned long before,
+				    const struct alpha_profileme_sample *sample)
 {
 	return sample->pctr_ctl == before &&
 	       ALPHA_PCTR_CTL_SL1(before) != ALPHA_PROFILEME_BCACHE_MISSES;
@@ -194,8 +204,8 @@ static bool window_had_closed(unsigned long before, const struct alpha_profileme
 
 /*
  * For the interrupt handler. If ProfileMe has picked an instruction, reads its
- * window into @sample and counts as alpha_counters_pause(). The hardware has
- * then stopped by itself, and may stay enabled until the handler resumes.
+ * window into @sample, pauses like alpha_counters_pause() and returns true. The
+ * hardware has then stopped by itself, and may stay enabled until it is resumed.
  */
 bool alpha_counters_pause_at_window(struct alpha_pmu_cpu *cpu,
 				    struct alpha_profileme_sample *sample)
@@ -204,27 +214,27 @@ bool alpha_counters_pause_at_window(struct alpha_pmu_cpu *cpu,
 	unsigned int in_window, overcount;
 	unsigned long before;
 
-	if (!cpu->enabled || !in_profileme_mode(cpu))
+	if (!cpu->enabled || !alpha_in_profileme_mode(cpu))
 		return false;
 	before = wrperfmon(PERFMON_CMD_READ, 0) & ALPHA_PCTR_CTL_RECORDED;
-	if (!has_picked(event, before))
+	if (!alpha_profileme_picked(event, before))
 		return false;
 
 	/*
-	 * If this interrupt is an old one, the window may have opened just now,
-	 * and reads can overtake its instruction. Enabling what is enabled
-	 * changes nothing, and waits for the pipeline.
+	 * If this interrupt is a stale one, the window may have opened just now,
+	 * and reads can overtake its instruction. Enabling the counters again
+	 * changes nothing, but waits for the pipeline to drain.
 	 */
-	read_window(sample);
-	if (unlikely(!window_had_closed(before, sample))) {
+	alpha_window_read(sample);
+	if (unlikely(!alpha_window_had_closed(before, sample))) {
 		wrperfmon(PERFMON_CMD_ENABLE, BOTH_COUNTERS);
-		read_window(sample);
+		alpha_window_read(sample);
 	}
 	cpu->paused++;
 	if (READ_ONCE(alpha_stop_to_rearm))
-		disable_counters(cpu);
+		alpha_counters_disable(cpu);
 
-	count_fetches(event, sample->pctr_ctl);
+	alpha_profileme_update(event, sample->pctr_ctl);
 	/* With an even SL1, PCTR0 has counted retires, on top of OVR fetches (HRM 6.10.3.3). */
 	in_window = ALPHA_PCTR_CTL_PCTR0(sample->pctr_ctl);
 	overcount = ALPHA_PCTR_CTL_SL1(sample->pctr_ctl) & 1 ? 0 : ALPHA_I_STAT_OVR(sample->i_stat);
@@ -246,28 +256,29 @@ void alpha_counters_resume(struct alpha_pmu_cpu *cpu)
 		u64 value;
 		s64 left;
 
-		if (!is_counting(event))
+		if (!alpha_event_is_counting(event))
 			continue;
-		left = alpha_period_left(event, counters[i].min_distance);
+		left = alpha_period_left(event, alpha_pctr[i].min_distance);
 		/* A long period's last part must not be so short that it ends in the handler. */
 		if (left > MAX_DISTANCE)
 			left -= MAX_DISTANCE / 2;
-		value = COUNTER_RANGE - clamp_t(s64, left, counters[i].min_distance, MAX_DISTANCE);
+		left = clamp_t(s64, left, alpha_pctr[i].min_distance, MAX_DISTANCE);
+		value = COUNTER_RANGE - left;
 		local64_set(&event->hw.prev_count, value);
-		values |= value << counters[i].shift;
+		values |= value << alpha_pctr[i].shift;
 		wanted |= BIT(i);
 	}
 
 	/* Only alpha_counters_pause_at_window() leaves them enabled, and its window has closed. */
 	if (cpu->enabled && !wanted)
-		disable_counters(cpu);
+		alpha_counters_disable(cpu);
 
 	if (cpu->enabled)
-		load_enabled_counters(values);
+		alpha_counters_load_enabled(values);
 	else if (wanted)
-		enable_counters(cpu, wanted, values);
+		alpha_counters_enable(cpu, wanted, values);
 	else if (cpu->needs_parking)
-		load_disabled_counters(cpu, 0);
+		alpha_counters_load_disabled(cpu, 0);
 }
 
 /* For SysRq-P. */

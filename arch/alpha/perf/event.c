@@ -32,12 +32,12 @@ static const u8 profileme_inputs[] = {
 static const int generic_events[] = {
 	[PERF_COUNT_HW_CPU_CYCLES]	 = CYCLES,
 	[PERF_COUNT_HW_INSTRUCTIONS]	 = INSTRUCTIONS,
-	[PERF_COUNT_HW_CACHE_REFERENCES] = -EPERM,	/* what user space has always seen */
+	[PERF_COUNT_HW_CACHE_REFERENCES] = -EPERM,	/* as in the driver that this replaces */
 	[PERF_COUNT_HW_CACHE_MISSES]	 = BCACHE_MISSES,
 };
 
-static bool take_counter(struct alpha_assignment *assignment, const u8 *inputs,
-			 struct perf_event *event)
+static bool alpha_take_counter(struct alpha_assignment *assignment, const u8 *inputs,
+			       struct perf_event *event)
 {
 	int i;
 
@@ -73,9 +73,9 @@ bool alpha_assign(struct alpha_assignment *assignment, struct perf_event *event)
 		struct alpha_assignment trial = { .select = aggregate_inputs[i].select };
 		const u8 *inputs = aggregate_inputs[i].events;
 
-		if (take_counter(&trial, inputs, others[0]) &&
-		    take_counter(&trial, inputs, others[1]) &&
-		    take_counter(&trial, inputs, event)) {
+		if (alpha_take_counter(&trial, inputs, others[0]) &&
+		    alpha_take_counter(&trial, inputs, others[1]) &&
+		    alpha_take_counter(&trial, inputs, event)) {
 			*assignment = trial;
 			return true;
 		}
@@ -83,8 +83,8 @@ bool alpha_assign(struct alpha_assignment *assignment, struct perf_event *event)
 	return false;
 }
 
-static bool joins_group(struct alpha_assignment *group, struct perf_event *member,
-			struct perf_event *event)
+static bool alpha_group_add(struct alpha_assignment *group, struct perf_event *member,
+			    struct perf_event *event)
 {
 	if (member->pmu != event->pmu)
 		return true;
@@ -96,24 +96,24 @@ static bool joins_group(struct alpha_assignment *group, struct perf_event *membe
 	return alpha_assign(group, member);
 }
 
-static bool group_fits(struct perf_event *event)
+static bool alpha_group_fits(struct perf_event *event)
 {
 	struct perf_event *sibling, *leader = event->group_leader;
 	struct alpha_assignment group = {};
 
 	if (leader == event)
 		return true;
-	if (!joins_group(&group, leader, event))
+	if (!alpha_group_add(&group, leader, event))
 		return false;
 	for_each_sibling_event(sibling, leader) {
-		if (!joins_group(&group, sibling, event))
+		if (!alpha_group_add(&group, sibling, event))
 			return false;
 	}
 	return alpha_assign(&group, event);
 }
 
 /* The event's ALPHA_CONFIG_* fields, or an error. */
-static int raw_config(const struct perf_event_attr *attr)
+static int alpha_raw_config(const struct perf_event_attr *attr)
 {
 	u64 code = attr->config & ALPHA_CONFIG_EVENT;
 
@@ -134,7 +134,7 @@ static int raw_config(const struct perf_event_attr *attr)
 	}
 }
 
-static int init_profileme(struct perf_event *event)
+static int alpha_profileme_event_init(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	struct hw_perf_event *hwc = &event->hw;
@@ -145,21 +145,21 @@ static int init_profileme(struct perf_event *event)
 	    ~(ALPHA_FILTER_RETIRED | ALPHA_FILTER_MISPREDICT | ALPHA_FILTER_TRAPPED))
 		return -EINVAL;
 
-	/* Who asks only for precision expects instructions that were executed. */
+	/* With no filter and no profileme bit, a precise event samples retired instructions. */
 	hwc->config_base = attr->config1 || alpha_is_profileme(event) ? attr->config1 :
 			   ALPHA_FILTER_RETIRED;
 	hwc->config |= ALPHA_CONFIG_PROFILEME;
-	/* A task's event is stopped at a task switch anyway. */
+	/* A CPU's event needs alpha_pmu_sched_task(). A task's is stopped at a switch anyway. */
 	if (!(event->attach_state & PERF_ATTACH_TASK))
 		event->attach_state |= PERF_ATTACH_SCHED_CB;
 	return 0;
 }
 
-static int init_aggregate(struct perf_event *event)
+static int alpha_aggregate_event_init(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	/* The counters know no modes. Only ProfileMe's samples can be told apart afterwards. */
+	/* The counters count in all modes. Only ProfileMe's samples can be filtered by mode. */
 	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
 		return -EINVAL;
 	if (attr->config1 || (event->hw.config & ALPHA_CONFIG_RANDOMIZE))
@@ -170,7 +170,7 @@ static int init_aggregate(struct perf_event *event)
 int alpha_event_init(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
-	int config = raw_config(attr), err;
+	int config = alpha_raw_config(attr), err;
 
 	if (config != -ENOENT && has_branch_stack(event))
 		return -EOPNOTSUPP;
@@ -185,12 +185,12 @@ int alpha_event_init(struct perf_event *event)
 
 	event->hw.config = config;
 	if (attr->precise_ip || alpha_is_profileme(event))
-		err = init_profileme(event);
+		err = alpha_profileme_event_init(event);
 	else
-		err = init_aggregate(event);
+		err = alpha_aggregate_event_init(event);
 	if (err)
 		return err;
 
 	alpha_period_first(event);
-	return group_fits(event) ? 0 : -EINVAL;
+	return alpha_group_fits(event) ? 0 : -EINVAL;
 }

@@ -14,9 +14,9 @@
 #define CYCLE_NS_SHIFT	16
 
 /* The length of a cycle, as a fixed-point number: the Alpha has no divide instruction. */
-static u64 cycle_ns __read_mostly;
+static u64 alpha_cycle_ns __read_mostly;
 
-static bool take_due_sample(struct perf_event *event)
+static bool alpha_take_due_sample(struct perf_event *event)
 {
 	if (!event || (event->hw.state & PERF_HES_STOPPED) || !(event->hw.flags & ALPHA_SAMPLE_DUE))
 		return false;
@@ -28,14 +28,14 @@ static bool take_due_sample(struct perf_event *event)
  * The core asks for a stop to throttle an event, and also after the last sample
  * that PERF_EVENT_IOC_REFRESH allows. That says nothing about the sample rate.
  */
-static noinline void stop_sampling(struct perf_event *event)
+static noinline void alpha_stop_sampling(struct perf_event *event)
 {
 	event->pmu->stop(event, 0);
 	if (!event->pending_disable)
 		alpha_period_throttled(event);
 }
 
-static noinline void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
+static noinline void alpha_aggregate_overflow(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 {
 	struct perf_sample_data data;
 	int i;
@@ -44,27 +44,28 @@ static noinline void sample_aggregate(struct alpha_pmu_cpu *cpu, struct pt_regs 
 	for (i = 0; i < ALPHA_NR_COUNTERS; i++) {
 		struct perf_event *event = cpu->assigned.events[i];
 
-		if (!take_due_sample(event))
+		if (!alpha_take_due_sample(event))
 			continue;
 		perf_sample_data_init(&data, 0, event->hw.last_period);
 		if (perf_event_overflow(event, &data, regs))
-			stop_sampling(event);
+			alpha_stop_sampling(event);
 	}
 }
 
 /*
- * An old interrupt may be so timed that the period ends while it is handled.
- * That raises one more, which is old in its turn, and only throttling ends it.
+ * The period can end while a stale interrupt is handled. The reload then makes
+ * the next interrupt stale too, and so on. Each counts towards throttling,
+ * because nothing else would end that chain.
  */
-static noinline void restart_profileme(struct alpha_pmu_cpu *cpu, struct perf_event *event)
+static noinline void alpha_profileme_restart(struct alpha_pmu_cpu *cpu, struct perf_event *event)
 {
 	alpha_counters_pause(cpu);
 	if (local64_read(&event->hw.period_left) <= 0 && perf_event_account_interrupt(event))
-		stop_sampling(event);
+		alpha_stop_sampling(event);
 }
 
-/* Whatever the interrupt was for, if for anything, the counters leave here loaded afresh. */
-static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
+/* Every interrupt ends with the counters reloaded, even a stale or spurious one. */
+static void alpha_pmu_handle_irq(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 {
 	struct perf_event *event = cpu->assigned.events[0];
 	struct {
@@ -73,19 +74,20 @@ static void service_counters(struct alpha_pmu_cpu *cpu, struct pt_regs *regs)
 	} __aligned(8) raw __uninitialized;
 
 	if (alpha_counters_pause_at_window(cpu, &raw.sample)) {
-		if (take_due_sample(event) && alpha_profileme_overflow(event, &raw.sample, regs))
-			stop_sampling(event);
+		if (alpha_take_due_sample(event) &&
+		    alpha_profileme_overflow(event, &raw.sample, regs))
+			alpha_stop_sampling(event);
 	} else if (cpu->enabled && event && alpha_is_profileme(event)) {
-		restart_profileme(cpu, event);
+		alpha_profileme_restart(cpu, event);
 	} else {
-		sample_aggregate(cpu, regs);
+		alpha_aggregate_overflow(cpu, regs);
 	}
 	alpha_counters_resume(cpu);
 }
 
 static __flatten void alpha_pmu_interrupt(unsigned long counter, struct pt_regs *regs)
 {
-	/* sched_clock() may only count ticks. */
+	/* The handler is timed in cycles, because sched_clock() may advance only with the tick. */
 	u32 start = get_cycles(), cycles;
 	bool idle = is_idle_task(current);
 
@@ -99,11 +101,11 @@ static __flatten void alpha_pmu_interrupt(unsigned long counter, struct pt_regs 
 	__irq_enter_raw();
 
 	__this_cpu_inc(irq_pmi_count);
-	service_counters(this_cpu_ptr(&alpha_pmu_cpu), regs);
+	alpha_pmu_handle_irq(this_cpu_ptr(&alpha_pmu_cpu), regs);
 
 	/* This lets perf lower the sample rate before short periods starve the machine. */
 	cycles = get_cycles() - start;
-	perf_sample_event_took(cycles * cycle_ns >> CYCLE_NS_SHIFT);
+	perf_sample_event_took(cycles * alpha_cycle_ns >> CYCLE_NS_SHIFT);
 
 	__irq_exit_raw();
 	if (idle)
@@ -115,6 +117,6 @@ void __init alpha_interrupt_init(void)
 	unsigned long hz = alpha_cycle_hz();
 
 	if (hz)
-		cycle_ns = ((u64)NSEC_PER_SEC << CYCLE_NS_SHIFT) / hz;
+		alpha_cycle_ns = ((u64)NSEC_PER_SEC << CYCLE_NS_SHIFT) / hz;
 	perf_irq = alpha_pmu_interrupt;
 }

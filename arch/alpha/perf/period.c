@@ -14,22 +14,22 @@
  * The interrupt handler draws from this. get_random_u32_below() would take a
  * lock there that is also held with interrupts enabled.
  */
-static DEFINE_PER_CPU(struct rnd_state, jitter_state);
+static DEFINE_PER_CPU(struct rnd_state, alpha_period_rnd);
 
 void __init alpha_period_init(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		prandom_seed_state(per_cpu_ptr(&jitter_state, cpu), get_random_u64());
+		prandom_seed_state(per_cpu_ptr(&alpha_period_rnd, cpu), get_random_u64());
 }
 
 /* Uniform within a sixteenth of @period either way, so that samples do not beat with a loop. */
-static noinline s64 randomized(u64 period)
+static noinline s64 alpha_period_randomize(u64 period)
 {
 	u64 span = period / 8, offset;
 
-	offset = mul_u64_u32_shr(span + 1, prandom_u32_state(this_cpu_ptr(&jitter_state)), 32);
+	offset = mul_u64_u32_shr(span + 1, prandom_u32_state(this_cpu_ptr(&alpha_period_rnd)), 32);
 	return min_t(u64, period - span / 2 + offset, S64_MAX);
 }
 
@@ -39,15 +39,15 @@ static noinline s64 randomized(u64 period)
  * part of each period. They vary because an interrupt tends to land at the same
  * point of a loop, and a sixteenth of a short period may be less than one turn.
  */
-static noinline u32 random_lead_in(void)
+static noinline u32 alpha_period_lead_in(void)
 {
-	return prandom_u32_state(this_cpu_ptr(&jitter_state)) % (2 * RETURN_FETCHES);
+	return prandom_u32_state(this_cpu_ptr(&alpha_period_rnd)) % (2 * RETURN_FETCHES);
 }
 
 /*
  * The core finds the period for a frequency from 1 upwards, a tick at a time
  * where sched_clock() counts ticks. Until it is there, every sample would be
- * of the interrupt handler. Start from the clock rate where that is a guide.
+ * of the interrupt handler. So events that follow the clock start from its rate.
  */
 void alpha_period_first(struct perf_event *event)
 {
@@ -59,7 +59,7 @@ void alpha_period_first(struct perf_event *event)
 
 	if (event->attr.freq && event->attr.sample_freq && follows_clock)
 		hwc->sample_period = alpha_cycle_hz() * per_cycle / event->attr.sample_freq ?: 1;
-	/* alpha_period_left() will start it, like any other. */
+	/* With nothing left, alpha_period_left() starts the first period like any other. */
 	local64_set(&hwc->period_left, 0);
 }
 
@@ -104,16 +104,17 @@ s64 alpha_period_left(struct perf_event *event, s64 shortest)
 		return left;
 
 	/*
-	 * By sched_clock(), one period in each tick takes the whole tick, and
-	 * the core would shorten it. Leave the frequency to the tick's counts.
+	 * Where sched_clock() counts ticks, one period in each tick seems to
+	 * take the whole tick, and the core would shorten it. Without a time
+	 * stamp, the core adjusts the period only from the counts at each tick.
 	 */
 	hwc->freq_time_stamp = 0;
 	period = max(period, shortest);
 	hwc->last_period = period;
 	if (hwc->config & ALPHA_CONFIG_RANDOMIZE) {
-		/* event_base holds what remains of the lead-in. */
-		hwc->event_base = random_lead_in();
-		period = min_t(u64, (u64)randomized(period) + hwc->event_base, S64_MAX);
+		hwc->event_base = alpha_period_lead_in();
+		period = min_t(u64, (u64)alpha_period_randomize(period) + hwc->event_base,
+			       S64_MAX);
 	}
 	/* What the last period overran comes off this one. */
 	left = left + period > 0 ? left + period : period;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the perf core calls. */
+/* The operations of struct pmu, and its registration. */
 
 #include <linux/init.h>
 #include <linux/moduleparam.h>
@@ -31,8 +31,8 @@ static void alpha_pmu_enable(struct pmu *pmu)
 	alpha_counters_resume(this_cpu_ptr(&alpha_pmu_cpu));
 }
 
-/* Pausing always updates the count and resuming always reloads, so neither flag is needed. */
-static void set_state(struct perf_event *event, int state)
+/* A pause always updates and a resume always reloads, as PERF_EF_UPDATE and _RELOAD ask. */
+static void alpha_pmu_set_state(struct perf_event *event, int state)
 {
 	alpha_pmu_disable(event->pmu);
 	event->hw.state = state;
@@ -42,12 +42,12 @@ static void set_state(struct perf_event *event, int state)
 
 static void alpha_pmu_start(struct perf_event *event, int flags)
 {
-	set_state(event, 0);
+	alpha_pmu_set_state(event, 0);
 }
 
 static void alpha_pmu_stop(struct perf_event *event, int flags)
 {
-	set_state(event, PERF_HES_STOPPED | PERF_HES_UPTODATE);
+	alpha_pmu_set_state(event, PERF_HES_STOPPED | PERF_HES_UPTODATE);
 }
 
 static void alpha_pmu_read(struct perf_event *event)
@@ -63,7 +63,8 @@ static int alpha_pmu_add(struct perf_event *event, int flags)
 	alpha_counters_pause(cpu);
 	fits = alpha_assign(&cpu->assigned, event);
 	if (fits)
-		set_state(event, flags & PERF_EF_START ? 0 : PERF_HES_STOPPED | PERF_HES_UPTODATE);
+		alpha_pmu_set_state(event, flags & PERF_EF_START ? 0 :
+				    PERF_HES_STOPPED | PERF_HES_UPTODATE);
 	alpha_counters_resume(cpu);
 	if (!fits)
 		return -EAGAIN;
@@ -91,8 +92,9 @@ static void alpha_pmu_del(struct perf_event *event, int flags)
 }
 
 /*
- * A window that has closed by now is this task's, and its interrupt would find
- * the next. The core disables the PMU around this call, which discards it.
+ * A window that has closed by now belongs to the outgoing task, but its interrupt
+ * would be taken in the incoming one. This callback is empty because the core
+ * disables the PMU around it, which discards the window.
  */
 static void alpha_pmu_sched_task(struct perf_event_pmu_context *pmu_ctx, struct task_struct *task,
 				 bool sched_in)
@@ -114,17 +116,17 @@ static struct pmu alpha_pmu = {
 	.hrtimer_interval_ms = 4,
 };
 
-static u32 processor_type(void)
+static u32 alpha_processor_type(void)
 {
 	const struct percpu_struct *first = (void *)hwrpb + hwrpb->processor_offset;
 
 	return first->type;
 }
 
-/* The EV67, EV68, EV69, EV7 and EV79 all have the same ones. */
+/* The EV67, EV68, EV69, EV7 and EV79 all have the same counters. */
 bool alpha_has_counters(void)
 {
-	return processor_type() >= EV67_CPU && processor_type() <= EV69_CPU;
+	return alpha_processor_type() >= EV67_CPU && alpha_processor_type() <= EV69_CPU;
 }
 
 /* The kernel keeps its own estimate only where the firmware's figure is wrong. */
@@ -143,7 +145,7 @@ static int __init alpha_pmu_init(void)
 	pr_info("Performance events: EV67 counters with ProfileMe\n");
 	/* The shorter rearm rests on the manuals of the EV67 and EV68 alone. */
 	if (alpha_stop_to_rearm < 0)
-		alpha_stop_to_rearm = processor_type() >= EV7_CPU;
+		alpha_stop_to_rearm = alpha_processor_type() >= EV7_CPU;
 	alpha_period_init();
 	alpha_interrupt_init();
 	return perf_pmu_register(&alpha_pmu, "cpu", PERF_TYPE_RAW);

@@ -4,12 +4,13 @@
  *
  * The two counters share one register and one mode, and several rules about
  * them hold only between the two. So they are never changed one at a time:
- * whoever changes anything pauses both, which adds their counts to the events,
- * and resuming programs both afresh. While they are paused, the hardware holds
+ * every change pauses both, which adds their counts to the events, and then
+ * resumes, which programs both. While they are paused, the hardware holds
  * nothing of any event.
  *
- * A pending interrupt cannot be cancelled, so an interrupt is only a reason to
- * look. Whether a sample is due follows from the counts.
+ * A pending interrupt cannot be cancelled, so it may be stale: raised before the
+ * counters were last loaded. The handler therefore decides from the counts
+ * whether a sample is due.
  *
  * All of this runs with interrupts disabled, which holds off the counters'.
  * "HRM" is the Alpha 21264/EV67 Hardware Reference Manual.
@@ -38,6 +39,7 @@
  *   config		the ALPHA_CONFIG_* fields, for generic and precise events too
  *   config_base	its ALPHA_FILTER_* bits
  *   prev_count		what its counter was last loaded with, or last read
+ *   event_base		the fetches that remain of a randomized period's uncounted lead-in
  *   flags		this bit: a period has ended, and its sample is yet to be taken
  */
 #define ALPHA_SAMPLE_DUE	BIT(0)

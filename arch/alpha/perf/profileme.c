@@ -11,17 +11,17 @@
 /* UNOP: stands for an instruction that cannot be read. */
 #define UNKNOWN_INSN	0x2ffe0000
 
-static bool is_user(const struct alpha_profileme_sample *sample)
+static bool alpha_pmpc_is_user(const struct alpha_profileme_sample *sample)
 {
 	return !(sample->pmpc & ALPHA_PMPC_PAL) && sample->pmpc < TASK_SIZE;
 }
 
 /* Whether PMPC can be the sample's IP. If not, the interrupted PC is. */
-static bool is_exact(const struct alpha_profileme_sample *sample, struct pt_regs *regs)
+static bool alpha_pmpc_is_exact(const struct alpha_profileme_sample *sample, struct pt_regs *regs)
 {
 	if (sample->pmpc & ALPHA_PMPC_PAL)
 		return false;
-	if (!is_user(sample) || user_mode(regs))
+	if (!alpha_pmpc_is_user(sample) || user_mode(regs))
 		return true;
 	/*
 	 * A user instruction that traps, or is the last before a system call,
@@ -31,13 +31,13 @@ static bool is_exact(const struct alpha_profileme_sample *sample, struct pt_regs
 	return is_user_task(current) && alpha_entering_kernel(regs->pc);
 }
 
-static noinline u32 read_insn(const struct alpha_profileme_sample *sample)
+static noinline u32 alpha_pmpc_read_insn(const struct alpha_profileme_sample *sample)
 {
 	unsigned long pc = sample->pmpc & ALPHA_PMPC_PC;
 	u32 insn;
 	int err;
 
-	if (is_user(sample)) {
+	if (alpha_pmpc_is_user(sample)) {
 		pagefault_disable();
 		err = __get_user(insn, (u32 __user *)pc);
 		pagefault_enable();
@@ -50,33 +50,35 @@ static noinline u32 read_insn(const struct alpha_profileme_sample *sample)
 	return err ? UNKNOWN_INSN : insn;
 }
 
-static bool has_retired(const struct alpha_profileme_sample *sample, bool exact)
+/* A mispredicted jump retires, but the manual does not say which trap type it has. */
+static bool alpha_sample_retired(const struct alpha_profileme_sample *sample, bool exact)
 {
 	return alpha_profileme_retired(sample) ||
-	       (alpha_profileme_trapped(sample) && exact && alpha_insn_is_jump(read_insn(sample)));
+	       (alpha_profileme_trapped(sample) && exact &&
+		alpha_insn_is_jump(alpha_pmpc_read_insn(sample)));
 }
 
-static bool passes_filters(unsigned long filters, const struct alpha_profileme_sample *sample,
-			   bool exact)
+static bool alpha_filters_match(unsigned long filters, const struct alpha_profileme_sample *sample,
+				bool exact)
 {
 	if ((filters & ALPHA_FILTER_MISPREDICT) && !alpha_profileme_mispredicted(sample))
 		return false;
 	if ((filters & ALPHA_FILTER_TRAPPED) && !alpha_profileme_trapped(sample) &&
 	    !alpha_profileme_redirected(sample))
 		return false;
-	return !(filters & ALPHA_FILTER_RETIRED) || has_retired(sample, exact);
+	return !(filters & ALPHA_FILTER_RETIRED) || alpha_sample_retired(sample, exact);
 }
 
 /* The raw record shows PMPC, so it must be allowed as well as the IP. PALmode is the kernel. */
-static bool mode_allowed(const struct perf_event_attr *attr, bool user_pmpc, bool user_ip)
+static bool alpha_mode_allowed(const struct perf_event_attr *attr, bool user_pmpc, bool user_ip)
 {
 	if (attr->exclude_user && (user_pmpc || user_ip))
 		return false;
 	return !attr->exclude_kernel || (user_pmpc && user_ip);
 }
 
-/* The hardware says nothing of the caches. */
-static u64 data_source(const struct alpha_profileme_sample *sample)
+/* The hardware records no cache level, so only the operation and the DTB are filled in. */
+static u64 alpha_data_source(const struct alpha_profileme_sample *sample)
 {
 	static const u8 operations[] = {
 		[ALPHA_ACCESS_NONE]	= PERF_MEM_OP_NA,
@@ -85,7 +87,7 @@ static u64 data_source(const struct alpha_profileme_sample *sample)
 		[ALPHA_ACCESS_PREFETCH]	= PERF_MEM_OP_PFETCH,
 	};
 	union perf_mem_data_src source = { .val = PERF_MEM_NA };
-	u32 insn = read_insn(sample);
+	u32 insn = alpha_pmpc_read_insn(sample);
 
 	source.mem_op = operations[alpha_insn_access_of(insn)];
 	if (alpha_profileme_dtb_miss(sample) && !alpha_insn_is_jump(insn))
@@ -96,8 +98,9 @@ static u64 data_source(const struct alpha_profileme_sample *sample)
 	return source.val;
 }
 
-static noinline int keep_sample(struct perf_event *event, struct alpha_profileme_sample *sample,
-				struct pt_regs *regs, bool exact)
+static noinline int alpha_profileme_output(struct perf_event *event,
+					   struct alpha_profileme_sample *sample,
+					   struct pt_regs *regs, bool exact)
 {
 	struct perf_raw_record raw = { .frag = { .data = sample, .size = sizeof(*sample) } };
 	struct perf_sample_data data;
@@ -111,7 +114,7 @@ static noinline int keep_sample(struct perf_event *event, struct alpha_profileme
 	data.weight.full = ALPHA_PCTR_CTL_PCTR1(sample->pctr_ctl);
 	data.sample_flags |= PERF_SAMPLE_WEIGHT_TYPE;
 	if (event->attr.sample_type & PERF_SAMPLE_DATA_SRC) {
-		data.data_src.val = data_source(sample);
+		data.data_src.val = alpha_data_source(sample);
 		data.sample_flags |= PERF_SAMPLE_DATA_SRC;
 	}
 	return alpha_overflow_at(sample->pmpc & ALPHA_PMPC_PC, event, &data, regs);
@@ -121,12 +124,12 @@ static noinline int keep_sample(struct perf_event *event, struct alpha_profileme
 int alpha_profileme_overflow(struct perf_event *event, struct alpha_profileme_sample *sample,
 			     struct pt_regs *regs)
 {
-	bool exact = is_exact(sample, regs), user = is_user(sample);
+	bool exact = alpha_pmpc_is_exact(sample, regs), user = alpha_pmpc_is_user(sample);
 
-	if (mode_allowed(&event->attr, user, exact ? user : user_mode(regs)) &&
-	    passes_filters(event->hw.config_base, sample, exact))
-		return keep_sample(event, sample, regs, exact);
+	if (alpha_mode_allowed(&event->attr, user, exact ? user : user_mode(regs)) &&
+	    alpha_filters_match(event->hw.config_base, sample, exact))
+		return alpha_profileme_output(event, sample, regs, exact);
 
-	/* A dropped sample took an interrupt all the same. */
+	/* A dropped sample has cost an interrupt, so it counts towards throttling. */
 	return perf_event_account_interrupt(event);
 }

@@ -14,7 +14,7 @@ PMU_FORMAT_ATTR(retired, "config1:" __stringify(ALPHA_PMU_RETIRED_BIT));
 PMU_FORMAT_ATTR(mispredict, "config1:" __stringify(ALPHA_PMU_MISPREDICT_BIT));
 PMU_FORMAT_ATTR(trapped, "config1:" __stringify(ALPHA_PMU_TRAPPED_BIT));
 
-static struct attribute *formats[] = {
+static struct attribute *alpha_pmu_formats[] = {
 	&format_attr_event.attr,
 	&format_attr_profileme.attr,
 	&format_attr_randomize.attr,
@@ -24,7 +24,7 @@ static struct attribute *formats[] = {
 	NULL,
 };
 
-static ssize_t event_code_show(struct device *dev, struct device_attribute *attr, char *page)
+static ssize_t alpha_pmu_event_show(struct device *dev, struct device_attribute *attr, char *page)
 {
 	struct perf_pmu_events_attr *event = container_of(attr, struct perf_pmu_events_attr, attr);
 
@@ -34,11 +34,11 @@ static ssize_t event_code_show(struct device *dev, struct device_attribute *attr
 /* PMU_EVENT_ATTR_ID() takes its name as an identifier, which has no hyphens. */
 #define EVENT_ATTR(_name, _id)								\
 	(&((struct perf_pmu_events_attr[]) {						\
-		{ .attr = { .attr = { .name = _name, .mode = 0444 }, .show = event_code_show },	\
-		  .id = _id }								\
+		{ .attr = { .attr = { .name = _name, .mode = 0444 },			\
+			    .show = alpha_pmu_event_show }, .id = _id }			\
 	})[0].attr.attr)
 
-static struct attribute *events[] = {
+static struct attribute *alpha_pmu_events[] = {
 	EVENT_ATTR("cycles", ALPHA_PMU_EVENT_CYCLES),
 	EVENT_ATTR("instructions", ALPHA_PMU_EVENT_INSTRUCTIONS),
 	EVENT_ATTR("bcache-misses", ALPHA_PMU_EVENT_BCACHE_MISSES),
@@ -52,18 +52,29 @@ static ssize_t max_precise_show(struct device *dev, struct device_attribute *att
 }
 static DEVICE_ATTR_RO(max_precise);
 
-static struct attribute *caps[] = {
+static struct attribute *alpha_pmu_caps[] = {
 	&dev_attr_max_precise.attr,
 	NULL,
 };
 
-static const struct attribute_group format_group = { .name = "format", .attrs = formats };
-static const struct attribute_group events_group = { .name = "events", .attrs = events };
-static const struct attribute_group caps_group = { .name = "caps", .attrs = caps };
+static const struct attribute_group alpha_pmu_format_group = {
+	.name = "format",
+	.attrs = alpha_pmu_formats,
+};
+
+static const struct attribute_group alpha_pmu_events_group = {
+	.name = "events",
+	.attrs = alpha_pmu_events,
+};
+
+static const struct attribute_group alpha_pmu_caps_group = {
+	.name = "caps",
+	.attrs = alpha_pmu_caps,
+};
 
 const struct attribute_group *alpha_pmu_attr_groups[] = {
-	&format_group,
-	&events_group,
-	&caps_group,
+	&alpha_pmu_format_group,
+	&alpha_pmu_events_group,
+	&alpha_pmu_caps_group,
 	NULL,
 };

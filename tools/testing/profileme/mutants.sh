@@ -9,19 +9,19 @@ counters=arch/alpha/perf/counters.c event=arch/alpha/perf/event.c interrupt=arch
 period=arch/alpha/perf/period.c pmu=arch/alpha/perf/pmu.c profileme=arch/alpha/perf/profileme.c
 regs=arch/alpha/perf/regs.c site=arch/alpha/perf/site.c header=include/uapi/linux/alpha_profileme.h
 
-mutant single-write $counters $'park_counters();\n\twrite_counters(values);' 'write_counters(values);' \
+mutant single-write $counters $'alpha_counters_park();\n\talpha_counters_write(values);' 'alpha_counters_write(values);' \
 	usual races pitfall_01
-mutant single-write-when-stopped $counters $'write_counters(values);\n\twrite_counters(values);' 'write_counters(values);' \
+mutant single-write-when-stopped $counters $'alpha_counters_write(values);\n\talpha_counters_write(values);' 'alpha_counters_write(values);' \
 	usual firmware either_rearm
 mutant no-parking $counters 'cpu->needs_parking = true;' ';' \
 	usual races pitfall_02_disabling
 mutant parked-before-read $counters $'alpha_counters_read(cpu);\n' \
-	$'if (!cpu->paused) park_counters();\n\talpha_counters_read(cpu);\n' \
+	$'if (!cpu->paused) alpha_counters_park();\n\talpha_counters_read(cpu);\n' \
 	usual counting pitfall_03
 mutant disabled-before-read $counters $'alpha_counters_read(cpu);\n' \
-	$'if (!in_profileme_mode(cpu)) wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);\n\talpha_counters_read(cpu);\n' \
+	$'if (!alpha_in_profileme_mode(cpu)) wrperfmon(PERFMON_CMD_DISABLE, BOTH_COUNTERS);\n\talpha_counters_read(cpu);\n' \
 	usual firmware a_rare_event_gains_nothing_from_being_stopped
-mutant open-window-read $counters 'unlikely(!window_had_closed(before, sample))' false \
+mutant open-window-read $counters 'unlikely(!alpha_window_had_closed(before, sample))' false \
 	slow firmware a_window_is_read
 mutant open-window-not-awaited $counters $'wrperfmon(PERFMON_CMD_ENABLE, BOTH_COUNTERS);\n' $'\n' \
 	slow firmware a_window_is_read
@@ -29,7 +29,7 @@ mutant read-counted-again $counters 'local64_set(&event->hw.prev_count, now);' '
 	usual counting reading_counts_nothing_twice
 mutant rollback-takes-both $pmu 'if (cpu->assigned.events[i] == event)' 'if (cpu->assigned.events[i])' \
 	usual counting pitfall_05
-mutant old-interrupt-trusted $counters '!has_picked(event, before)' false \
+mutant old-interrupt-trusted $counters '!alpha_profileme_picked(event, before)' false \
 	held races pitfall_06_an_interrupt_pending_across_a_stop
 mutant charged-to-next-task $event 'event->attach_state |= PERF_ATTACH_SCHED_CB;' ';' \
 	exit races inferred_a_late_interrupt
@@ -56,7 +56,7 @@ mutant precise-3 $event 'attr->precise_ip > ALPHA_MAX_PRECISE' false \
 	usual interface pitfall_15
 mutant i-stat-unmasked $counters ' & ALPHA_I_STAT_RECORDED' '' \
 	held profileme pitfall_16
-mutant jitter-in-32-bits $period 'randomized(u64 period)' 'randomized(u32 period)' \
+mutant jitter-in-32-bits $period 'alpha_period_randomize(u64 period)' 'alpha_period_randomize(u32 period)' \
 	usual periods pitfall_17
 mutant jitter-too-wide $period 'span = period / 8' 'span = period / 4' \
 	usual periods pitfall_18_randomize
@@ -67,8 +67,8 @@ mutant weight-in-palmode $profileme $'if (!exact)\n' \
 	usual memory pitfall_21
 mutant prefetch-as-load $profileme '= PERF_MEM_OP_PFETCH' '= PERF_MEM_OP_LOAD' \
 	usual memory pitfall_22_a_prefetch
-mutant filters-as-or $profileme 'passes_filters(event->hw.config_base, sample, exact)' \
-	'(passes_filters(event->hw.config_base & 1, sample, exact) || passes_filters(event->hw.config_base & 6, sample, exact))' \
+mutant filters-as-or $profileme 'alpha_filters_match(event->hw.config_base, sample, exact)' \
+	'(alpha_filters_match(event->hw.config_base & 1, sample, exact) || alpha_filters_match(event->hw.config_base & 6, sample, exact))' \
 	usual filters pitfall_20
 mutant drops-not-accounted $profileme 'return perf_event_account_interrupt(event);' 'return 0;' \
 	usual periods pitfall_23
@@ -80,7 +80,7 @@ mutant time-not-reported $interrupt 'perf_sample_event_took(cycles' 'perf_sample
 	usual periods pitfall_25
 mutant logging-as-documented $counters $'ALL_PROCESSES\t0' 'ALL_PROCESSES 1' \
 	usual counting pitfall_26
-mutant jump-as-replay $profileme '&& exact && alpha_insn_is_jump' '&& 0 && alpha_insn_is_jump' \
+mutant jump-as-replay $profileme 'alpha_profileme_trapped(sample) && exact' 0 \
 	held profileme inferred_a_mispredicted_jump
 
 mutant bit-mis $header '(1ULL << 40)' '(1ULL << 38)' \
