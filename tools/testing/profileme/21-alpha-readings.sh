@@ -29,9 +29,9 @@ alpha_selftests "held, stopping to rearm" "--repeatable $(reading held)" \
 # What is stale or undefined must not reach a sample. Late interrupts only make these slow.
 for name in held entry; do
 	alpha_selftests "$name, on time" "--repeatable $(reading $name) --model hold-percent=0" \
-		'./filters -t pitfall_20_a_sample_matches_every_filter_that_is_set' \
-		'./memory -t pitfall_20_an_early_kill_has_no_dtb_result' \
-		'./profileme -t inferred_a_mispredicted_jump_has_retired -t pitfall_16_the_raw_record_is_aligned_and_all_written'
+		'./filters -t a_sample_matches_every_filter_that_is_set' \
+		'./memory -t an_early_kill_has_no_dtb_result' \
+		'./profileme -t a_mispredicted_jump_has_retired -t the_raw_record_is_aligned_and_all_written'
 done
 
 # drains_in_a_sample SETTING: the calls that wait for the pipeline, in the mean ProfileMe interrupt.

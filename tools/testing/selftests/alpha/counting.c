@@ -16,7 +16,7 @@ static double count_loop16(int fd, long rounds)
 }
 
 /* With the logging option the wrong way round, nothing counts. */
-TEST_F(pmu, pitfall_26_instructions_are_within_1_percent_of_a_known_loop)
+TEST_F(pmu, instructions_are_within_1_percent_of_a_known_loop)
 {
 	struct perf_event_attr attr = raw_event(INSTRUCTIONS, 0);
 	int fd = must_open(&attr, -1);
@@ -82,7 +82,7 @@ TEST_F(pmu, profileme_counts_fetches_of_wrong_paths_too)
 	EXPECT_BETWEEN(1.2, figure("fetched_per_retired", counts[1] / counts[0]), 8);
 }
 
-TEST_F(pmu, pitfall_03_a_stop_keeps_the_count_so_far)
+TEST_F(pmu, a_stop_keeps_the_count_so_far)
 {
 	struct perf_event_attr attr = raw_event(INSTRUCTIONS | PROFILEME, 1UL << 40);
 	int fd = must_open(&attr, -1);
@@ -95,7 +95,7 @@ TEST_F(pmu, pitfall_03_a_stop_keeps_the_count_so_far)
 }
 
 /* In frequency mode each tick stops and starts the event. */
-TEST_F(pmu, pitfall_04_frequency_mode_loses_no_counts)
+TEST_F(pmu, frequency_mode_loses_no_counts)
 {
 	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
 		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 200);
@@ -108,7 +108,7 @@ TEST_F(pmu, pitfall_04_frequency_mode_loses_no_counts)
 }
 
 /* The group's leader gets a counter, its member none, and both are taken out again. */
-TEST_F(pmu, pitfall_05_a_group_that_is_rolled_back_disturbs_no_other_event)
+TEST_F(pmu, a_group_that_is_rolled_back_disturbs_no_other_event)
 {
 	struct perf_event_attr pinned = raw_event(INSTRUCTIONS, 0), leader = raw_event(CYCLES, 0);
 	struct perf_event_attr member = raw_event(MBOX_REPLAY, 0), lone = precise_cycles();
@@ -127,7 +127,7 @@ TEST_F(pmu, pitfall_05_a_group_that_is_rolled_back_disturbs_no_other_event)
 	EXPECT_EQ(0, read_count(lone_fd));
 }
 
-TEST_F(pmu, pitfall_07_periods_around_the_counters_range_are_kept)
+TEST_F(pmu, periods_around_the_counters_range_are_kept)
 {
 	static const long periods[] = { COUNTER_RANGE / 2, COUNTER_RANGE - 1, COUNTER_RANGE,
 					COUNTER_RANGE + 17, 3 * COUNTER_RANGE };
@@ -146,7 +146,7 @@ TEST_F(pmu, pitfall_07_periods_around_the_counters_range_are_kept)
 }
 
 /* A read runs with interrupts disabled, and some of these see an overflow before its handler. */
-TEST_F(pmu, pitfall_08_an_overflow_that_a_read_saw_counts_once)
+TEST_F(pmu, an_overflow_that_a_read_saw_counts_once)
 {
 	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
 		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 20011);

@@ -33,7 +33,7 @@ static bool may_pass(uint64_t filters)
 }
 
 /* After an early kill the trap bits are stale, and pass no filter. */
-TEST_F(pmu, pitfall_20_a_sample_matches_every_filter_that_is_set)
+TEST_F(pmu, a_sample_matches_every_filter_that_is_set)
 {
 	run_mixture();
 	for (uint64_t filters = 1; filters <= (RETIRED | MISPREDICT | TRAPPED); filters++) {
@@ -154,7 +154,7 @@ TEST_F(pmu, exclude_user_keeps_kernel_and_palmode)
 	EXPECT_GT(pal, 0);
 }
 
-TEST_F(pmu, pitfall_24_an_ordinary_user_samples_user_code_only)
+TEST_F(pmu, an_ordinary_user_samples_user_code_only)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 

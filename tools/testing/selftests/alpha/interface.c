@@ -70,7 +70,7 @@ TEST_F(pmu, a_branch_stack_is_refused)
 				       .branch_sample_type = PERF_SAMPLE_BRANCH_ANY));
 }
 
-TEST_F(pmu, pitfall_15_no_skid_at_all_is_refused)
+TEST_F(pmu, precise_ip_3_is_refused)
 {
 	EXPECT_EQ(EOPNOTSUPP, ERROR_OF(SAMPLED(CYCLES), .precise_ip = 3));
 	EXPECT_EQ(0, ERROR_OF(SAMPLED(CYCLES), .precise_ip = 2));

@@ -81,7 +81,7 @@ TEST_F(pmu, a_retired_access_is_a_hit)
 	EXPECT_BETWEEN(300, stride_over_pages(load_loop, RETIRED).hits, 300);
 }
 
-TEST_F(pmu, pitfall_22_a_prefetch_is_no_load)
+TEST_F(pmu, a_prefetch_is_no_load)
 {
 	struct accesses seen = stride_over_pages(prefetch_loop, 0);
 
@@ -91,7 +91,7 @@ TEST_F(pmu, pitfall_22_a_prefetch_is_no_load)
 		       75);
 }
 
-TEST_F(pmu, pitfall_22_unop_lda_and_ldah_access_nothing)
+TEST_F(pmu, unop_lda_and_ldah_access_nothing)
 {
 	void (*const loops[])(void *, long, long) = { unop_loop, lda_loop, ldah_loop };
 
@@ -116,7 +116,7 @@ TEST_F(pmu, no_cache_level_is_invented)
 	}
 }
 
-TEST_F(pmu, pitfall_20_an_early_kill_has_no_dtb_result)
+TEST_F(pmu, an_early_kill_has_no_dtb_result)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	int early = 0;
@@ -133,7 +133,7 @@ TEST_F(pmu, pitfall_20_an_early_kill_has_no_dtb_result)
 }
 
 /* As a struct, the weight's other fields are the upper half of the same word. */
-TEST_F(pmu, pitfall_21_weight_is_pctr1_when_exact_and_0_in_palmode)
+TEST_F(pmu, weight_is_pctr1_when_exact_and_0_in_palmode)
 {
 	static const uint64_t forms[] = { PERF_SAMPLE_WEIGHT, PERF_SAMPLE_WEIGHT_STRUCT };
 

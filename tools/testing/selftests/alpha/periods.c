@@ -50,7 +50,7 @@ TEST_F(pmu, without_randomize_the_period_is_steady)
 }
 
 /* A skipped sample would make an interval of two periods. */
-TEST_F(pmu, pitfall_18_randomize_stays_within_a_sixteenth_and_skips_no_sample)
+TEST_F(pmu, randomize_stays_within_a_sixteenth_and_skips_no_sample)
 {
 	struct intervals seen = intervals_of(INSTRUCTIONS | PROFILEME | RANDOMIZE);
 
@@ -60,7 +60,7 @@ TEST_F(pmu, pitfall_18_randomize_stays_within_a_sixteenth_and_skips_no_sample)
 	EXPECT_EQ(PERIOD, sample.period);
 }
 
-TEST_F(pmu, pitfall_18_the_shortest_periods_keep_sampling_with_jitter)
+TEST_F(pmu, the_shortest_periods_keep_sampling_with_jitter)
 {
 	for (int period = 1; period <= 33; period += 4) {
 		struct perf_event_attr attr = raw_event(CYCLES | PROFILEME | RANDOMIZE, period);
@@ -91,7 +91,7 @@ TEST_F(pmu, a_long_period_does_not_end_in_the_handler)
 }
 
 /* Cut to 32 bits, or pushed past 63, each of these would be short. */
-TEST_F(pmu, pitfall_17_jitter_does_not_shorten_a_huge_period)
+TEST_F(pmu, jitter_does_not_shorten_a_huge_period)
 {
 	static const uint64_t periods[] = { (1UL << 32) + 1000, (1UL << 36) + 1000, 1UL << 62,
 					    INT64_MAX };
@@ -232,7 +232,7 @@ TEST_F(pmu, period_17_does_not_starve_the_machine)
 	EXPECT_GT(recorder.throttles, 10);
 }
 
-TEST_F(pmu, pitfall_23_dropped_samples_are_throttled_too)
+TEST_F(pmu, dropped_samples_are_throttled_too)
 {
 	EXPECT_BETWEEN(0.5, slowdown_at_period_17(MISPREDICT), 2);
 	EXPECT_FALSE(recorder_next(&recorder, &sample));
@@ -240,7 +240,7 @@ TEST_F(pmu, pitfall_23_dropped_samples_are_throttled_too)
 }
 
 /* 1% of the time for 100,000 samples a second is 100 ns each, which no Alpha can meet. */
-TEST_F(pmu, pitfall_25_the_handler_reports_its_time)
+TEST_F(pmu, the_handler_reports_its_time)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	double rate;

@@ -127,7 +127,7 @@ TEST_F(pmu, sorted_data_is_hardly_mispredicted)
 }
 
 /* Its trap type is not documented, and may read as a replay, which does not retire. */
-TEST_F(pmu, inferred_a_mispredicted_jump_has_retired)
+TEST_F(pmu, a_mispredicted_jump_has_retired)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, RETIRED);
 	int jumps = 0, wrong = 0;
@@ -165,7 +165,7 @@ TEST_F(pmu, an_unaligned_trap_lands_on_its_load_in_user_mode)
 	EXPECT_GE(found, 10);
 }
 
-TEST_F(pmu, pitfall_16_the_raw_record_is_aligned_and_all_written)
+TEST_F(pmu, the_raw_record_is_aligned_and_all_written)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 

@@ -12,7 +12,7 @@
 static struct recorder recorder;
 static struct sample sample;
 
-TEST_F(pmu, pitfall_01_a_dropped_sample_rearms_the_counters)
+TEST_F(pmu, a_dropped_sample_rearms_the_counters)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	int found = 0;
@@ -42,7 +42,7 @@ static bool timer_works(void)
 	return seconds_now() - start < 5;
 }
 
-TEST_F(pmu, pitfall_02_disabling_and_closing_leave_the_counters_safe)
+TEST_F(pmu, disabling_and_closing_leave_the_counters_safe)
 {
 	uint64_t state = 1;
 
@@ -64,7 +64,7 @@ TEST_F(pmu, pitfall_02_disabling_and_closing_leave_the_counters_safe)
 }
 
 /* Throttling stops the event from within its own interrupt, just after a window. */
-TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
+TEST_F(pmu, a_throttled_event_leaves_the_counters_safe)
 {
 	struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, 101);
 
@@ -80,7 +80,7 @@ TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
 }
 
 /* The work goes back and forth between two loops, with the event stopped or reloaded in between. */
-TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_stop_gives_no_old_sample)
+TEST_F(pmu, an_interrupt_pending_across_a_stop_gives_no_old_sample)
 {
 	struct perf_event_attr attr = profileme_event(INSTRUCTIONS, RETIRED);
 	uint64_t state = 1, last = 0;
@@ -152,7 +152,7 @@ static bool take_turns(uint64_t config, bool multiply)
 	return own > 0;
 }
 
-TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_task_or_mode_switch_gives_no_old_sample)
+TEST_F(pmu, an_interrupt_pending_across_a_task_or_mode_switch_gives_no_old_sample)
 {
 	pin_to_cpu(0);
 	for (int other = 0; other <= PROFILEME; other += PROFILEME) {
@@ -168,7 +168,7 @@ TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_task_or_mode_switch_gives_n
 }
 
 /* An event of the CPU's stays on across a task switch, and so does its pending interrupt. */
-TEST_F(pmu, inferred_a_late_interrupt_charges_no_sample_to_the_next_task)
+TEST_F(pmu, a_late_interrupt_charges_no_sample_to_the_next_task)
 {
 	struct perf_event_attr attr = profileme_event(INSTRUCTIONS, RETIRED);
 	pid_t parent = getpid(), child;
@@ -218,7 +218,7 @@ static void reload_at_short_period(int fd, uint64_t period, int rounds)
 	usleep(500);
 }
 
-TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
+TEST_F(pmu, a_chain_of_stale_interrupts_ends)
 {
 	write_sysctl("perf_event_max_sample_rate", 4096);
 	write_sysctl("perf_cpu_time_max_percent", 0);
@@ -234,7 +234,7 @@ TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
 }
 
 /* An event that is left running is throttled again before the core has unthrottled it. */
-TEST_F(pmu, an_event_that_an_old_interrupt_throttles_is_stopped)
+TEST_F(pmu, an_event_that_a_stale_interrupt_throttles_is_stopped)
 {
 	uint64_t throttles = 0;
 

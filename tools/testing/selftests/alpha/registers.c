@@ -194,7 +194,7 @@ TEST_F(pmu, a_kernel_instruction_that_interrupts_user_mode_has_only_its_pc)
 }
 
 /* An unaligned load's interrupt comes in entUna, where sp and gp are the kernel's already. */
-TEST_F(pmu, pitfall_09_kernel_registers_never_pass_for_the_users)
+TEST_F(pmu, kernel_registers_never_pass_for_the_users)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	int withheld = 0;
@@ -220,7 +220,7 @@ TEST_F(pmu, pitfall_09_kernel_registers_never_pass_for_the_users)
 }
 
 /* In entSys, only pt_regs is on the stack. A copy of the frame would lie far deeper. */
-TEST_F(pmu, pitfall_10_the_kernel_stack_pointer_is_the_interrupted_one)
+TEST_F(pmu, the_kernel_stack_pointer_is_the_interrupted_one)
 {
 	uint64_t least_used = KERNEL_STACK;
 
@@ -247,7 +247,7 @@ static void run_naps(void)
 }
 
 /* The idle task follows a user's last instructions as closely as any kernel thread can. */
-TEST_F(pmu, pitfall_11_a_kernel_thread_gives_no_user_sample)
+TEST_F(pmu, a_kernel_thread_gives_no_user_sample)
 {
 	struct perf_event_attr attr = with_registers(profileme_event(CYCLES, 0));
 	int fd, idle = 0;
@@ -268,7 +268,7 @@ TEST_F(pmu, pitfall_11_a_kernel_thread_gives_no_user_sample)
 	EXPECT_GT(idle, 0);
 }
 
-TEST_F(kernel, pitfall_12_half_saved_user_registers_are_withheld)
+TEST_F(kernel, half_saved_user_registers_are_withheld)
 {
 	int early = 0;
 
@@ -284,7 +284,7 @@ TEST_F(kernel, pitfall_12_half_saved_user_registers_are_withheld)
 }
 
 /* PALcode leaves a0 to a2 for entSys to store. Until it has, they are the last call's. */
-TEST_F(kernel, pitfall_13_the_arguments_are_this_system_calls)
+TEST_F(kernel, the_arguments_are_this_system_calls)
 {
 	int storing = 0, stored = 0;
 
@@ -311,7 +311,7 @@ TEST_F(kernel, pitfall_13_the_arguments_are_this_system_calls)
  * An instruction of the entry code may interrupt after it, and one of the
  * timer's handler may interrupt in it. Only the first has user registers.
  */
-TEST_F(pmu, pitfall_14_entry_code_is_where_the_interrupt_came)
+TEST_F(pmu, user_registers_depend_on_where_the_interrupt_came)
 {
 	uint64_t ent_sys = kernel_symbol("entSys");
 	int profiled_inside = 0, landed_inside = 0;
