@@ -35,7 +35,7 @@ mutant charged-to-next-task $event 'event->attach_state |= PERF_ATTACH_SCHED_CB;
 	exit races a_late_interrupt_charges_no_sample_to_the_next_task
 mutant storm-not-throttled $interrupt 'cpu->enabled && event &&' '0 && event &&' \
 	usual races a_chain_of_stale_interrupts_ends
-mutant storm-not-stopped $interrupt $'perf_event_account_interrupt(event))\n\t\tstop_sampling(event);' \
+mutant storm-not-stopped $interrupt $'perf_event_account_interrupt(event))\n\t\talpha_stop_sampling(event);' \
 	$'perf_event_account_interrupt(event))\n\t\treturn;' \
 	exit races an_event_that_a_stale_interrupt_throttles_is_stopped
 mutant refresh-as-throttle $interrupt '!event->pending_disable' true \

@@ -189,7 +189,7 @@ static bool counts_always(const struct perf_event_attr *attr)
 	       (attr->type == PERF_TYPE_RAW ? code <= INSTRUCTIONS : code <= 1);
 }
 
-/* Runs in the same places as the test, but only in a loop that the test never enters. */
+/* Starts a task on the test's CPU, in a loop that the test itself never enters. */
 static pid_t start_neighbour(void)
 {
 	pid_t child = fork();
@@ -205,7 +205,7 @@ static void try_events(struct __test_metadata *_metadata, bool root)
 {
 	struct perf_event_attr keeper = { .size = sizeof(keeper), .type = PERF_TYPE_SOFTWARE,
 					  .config = PERF_COUNT_SW_DUMMY, .exclude_kernel = 1 };
-	long events = setting("EVENTS", 100000), opened = 0, samples = 0;
+	long events = setting("EVENTS", 100000), opened = 0, samples = 0, i;
 	struct sample sample;
 	const char *fault = NULL;
 	pid_t neighbour;
@@ -217,7 +217,8 @@ static void try_events(struct __test_metadata *_metadata, bool root)
 	/* With no event left, perf waits for RCU when the next is opened. */
 	must_open(&keeper, -1);
 
-	for (long i = 0; i < events && !fault; i++) {
+	/* Few events give samples, so wait for enough, as for_samples_until() does. */
+	for (i = 0; i < (samples > events / 100 ? 1 : 20) * events && !fault; i++) {
 		struct perf_event_attr attr = random_attr(root);
 		int fd = open_event(&attr, 0, -1, -1);
 
@@ -242,8 +243,9 @@ static void try_events(struct __test_metadata *_metadata, bool root)
 	kill(neighbour, SIGKILL);
 	waitpid(neighbour, NULL, 0);
 
-	ksft_print_msg("%ld events, %ld opened, %ld samples\n", events, opened, samples);
-	EXPECT_GT(opened, events / 2);
+	ksft_print_msg("%ld events, %ld opened, %ld samples\n", i, opened, samples);
+	/* 61% are valid for an ordinary user. Of 1000, half is 7 standard deviations fewer. */
+	EXPECT_GT(opened, i / 2);
 	EXPECT_GT(samples, events / 100);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Call chains from every kind of event, and from stacks that are corrupt.
- * call-tree/ has the kinds of frame, for a run under perf itself.
+ * The kinds of stack frame are tested under perf itself, with a program of their own.
  */
 #include <poll.h>
 #include <signal.h>
@@ -76,7 +76,7 @@ TEST_F(kernel, every_instruction_of_a_system_call_has_the_users_callers)
 	int found = 0, at_entry = 0;
 
 	record(software_event(PERF_COUNT_SW_CPU_CLOCK, 50021), run_syscalls);
-	for_samples(600, &sample, &recorder, outer) {
+	for_samples_until(600, found > 100 && at_entry, &sample, &recorder, outer) {
 		const uint64_t *user, *kernel;
 		int length = chain_part(PERF_CONTEXT_KERNEL, &kernel);
 
@@ -159,7 +159,7 @@ TEST(a_signal_handler_has_the_callers_of_what_it_interrupted)
 
 		ASSERT_EQ(0, sigaction(SIGUSR1, &action, NULL));
 		record(user_clock(), run_signal);
-		for_samples(40, &sample, &recorder, outer) {
+		for_samples_until(40, found, &sample, &recorder, outer) {
 			if (!INSIDE(sample.ip, loop16))
 				continue;
 			found++;
@@ -176,7 +176,7 @@ TEST_F(pmu, an_instruction_that_traps_has_its_callers)
 	int found = 0;
 
 	record(profileme_event(CYCLES, TRAPPED), run_unaligned_loads);
-	for_samples(50, &sample, &recorder, outer) {
+	for_samples_until(50, found, &sample, &recorder, outer) {
 		if (sample.ip != PLACE(load_loop_access))
 			continue;
 		found++;
@@ -200,7 +200,7 @@ static int longest_chain(uint64_t sp, uint64_t fp, uint64_t only)
 	bad_sp = sp;
 	bad_fp = fp;
 	record(user_clock(), run_on_bad_stack);
-	for_samples(40, &sample, &recorder, outer) {
+	for_samples_until(40, longest, &sample, &recorder, outer) {
 		const uint64_t *user;
 		int length = chain_part(PERF_CONTEXT_USER, &user);
 

@@ -22,7 +22,7 @@ TEST_F(pmu, instructions_are_within_1_percent_of_a_known_loop)
 	int fd = must_open(&attr, -1);
 	double least = LENGTH, before = 0;
 
-	/* Each takes an overflow. Timer ticks count too, so the least disturbed is the measure. */
+	/* Each stretch spans an overflow. Timer ticks count too, so take the lowest count. */
 	for (int i = 0; i < 25; i++) {
 		double count = count_loop16(fd, ROUNDS / 25);
 
@@ -42,7 +42,7 @@ TEST_F(pmu, either_counter_counts_cycles)
 		enable_event(fd);
 		multiply_loop(ROUNDS);
 		disable_event(fd);
-		/* A multiply takes 7 cycles. */
+		/* A multiply takes 7 cycles. The upper bound leaves 500,000 for the kernel. */
 		EXPECT_BETWEEN(7, (double)read_count(fd) / ROUNDS, 7.5);
 		close(member_fd);
 		close(fd);
@@ -79,7 +79,15 @@ TEST_F(pmu, profileme_counts_fetches_of_wrong_paths_too)
 		disable_event(fd);
 		counts[i] = read_count(fd);
 	}
-	EXPECT_BETWEEN(1.2, figure("fetched_per_retired", counts[1] / counts[0]), 8);
+	/*
+	 * A round retires 5.5 instructions, and every other one is mispredicted. The
+	 * wrong path lasts 7 cycles (HRM table 2-1), and up to 3 more while the branch
+	 * waits for its load. It goes round the loop, at 5 or 6 fetches in two cycles.
+	 * That gives 1 + 17.5 / 11 = 2.6 to 1 + 30 / 11 = 3.7. One load in 16 misses
+	 * the Dcache, and 80 instructions in flight behind it add up to 0.45. Chance
+	 * moves the mean of 262,144 rounds by 0.2%.
+	 */
+	EXPECT_BETWEEN(2.5, figure("fetched_per_retired", counts[1] / counts[0]), 4.2);
 }
 
 TEST_F(pmu, a_stop_keeps_the_count_so_far)
@@ -140,6 +148,7 @@ TEST_F(pmu, periods_around_the_counters_range_are_kept)
 		recorder_open(&recorder, &attr);
 		count = count_loop16(recorder.fd, ROUNDS / 2);
 		EXPECT_BETWEEN(100, percent(count, LENGTH / 2), 104);
+		/* The last period is unfinished, and a task switch may drop one sample. */
 		EXPECT_BETWEEN(count / period - 2, recorder_drain(&recorder), count / period);
 		recorder_close(&recorder);
 	}
@@ -205,6 +214,7 @@ TEST_F(pmu, multiplexed_counts_scale_to_within_2_percent)
 	EXPECT_BETWEEN(35, percent(result.running, result.enabled), 65);
 	alone *= (double)result.running / result.enabled;
 	EXPECT_BETWEEN(98, figure("multiplexed_count", percent(result.count, alone)), 102);
+	/* The other event has 35% or more of 160 million instructions, or 56 periods. */
 	EXPECT_GT(recorder_drain(&recorder), 40);
 }
 

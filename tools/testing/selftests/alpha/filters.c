@@ -12,7 +12,7 @@ static bool redirected(void)
 	return vector == 0x481 || vector == 0x581 || vector == 0x681;
 }
 
-/* JMP, JSR, RET or JSR_COROUTINE. What is not ours to read may be one. */
+/* JMP, JSR, RET or JSR_COROUTINE. A kernel instruction cannot be read, and may be one. */
 static bool may_be_jump(void)
 {
 	return sample.mode == PERF_RECORD_MISC_KERNEL || *(uint32_t *)sample.ip >> 26 == 0x1a;
@@ -47,19 +47,21 @@ TEST_F(pmu, a_sample_matches_every_filter_that_is_set)
 				TH_LOG("filters %lu kept %#lx %#lx", filters,
 				       (long)sample.raw.i_stat, (long)sample.raw.pctr_ctl);
 		}
-		/* And it loses none of the kinds that match. */
+		/*
+		 * The filter also keeps each kind of sample that matches it. The rarest
+		 * is about 1% of the samples. Throttling makes them come in bursts of up
+		 * to 100 from one part of the workload, so the limit allows 300 bursts.
+		 */
 		recorder_drain(&recorder);
-		for (int i = 0; i < 3000; i++) {
-			if (mispredicts && (misses || filters != TRAPPED))
-				break;
+		for (int i = 0; i < 30000 && !(clean && mispredicts && misses); i++) {
 			recorder_await(&recorder, run_mixture, &sample);
-			clean += !trapped(&sample);
+			clean += filters != RETIRED || !trapped(&sample);
 			mispredicts += mispredicted(&sample);
-			misses += !!(sample.source.mem_dtlb & PERF_MEM_TLB_MISS);
+			misses += filters != TRAPPED || sample.source.mem_dtlb & PERF_MEM_TLB_MISS;
 		}
 		EXPECT_GT(mispredicts, 0);
-		EXPECT_TRUE(filters != RETIRED || clean);
-		EXPECT_TRUE(filters != TRAPPED || misses);
+		EXPECT_GT(clean, 0);
+		EXPECT_GT(misses, 0);
 		recorder_close(&recorder);
 	}
 }
@@ -73,6 +75,7 @@ TEST_F(pmu, mispredict_finds_the_branch_on_random_data)
 	recorder_open(&recorder, &attr);
 	for_samples(200, &sample, &recorder, run_random_branches)
 		on_branch += sample.ip == PLACE(data_branch);
+	/* Other branches have under 1% of the mispredicts: over 10 of 200 once in 10^5 runs. */
 	EXPECT_GE(on_branch, 190);
 }
 
@@ -96,9 +99,14 @@ TEST_F(pmu, mispredict_finds_almost_nothing_in_sorted_data)
 	int random;
 
 	attr.exclude_kernel = 1;
-	random = samples_from(attr, run_random_branches, 30);
-	EXPECT_GT(random, 10);
-	EXPECT_LE(samples_from(attr, run_sorted_branches, 30), random / 10);
+	/*
+	 * 90 runs take over 30 ticks, with about 100 picks each before throttling.
+	 * One fetch in 36 is a mispredicted branch, so 90 samples are due, give or
+	 * take 10. Sorted data has one in 10,000 at most, so 0.3 samples are due.
+	 */
+	random = samples_from(attr, run_random_branches, 90);
+	EXPECT_GT(random, 30);
+	EXPECT_LE(samples_from(attr, run_sorted_branches, 90), random / 10);
 }
 
 static int killed_among_500(struct perf_event_attr attr)
@@ -117,7 +125,8 @@ TEST_F(pmu, precise_means_retired_unless_the_profileme_bit_is_set)
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 
 	attr.precise_ip = 2;
-	EXPECT_GT(killed_among_500(attr), 50);
+	/* 60% of the fetches or more are killed (see counting.c): 300, give or take 11. */
+	EXPECT_GT(killed_among_500(attr), 200);
 	attr.config &= ~PROFILEME;
 	EXPECT_EQ(0, killed_among_500(attr));
 }
@@ -134,6 +143,7 @@ TEST_F(pmu, a_filter_replaces_what_precise_implies)
 	recorder_open(&recorder, &attr);
 	for_samples(50, &sample, &recorder, run_page_loads)
 		misses += !!(sample.source.mem_dtlb & PERF_MEM_TLB_MISS);
+	/* Nine traps in ten or more are the loads' misses: 45 of 50, give or take 2. */
 	EXPECT_GE(misses, 25);
 }
 
@@ -145,7 +155,7 @@ TEST_F(pmu, exclude_user_keeps_kernel_and_palmode)
 	run_mixture();
 	attr.exclude_user = 1;
 	recorder_open(&recorder, &attr);
-	for_samples(500, &sample, &recorder, run_mixture) {
+	for_samples_until(500, pal, &sample, &recorder, run_mixture) {
 		ASSERT_EQ(PERF_RECORD_MISC_KERNEL, sample.mode);
 		ASSERT_GE(sample.ip, 1UL << 42);
 		ASSERT_TRUE(IN_PALMODE(sample) || sample.raw.pmpc >= 1UL << 42);

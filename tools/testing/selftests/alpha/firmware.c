@@ -135,7 +135,7 @@ static bool set_stop_to_rearm(char value)
 	return fd >= 0 && write(fd, &value, 1) == 1 && !close(fd);
 }
 
-/* The choice may change at any time, here between the halves of a run. */
+/* stop_to_rearm may change at any time, here between the halves of a run. */
 TEST_F(pmu, either_rearm_gives_a_sample_for_each_period)
 {
 	const long period = 20011, periods = 50;
@@ -144,6 +144,7 @@ TEST_F(pmu, either_rearm_gives_a_sample_for_each_period)
 
 	write_sysctl("perf_event_max_sample_rate", 1000000);
 	write_sysctl("perf_cpu_time_max_percent", 0);
+	forbid_preemption();
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
 	for (char stops = '0'; stops <= '1'; stops++) {
@@ -153,7 +154,7 @@ TEST_F(pmu, either_rearm_gives_a_sample_for_each_period)
 		loop16(periods * period / 16);
 		while (recorder_next(&recorder, &sample))
 			in_loop += INSIDE(sample.ip, loop16);
-		/* The kernel's instructions use up some of each period, and take some samples. */
+		/* The period is fixed, so each of the two ticks moves this by one at most. */
 		EXPECT_BETWEEN(0.9 * periods, in_loop, 1.1 * periods);
 	}
 	EXPECT_TRUE(set_stop_to_rearm(before));

@@ -24,7 +24,9 @@ struct accesses {
 	uint64_t operations;		/* all that its access was said to be */
 };
 
-static struct accesses stride_over_pages(void (*loop)(void *, long, long), uint64_t filters)
+/* Takes 300 samples of the loop's access, and more until @results of them are hits or misses. */
+static struct accesses stride_over_pages(void (*loop)(void *, long, long), uint64_t filters,
+					 int results)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, filters);
 	struct accesses seen = {};
@@ -34,7 +36,7 @@ static struct accesses stride_over_pages(void (*loop)(void *, long, long), uint6
 	attr.exclude_kernel = 1;
 	attr.sample_period = 503;
 	recorder_open(&recorder, &attr);
-	while (seen.samples < 300) {
+	while (seen.samples < (seen.hits + seen.misses < results ? 20000 : 300)) {
 		recorder_await(&recorder, run_page_loop, &sample);
 		if (sample.ip == (uint64_t)loop + 4) {
 			seen.samples++;
@@ -51,7 +53,7 @@ static struct accesses stride_over_pages(void (*loop)(void *, long, long), uint6
 
 TEST_F(pmu, dtb_misses_land_on_the_load)
 {
-	struct accesses seen = stride_over_pages(load_loop, TRAPPED);
+	struct accesses seen = stride_over_pages(load_loop, TRAPPED, 0);
 
 	EXPECT_EQ(PERF_MEM_OP_LOAD, seen.operations);
 	EXPECT_BETWEEN(270, seen.misses, 300);
@@ -60,17 +62,21 @@ TEST_F(pmu, dtb_misses_land_on_the_load)
 
 TEST_F(pmu, dtb_misses_land_on_the_store)
 {
-	struct accesses seen = stride_over_pages(store_loop, TRAPPED);
+	struct accesses seen = stride_over_pages(store_loop, TRAPPED, 0);
 
 	EXPECT_EQ(PERF_MEM_OP_STORE, seen.operations);
 	EXPECT_BETWEEN(270, seen.misses, 300);
 	EXPECT_EQ(0, seen.hits + seen.misses_elsewhere);
 }
 
-/* The access is fetched again, and then hits. */
+/*
+ * After a miss the access is fetched again, and then hits. Most of its samples
+ * are of killed fetches, which are neither. Of 100 that are one or the other,
+ * 50 are misses, give or take 5, so the bounds are 5 standard deviations away.
+ */
 TEST_F(pmu, each_miss_also_offers_a_hit)
 {
-	struct accesses seen = stride_over_pages(load_loop, 0);
+	struct accesses seen = stride_over_pages(load_loop, 0, 100);
 
 	EXPECT_BETWEEN(25, figure("load_miss_share", percent(seen.misses, seen.hits + seen.misses)),
 		       75);
@@ -78,12 +84,13 @@ TEST_F(pmu, each_miss_also_offers_a_hit)
 
 TEST_F(pmu, a_retired_access_is_a_hit)
 {
-	EXPECT_BETWEEN(300, stride_over_pages(load_loop, RETIRED).hits, 300);
+	EXPECT_BETWEEN(300, stride_over_pages(load_loop, RETIRED, 0).hits, 300);
 }
 
+/* The bounds are those of each_miss_also_offers_a_hit. */
 TEST_F(pmu, a_prefetch_is_no_load)
 {
-	struct accesses seen = stride_over_pages(prefetch_loop, 0);
+	struct accesses seen = stride_over_pages(prefetch_loop, 0, 100);
 
 	EXPECT_EQ(PERF_MEM_OP_PFETCH, seen.operations);
 	EXPECT_BETWEEN(25,
@@ -96,7 +103,7 @@ TEST_F(pmu, unop_lda_and_ldah_access_nothing)
 	void (*const loops[])(void *, long, long) = { unop_loop, lda_loop, ldah_loop };
 
 	for (int i = 0; i < ARRAY_SIZE(loops); i++) {
-		struct accesses seen = stride_over_pages(loops[i], 0);
+		struct accesses seen = stride_over_pages(loops[i], 0, 0);
 
 		EXPECT_EQ(PERF_MEM_OP_NA, seen.operations);
 		EXPECT_EQ(0, seen.hits + seen.misses);
@@ -123,7 +130,7 @@ TEST_F(pmu, an_early_kill_has_no_dtb_result)
 
 	run_page_loads();
 	recorder_open(&recorder, &attr);
-	for_samples(2000, &sample, &recorder, run_page_loads) {
+	for_samples_until(2000, early > 20, &sample, &recorder, run_page_loads) {
 		if (!KILLED_EARLY(sample))
 			continue;
 		early++;
@@ -144,9 +151,8 @@ TEST_F(pmu, weight_is_pctr1_when_exact_and_0_in_palmode)
 
 		attr.sample_type = (attr.sample_type & ~PERF_SAMPLE_WEIGHT) | forms[i];
 		recorder_open(&recorder, &attr);
-		/* Few samples in PALmode have a delay, so go on until some have come. */
-		for (int seen = 0; seen < 2000 || (weighty_pal <= 5 && seen < 40000); seen++) {
-			recorder_await(&recorder, run_mixture, &sample);
+		for_samples_until(2000, weighty_exact > 50 && weighty_pal > 5, &sample, &recorder,
+				  run_mixture) {
 			if (sample.exact) {
 				ASSERT_FALSE(IN_PALMODE(sample));
 				ASSERT_EQ(sample.raw.pmpc, sample.ip);
@@ -164,7 +170,11 @@ TEST_F(pmu, weight_is_pctr1_when_exact_and_0_in_palmode)
 	}
 }
 
-/* A multiply takes 7 cycles, and here each waits for the last. */
+/*
+ * A multiply takes 7 cycles, and here each waits for the last. The two other
+ * instructions can hold up retiring for a cycle each, which leaves it 5 of 7.
+ * With 300 samples of each, 60% is 6 standard deviations below that.
+ */
 TEST_F(pmu, retire_delay_finds_the_slow_instruction)
 {
 	struct perf_event_attr attr = precise_cycles();

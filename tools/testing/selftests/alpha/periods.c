@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* When samples come: periods, jitter, frequency and throttling. */
-#include <sched.h>
 #include <sys/ioctl.h>
 
 #include "lib/harness.h"
@@ -15,15 +14,17 @@ struct intervals {
 	double shortest, longest, mean;
 };
 
-/* Between the counts in successive samples. */
+/*
+ * The differences between the counts in successive samples. Each is a period,
+ * less up to 4 that a write gains, plus up to about 100 retires in the window.
+ */
 static struct intervals intervals_of(uint64_t config)
 {
 	struct perf_event_attr attr = raw_event(config, PERIOD);
 	struct intervals seen = { .shortest = 1e18 };
 	uint64_t last = 0;
 
-	/* A pick just before a task switch gives no sample, so let no other task run. */
-	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 });
+	forbid_preemption();
 	attr.sample_type |= PERF_SAMPLE_READ;
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
@@ -49,7 +50,12 @@ TEST_F(pmu, without_randomize_the_period_is_steady)
 	EXPECT_BETWEEN(seen.shortest, seen.longest, 1.002 * PERIOD);
 }
 
-/* A skipped sample would make an interval of two periods. */
+/*
+ * Periods are uniform from 0.9375 to 1.0625, and a skipped sample would make an
+ * interval of two. All 100 miss the lowest or the highest 18% of that range once
+ * in 2 * 10^8 runs. Their mean has a standard deviation of 0.0036, and leaves its
+ * bounds, at 4.1 of those, once in 30,000 runs.
+ */
 TEST_F(pmu, randomize_stays_within_a_sixteenth_and_skips_no_sample)
 {
 	struct intervals seen = intervals_of(INSTRUCTIONS | PROFILEME | RANDOMIZE);
@@ -72,7 +78,11 @@ TEST_F(pmu, the_shortest_periods_keep_sampling_with_jitter)
 	}
 }
 
-/* The counters take a long period in parts, and these leave next to nothing for the last. */
+/*
+ * The counters take a long period in parts, and these leave next to nothing for
+ * the last. The kernel has under 2% of the fetches, and so gets 8 or more of 41
+ * samples about once in 10^6 runs.
+ */
 TEST_F(pmu, a_long_period_does_not_end_in_the_handler)
 {
 	for (long period = 1 << 19; period <= 1 << 20; period *= 2) {
@@ -81,11 +91,11 @@ TEST_F(pmu, a_long_period_does_not_end_in_the_handler)
 
 		recorder_open(&recorder, &attr);
 		enable_event(recorder.fd);
-		loop16(21 * period / 16);
+		loop16(42 * period / 16);
 		disable_event(recorder.fd);
 		while (recorder_next(&recorder, &sample))
 			in_loop += INSIDE(sample.ip, loop16);
-		EXPECT_GE(in_loop, 17);
+		EXPECT_GE(in_loop, 34);
 		recorder_close(&recorder);
 	}
 }
@@ -112,6 +122,7 @@ TEST_F(pmu, jitter_does_not_shorten_a_huge_period)
 
 TEST_F(pmu, a_new_period_takes_effect_at_once)
 {
+	forbid_preemption();
 	for (int mode = 0; mode <= PROFILEME; mode += PROFILEME) {
 		struct perf_event_attr attr = raw_event(INSTRUCTIONS | mode, 1UL << 40);
 		uint64_t period = PERIOD;
@@ -163,6 +174,7 @@ TEST_F(pmu, frequency_mode_keeps_its_rate)
 		run_for(0.03);
 		disable_event(recorder.fd);
 		samples = recorder_drain(&recorder);
+		/* 60 samples are due. The core has had 30 ticks to settle on their period. */
 		EXPECT_BETWEEN(1400, samples / 0.03, 2600);
 		recorder_close(&recorder);
 	}

@@ -36,7 +36,7 @@ TEST_F(pmu, names_all_16_instructions_of_a_loop_evenly)
 		struct perf_event_attr attr = profileme_event(code, 0);
 		int counts[16] = {};
 
-		/* 100 each, give or take 10. */
+		/* 100 each, give or take 9.7. One of the 64 fails once in 20,000 runs. */
 		count_loop16_samples(&attr, counts, 1600);
 		if (code == INSTRUCTIONS)
 			figure("loop16_profileme_pcs", distinct(counts));
@@ -102,6 +102,12 @@ TEST_F(pmu, the_unfiltered_view_shows_wrong_paths)
 
 	ksft_print_msg("killed early %.0f%%, late %.0f%%; a real ES47 gave 19%% and 48%%\n",
 		       early, late);
+	/*
+	 * counting.c derives 2.5 to 4.2 fetches for each retire, so 60% to 76% are
+	 * killed. 3000 samples have a standard deviation under 0.9%. The branch has 500
+	 * of them. Its mispredicts, half of its retires, are 12% to 20%, give or take 1.5.
+	 */
+	EXPECT_BETWEEN(56, early + late, 80);
 	EXPECT_BETWEEN(5, early, 90);
 	EXPECT_BETWEEN(5, late, 90);
 	EXPECT_BETWEEN(5, figure("random_mispredicted", percent(fates.mispredicts, fates.branches)),
@@ -114,10 +120,11 @@ TEST_F(pmu, precise_cycles_shows_only_what_was_executed)
 
 	EXPECT_BETWEEN(0, figure("killed_precise", percent(fates.early + fates.late, fates.all)),
 		       0);
-	/* Nothing predicts a coin. */
+	/* Half of the branch's 545 samples are mispredicted, give or take 2.1%. */
 	EXPECT_BETWEEN(40, percent(fates.mispredicts, fates.branches), 60);
 }
 
+/* A run mispredicts about 10 of 65,536 branches, so 545 samples hold 6 once in 10^9 runs. */
 TEST_F(pmu, sorted_data_is_hardly_mispredicted)
 {
 	struct fates fates = fates_of(profileme_event(CYCLES, 0), run_sorted_branches);
@@ -141,7 +148,10 @@ TEST_F(pmu, a_mispredicted_jump_has_retired)
 		wrong += trapped(&sample);
 		ASSERT_FALSE(sample.source.mem_dtlb & PERF_MEM_TLB_MISS);
 	}
-	/* One of the loop's eight instructions, which goes the other way half the time. */
+	/*
+	 * The jump is one of the loop's eight instructions: 300 samples, give or take
+	 * 16. Half of them are mispredicted, give or take 3%.
+	 */
 	EXPECT_BETWEEN(225, jumps, 375);
 	EXPECT_BETWEEN(35, percent(wrong, jumps), 65);
 }
@@ -154,7 +164,7 @@ TEST_F(pmu, an_unaligned_trap_lands_on_its_load_in_user_mode)
 	attr.exclude_kernel = 1;
 	attr.sample_period = 211;
 	recorder_open(&recorder, &attr);
-	for_samples(40, &sample, &recorder, run_unaligned_loads) {
+	for_samples_until(40, found >= 10, &sample, &recorder, run_unaligned_loads) {
 		if (MIS(sample) || TRAP_TYPE(sample) != 5)
 			continue;
 		found++;

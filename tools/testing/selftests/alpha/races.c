@@ -17,14 +17,18 @@ TEST_F(pmu, a_dropped_sample_rearms_the_counters)
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	int found = 0;
 
-	/* Not a filter: if the pick goes by cycles, hardly any sample mispredicts or traps. */
+	/* This drops the loop's samples, and keeps those of the system calls below. */
 	attr.exclude_user = 1;
 	attr.sample_period = 200003;
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
-	loop16(250000);
-	/* That is 20 periods, less what passes uncounted while an interrupt is late. */
-	EXPECT_GE(read_count(recorder.fd), 2 * attr.sample_period);
+	/*
+	 * This loop takes at least 5.6 million cycles, and PCTR0 gains at least one
+	 * in each. 20 periods are at most 22 interrupts, and each may be 50,000
+	 * cycles late, which pass uncounted. 4.5 million remain, or 22 periods.
+	 */
+	loop16(1400000);
+	EXPECT_GE(read_count(recorder.fd), 20 * attr.sample_period);
 	recorder_drain(&recorder);
 	for (int i = 0; i < 1000 && !found; i++) {
 		run_system_calls();
@@ -108,7 +112,12 @@ TEST_F(pmu, an_interrupt_pending_across_a_stop_gives_no_old_sample)
 		ASSERT_LT(count - last, COUNTER_RANGE / 4);
 		last = count;
 	}
-	EXPECT_BETWEEN(100, samples, last / 2500);
+	/*
+	 * The loops alone run for 480 of the longest periods. Half of those
+	 * picks may be dropped by a stop, and 100 is 9 standard deviations below
+	 * the rest. No period is shorter than 15/16 of 3001.
+	 */
+	EXPECT_BETWEEN(100, samples, last / 2800);
 }
 
 /*
@@ -149,6 +158,7 @@ static bool take_turns(uint64_t config, bool multiply)
 		}
 	}
 	recorder_close(&recorder);
+	/* Each loop runs for 380 periods or more. */
 	return own > 0;
 }
 
@@ -202,12 +212,13 @@ TEST_F(pmu, a_late_interrupt_charges_no_sample_to_the_next_task)
 		ASSERT_EQ(multiply ? child : parent, sample.tid);
 		seen[multiply]++;
 	}
+	/* Each loop is picked about 90 times, and half of the picks may be dropped. */
 	EXPECT_TRUE(seen[0] && seen[1]);
 }
 
 /*
- * Reloading leaves an interrupt pending now and then. At some period its handler
- * just misses the next pick and discards it, for the next handler to do the same.
+ * Reloading leaves a stale interrupt pending now and then. At some periods its
+ * handler discards a pick whose interrupt is already raised, and so does the next.
  */
 static void reload_at_short_period(int fd, uint64_t period, int rounds)
 {

@@ -115,7 +115,7 @@ TEST(user_code_has_all_its_registers_and_its_stack)
 
 	attr.exclude_kernel = 1;
 	record(attr);
-	for_samples(200, &sample, &recorder, run_spin) {
+	for_samples_until(200, found > 100, &sample, &recorder, run_spin) {
 		const uint64_t *regs = sample.user_regs.values;
 
 		if (!IN_BODY(sample.ip, marked_spin))
@@ -137,7 +137,7 @@ TEST_F(kernel, a_system_call_has_both_sets)
 	int found = 0;
 
 	record(cpu_clock());
-	for_samples(900, &sample, &recorder, run_syscalls) {
+	for_samples_until(900, found, &sample, &recorder, run_syscalls) {
 		const uint64_t *regs = sample.intr_regs.values;
 
 		ASSERT_TRUE(user_regs_sound(&sample));
@@ -161,7 +161,7 @@ TEST_F(pmu, an_exact_sample_has_its_pc_among_the_registers)
 	int found = 0, marked = 0;
 
 	record(profileme_event(CYCLES, 0));
-	for_samples(100, &sample, &recorder, run_spin) {
+	for_samples_until(100, found >= 50, &sample, &recorder, run_spin) {
 		if (!sample.exact || !IN_BODY(sample.ip, marked_spin) || are_withheld(&sample))
 			continue;
 		ASSERT_EQ(sample.raw.pmpc, sample.intr_regs.values[PC]);
@@ -169,7 +169,7 @@ TEST_F(pmu, an_exact_sample_has_its_pc_among_the_registers)
 		found++;
 		marked += are_marked(sample.user_regs.values, MARKED, false);
 	}
-	/* The last round's interrupts come after the loop. */
+	/* Only in the last of a run's 1024 rounds can an interrupt come after the loop. */
 	EXPECT_GT(marked, found * 9 / 10);
 }
 
@@ -179,7 +179,7 @@ TEST_F(pmu, a_kernel_instruction_that_interrupts_user_mode_has_only_its_pc)
 	int found = 0;
 
 	record(profileme_event(CYCLES, 0));
-	for_samples(300, &sample, &recorder, run_syscalls) {
+	for_samples_until(300, found, &sample, &recorder, run_syscalls) {
 		const uint64_t *regs = sample.intr_regs.values;
 
 		if (sample.mode != PERF_RECORD_MISC_KERNEL || regs[SP])
@@ -202,7 +202,7 @@ TEST_F(pmu, kernel_registers_never_pass_for_the_users)
 	attr.exclude_kernel = 1;
 	attr.sample_period = 307;
 	record(attr);
-	for_samples(300, &sample, &recorder, run_unaligned) {
+	for_samples_until(300, withheld, &sample, &recorder, run_unaligned) {
 		ASSERT_EQ(PERF_RECORD_MISC_USER, sample.mode);
 		ASSERT_EQ(sample.user_regs.abi, sample.intr_regs.abi);
 		if (are_withheld(&sample)) {
@@ -225,7 +225,7 @@ TEST_F(pmu, the_kernel_stack_pointer_is_the_interrupted_one)
 	uint64_t least_used = KERNEL_STACK;
 
 	record(profileme_event(CYCLES, 0));
-	for_samples(300, &sample, &recorder, run_syscalls) {
+	for_samples_until(300, least_used <= PT_REGS, &sample, &recorder, run_syscalls) {
 		uint64_t sp, used;
 
 		if (!sample.exact || sample.mode != PERF_RECORD_MISC_KERNEL)
@@ -257,7 +257,7 @@ TEST_F(pmu, a_kernel_thread_gives_no_user_sample)
 	fd = open_event(&attr, -1, 0, -1);
 	ASSERT_GE(fd, 0);
 	recorder_attach(&recorder, &attr, fd, RING_BYTES);
-	for_samples(600, &sample, &recorder, run_naps) {
+	for_samples_until(600, idle, &sample, &recorder, run_naps) {
 		if (sample.pid)
 			continue;
 		idle++;
@@ -273,7 +273,7 @@ TEST_F(kernel, half_saved_user_registers_are_withheld)
 	int early = 0;
 
 	record(cpu_clock());
-	for_samples(1000, &sample, &recorder, run_syscalls) {
+	for_samples_until(1000, early, &sample, &recorder, run_syscalls) {
 		ASSERT_TRUE(user_regs_sound(&sample));
 		if (sample.ip - self->ent_sys < SYSCALL_ENTRY) {
 			ASSERT_TRUE(are_withheld(&sample));
@@ -320,7 +320,8 @@ TEST_F(pmu, user_registers_depend_on_where_the_interrupt_came)
 		SKIP(return, "needs /proc/kallsyms");
 	start_timer();
 	record(profileme_event(CYCLES, 0));
-	for_samples(600, &sample, &recorder, run_syscalls) {
+	for_samples_until(600, profiled_inside && landed_inside, &sample, &recorder,
+			  run_syscalls) {
 		bool inside = sample.ip - ent_sys < SYSCALL_ENTRY;
 
 		ASSERT_TRUE(user_regs_sound(&sample));

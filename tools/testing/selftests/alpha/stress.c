@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Everything at once, with call chains throughout, for DURATION_MS of this
- * machine's time. It passes if every worker gets on and the kernel stays quiet.
+ * machine's time or until it has its samples, whichever is later. It passes if
+ * every worker makes progress and the kernel gives no warning.
  */
 #include <err.h>
 #include <pthread.h>
@@ -13,6 +14,7 @@
 
 #define TAINT_WARN_OR_DIE	(1 << 9 | 1 << 7)
 #define SMALL_RING		(16 << 10)
+#define LEAST_SAMPLES		100
 
 /* Shared by the workers' processes. */
 static struct {
@@ -218,11 +220,27 @@ static void (*const workers[])(void) = {
 	fill_the_ring, race_open_and_close,
 };
 
+/*
+ * How much work fits into a given time depends on the machine, so the test waits
+ * for the work. Each round of fill_the_ring() alone runs for some hundred periods,
+ * so 200 rounds of every worker without enough samples are a failure.
+ */
+static bool needs_more_work(void)
+{
+	long rounds = progress->samples > LEAST_SAMPLES ? 1 : 200;
+
+	for (int i = 0; i < ARRAY_SIZE(workers); i++) {
+		if (progress->rounds[i] < rounds)
+			return true;
+	}
+	return false;
+}
+
 TEST_F_TIMEOUT(pmu, everything_at_once, 7 * 24 * 3600)
 {
 	long taint = read_sysctl("tainted"), seed = setting("SEED", 1);
-	long duration_ms = setting("DURATION_MS", 60000);
-	double end = seconds_now() + duration_ms / 1e3;
+	double end = seconds_now() + setting("DURATION_MS", 60000) / 1e3;
+	pid_t ended_early = 0;
 	int status;
 
 	progress = mmap(NULL, sizeof(*progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
@@ -235,8 +253,11 @@ TEST_F_TIMEOUT(pmu, everything_at_once, 7 * 24 * 3600)
 			workers[i]();
 		_exit(0);
 	}
-	while (seconds_now() < end)
+	while ((seconds_now() < end || needs_more_work()) && !ended_early) {
 		usleep(20000);
+		ended_early = waitpid(-1, NULL, WNOHANG);
+	}
+	EXPECT_EQ(0, ended_early);
 	__atomic_store_n(&progress->stop, true, __ATOMIC_RELAXED);
 	while (wait(&status) > 0)
 		EXPECT_EQ(0, status);
@@ -245,8 +266,7 @@ TEST_F_TIMEOUT(pmu, everything_at_once, 7 * 24 * 3600)
 		       progress->lost);
 	for (int i = 0; i < ARRAY_SIZE(workers); i++)
 		EXPECT_GT(progress->rounds[i], 0);
-	/* Only a sign of life. Most events have a random filter, and keep few samples. */
-	EXPECT_GT(progress->samples, duration_ms < 200 ? duration_ms / 2 : 100);
+	EXPECT_GT(progress->samples, LEAST_SAMPLES);
 	EXPECT_EQ(taint & TAINT_WARN_OR_DIE, read_sysctl("tainted") & TAINT_WARN_OR_DIE);
 }
 

@@ -60,6 +60,12 @@ void pin_to_cpu(int cpu)
 		err(1, "cannot move to CPU %d", cpu);
 }
 
+void forbid_preemption(void)
+{
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+		err(1, "cannot change to SCHED_FIFO");
+}
+
 void become_ordinary_user(void)
 {
 	if (!geteuid() && (setgid(NOBODY) || setuid(NOBODY) || prctl(PR_SET_DUMPABLE, 1)))

@@ -18,6 +18,8 @@ long read_sysctl(const char *name);
 void write_sysctl(const char *name, long value);
 
 void pin_to_cpu(int cpu);
+/* ProfileMe drops a pick that comes just before a task switch. This lets no other task run. */
+void forbid_preemption(void);
 void become_ordinary_user(void);
 double seconds_now(void);
 

@@ -61,7 +61,16 @@ void recorder_await(struct recorder *recorder, void (*workload)(void), struct sa
 
 /* Machines differ in speed and in how perf throttles them, so tests go by samples, not by time. */
 #define for_samples(count, sample, recorder, workload)				\
-	for (int left_ = (count);						\
-	     left_ > 0 && (recorder_await(recorder, workload, sample), true); left_--)
+	for_samples_until(count, true, sample, recorder, workload)
+
+/*
+ * For a test that needs some samples of a rare kind: takes @count samples, and
+ * then more until @enough is true, up to 20 times as many. If @count samples are
+ * enough at least every other time, 20 such batches fall short once in 2^20 runs.
+ */
+#define for_samples_until(count, enough, sample, recorder, workload)		\
+	for (int taken_ = 0;							\
+	     taken_ < ((enough) ? 1 : 20) * (count) &&				\
+	     (recorder_await(recorder, workload, sample), true); taken_++)
 
 #endif /* ALPHA_SELFTEST_RECORDER_H */
