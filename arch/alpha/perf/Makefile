@@ -2,4 +2,4 @@
 
 obj-y += callchain.o regs.o site.o
 obj-y += $(addprefix unwind/, cold.o function.o prologue.o reach.o search.o skid.o step.o throw.o)
-obj-$(CONFIG_ALPHA_PROFILEME) += counters.o event.o interrupt.o period.o pmu.o profileme.o sysfs.o
+obj-$(CONFIG_ALPHA_PROFILEME) += event.o handler.o pmu.o sysfs.o
