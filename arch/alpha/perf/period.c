@@ -25,11 +25,10 @@ void __init alpha_period_init(void)
 }
 
 /* Uniform within a sixteenth of @period either way, so that samples do not beat with a loop. */
-static noinline s64 alpha_period_randomize(u64 period)
+static s64 alpha_period_randomize(u64 period, u32 random)
 {
-	u64 span = period / 8, offset;
+	u64 span = period / 8, offset = mul_u64_u32_shr(span + 1, random, 32);
 
-	offset = mul_u64_u32_shr(span + 1, prandom_u32_state(this_cpu_ptr(&alpha_period_rnd)), 32);
 	return min_t(u64, period - span / 2 + offset, S64_MAX);
 }
 
@@ -39,9 +38,9 @@ static noinline s64 alpha_period_randomize(u64 period)
  * part of each period. They vary because an interrupt tends to land at the same
  * point of a loop, and a sixteenth of a short period may be less than one turn.
  */
-static noinline u32 alpha_period_lead_in(void)
+static u32 alpha_period_lead_in(u32 random)
 {
-	return prandom_u32_state(this_cpu_ptr(&alpha_period_rnd)) % (2 * RETURN_FETCHES);
+	return random % (2 * RETURN_FETCHES);
 }
 
 /*
@@ -112,8 +111,11 @@ s64 alpha_period_left(struct perf_event *event, s64 shortest)
 	period = max(period, shortest);
 	hwc->last_period = period;
 	if (hwc->config & ALPHA_CONFIG_RANDOMIZE) {
-		hwc->event_base = alpha_period_lead_in();
-		period = min_t(u64, (u64)alpha_period_randomize(period) + hwc->event_base,
+		/* A draw is costly, so the lead-in takes its low bits and the period the high. */
+		u32 random = prandom_u32_state(this_cpu_ptr(&alpha_period_rnd));
+
+		hwc->event_base = alpha_period_lead_in(random);
+		period = min_t(u64, (u64)alpha_period_randomize(period, random) + hwc->event_base,
 			       S64_MAX);
 	}
 	/* What the last period overran comes off this one. */

@@ -56,7 +56,7 @@ mutant precise-3 $event 'attr->precise_ip > ALPHA_MAX_PRECISE' false \
 	usual interface precise_ip_3_is_refused
 mutant i-stat-unmasked $counters ' & ALPHA_I_STAT_RECORDED' '' \
 	held profileme the_raw_record_is_aligned_and_all_written
-mutant jitter-in-32-bits $period 'alpha_period_randomize(u64 period)' 'alpha_period_randomize(u32 period)' \
+mutant jitter-in-32-bits $period 'alpha_period_randomize(u64 period' 'alpha_period_randomize(u32 period' \
 	usual periods jitter_does_not_shorten_a_huge_period
 mutant jitter-too-wide $period 'span = period / 8' 'span = period / 4' \
 	usual periods randomize_stays_within_a_sixteenth_and_skips_no_sample
