@@ -14,7 +14,8 @@ SEED = os.environ.get("SEED", "1")
 
 def reading(name: str) -> str:
     """The lab's options for a reading of readings.txt, on counted time."""
-    return "--repeatable" + "".join(f" --model {setting}" for line in READINGS if line[0] in ("all", name) for setting in line[1:])
+    settings = [setting for line in READINGS if line[0] in ("all", name) for setting in line[1:]]
+    return " --model ".join(["--repeatable", *settings])
 
 
 class Guest:

@@ -28,7 +28,7 @@ def test_compare_sh_has_a_row_for_each_figure_with_the_models_near_todays():
     run("cp", *(ROOT / "tools/testing/selftests/alpha" / name for name in ("compare.sh", "figures.txt")), ".")
     Path("replay").write_text(f"#!/bin/sh\necho 'ok 1\n{''.join(figures)}'\n")
     Path("replay").chmod(0o755)
-    rows = run("./compare.sh", "replay").out.split("\n\n")[1].splitlines()[1:]
+    rows = run("./compare.sh", "replay").out.partition("Published\n")[2].partition("\n\n")[0].splitlines()
     assert len(rows) == len(figures) > 0
     for row in rows:
         here, model = map(float, row[62:78].split())

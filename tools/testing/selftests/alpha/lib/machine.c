@@ -62,7 +62,9 @@ void pin_to_cpu(int cpu)
 
 void forbid_preemption(void)
 {
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	const struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "cannot change to SCHED_FIFO");
 }
 
