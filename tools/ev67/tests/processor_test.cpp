@@ -171,6 +171,18 @@ TEST(Timing, StrayInterruptsFollowDisabling) {
     EXPECT_NEAR(strays, 250, 50);
 }
 
+TEST(Processor, StormLimitCountsCounterInterruptsSinceAnyOther) {
+    Machine m("storm-limit=3");
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->other_interrupt(kKernel);
+    m.cpu->take_interrupt(kKernel);
+    m.cpu->take_interrupt(kKernel);
+    EXPECT_THAT(m.host.complaints, ::testing::IsEmpty());
+    m.cpu->take_interrupt(kKernel);
+    EXPECT_THAT(m.host.complaints, ::testing::ElementsAre(::testing::HasSubstr("storm-limit")));
+}
+
 // The handler disables the counters, and runs through the interrupted PC.
 TEST(InterruptLog, CountsInstructionsFromEntryToReturn) {
     Machine m("interrupts=unused");
@@ -264,13 +276,13 @@ TEST(Truth, HasARowForEachPcWithPalcodeWhereTheChipHasIt) {
 
 TEST(Truth, PutsEachFateInItsColumn) {
     Truth truth;
-    const std::vector<Fetched> kinds{instruction(Fate::KilledEarly),
-                                     instruction(Fate::KilledLate),
-                                     instruction(Fate::JumpMispredicted),
-                                     trapping(Trap::DtbMiss),
-                                     trapping(Trap::Replay),
-                                     trapping(Trap::Unaligned),
-                                     trapping(Trap::DstreamFault)};
+    const std::vector<Fetched> kinds{instruction(Fate::killed_early),
+                                     instruction(Fate::killed_late),
+                                     instruction(Fate::jump_mispredicted),
+                                     trapping(Trap::dtb_miss),
+                                     trapping(Trap::replay),
+                                     trapping(Trap::unaligned),
+                                     trapping(Trap::dstream_fault)};
     for (size_t kind = 0; kind < kinds.size(); kind++) {
         for (size_t i = 0; i <= kind; i++) {
             truth.add(kinds[kind], 120);

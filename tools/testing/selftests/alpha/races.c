@@ -12,19 +12,23 @@
 static struct recorder recorder;
 static struct sample sample;
 
-TEST_F(pmu, pitfall_01_a_dropped_sample_rearms_the_counters)
+TEST_F(pmu, a_dropped_sample_rearms_the_counters)
 {
 	struct perf_event_attr attr = profileme_event(CYCLES, 0);
 	int found = 0;
 
-	/* Not a filter: if the pick goes by cycles, hardly any sample mispredicts or traps. */
+	/* This drops the loop's samples, and keeps those of the system calls below. */
 	attr.exclude_user = 1;
 	attr.sample_period = 200003;
 	recorder_open(&recorder, &attr);
 	enable_event(recorder.fd);
-	loop16(250000);
-	/* That is 20 periods, less what passes uncounted while an interrupt is late. */
-	EXPECT_GE(read_count(recorder.fd), 2 * attr.sample_period);
+	/*
+	 * This loop takes at least 5.6 million cycles, and PCTR0 gains at least one
+	 * in each. 20 periods are at most 22 interrupts, and each may be 50,000
+	 * cycles late, which pass uncounted. 4.5 million remain, or 22 periods.
+	 */
+	loop16(1400000);
+	EXPECT_GE(read_count(recorder.fd), 20 * attr.sample_period);
 	recorder_drain(&recorder);
 	for (int i = 0; i < 1000 && !found; i++) {
 		run_system_calls();
@@ -42,7 +46,7 @@ static bool timer_works(void)
 	return seconds_now() - start < 5;
 }
 
-TEST_F(pmu, pitfall_02_disabling_and_closing_leave_the_counters_safe)
+TEST_F(pmu, disabling_and_closing_leave_the_counters_safe)
 {
 	uint64_t state = 1;
 
@@ -64,7 +68,7 @@ TEST_F(pmu, pitfall_02_disabling_and_closing_leave_the_counters_safe)
 }
 
 /* Throttling stops the event from within its own interrupt, just after a window. */
-TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
+TEST_F(pmu, a_throttled_event_leaves_the_counters_safe)
 {
 	struct perf_event_attr attr = raw_event(CYCLES | PROFILEME, 101);
 
@@ -80,7 +84,7 @@ TEST_F(pmu, pitfall_02_a_throttled_event_leaves_the_counters_safe)
 }
 
 /* The work goes back and forth between two loops, with the event stopped or reloaded in between. */
-TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_stop_gives_no_old_sample)
+TEST_F(pmu, an_interrupt_pending_across_a_stop_gives_no_old_sample)
 {
 	struct perf_event_attr attr = profileme_event(INSTRUCTIONS, RETIRED);
 	uint64_t state = 1, last = 0;
@@ -108,7 +112,12 @@ TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_stop_gives_no_old_sample)
 		ASSERT_LT(count - last, COUNTER_RANGE / 4);
 		last = count;
 	}
-	EXPECT_BETWEEN(100, samples, last / 2500);
+	/*
+	 * The loops alone run for 480 of the longest periods. Half of those
+	 * picks may be dropped by a stop, and 100 is 9 standard deviations below
+	 * the rest. No period is shorter than 15/16 of 3001.
+	 */
+	EXPECT_BETWEEN(100, samples, last / 2800);
 }
 
 /*
@@ -149,10 +158,11 @@ static bool take_turns(uint64_t config, bool multiply)
 		}
 	}
 	recorder_close(&recorder);
+	/* Each loop runs for 380 periods or more. */
 	return own > 0;
 }
 
-TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_task_or_mode_switch_gives_no_old_sample)
+TEST_F(pmu, an_interrupt_pending_across_a_task_or_mode_switch_gives_no_old_sample)
 {
 	pin_to_cpu(0);
 	for (int other = 0; other <= PROFILEME; other += PROFILEME) {
@@ -168,7 +178,7 @@ TEST_F(pmu, pitfall_06_an_interrupt_pending_across_a_task_or_mode_switch_gives_n
 }
 
 /* An event of the CPU's stays on across a task switch, and so does its pending interrupt. */
-TEST_F(pmu, inferred_a_late_interrupt_charges_no_sample_to_the_next_task)
+TEST_F(pmu, a_late_interrupt_charges_no_sample_to_the_next_task)
 {
 	struct perf_event_attr attr = profileme_event(INSTRUCTIONS, RETIRED);
 	pid_t parent = getpid(), child;
@@ -202,12 +212,13 @@ TEST_F(pmu, inferred_a_late_interrupt_charges_no_sample_to_the_next_task)
 		ASSERT_EQ(multiply ? child : parent, sample.tid);
 		seen[multiply]++;
 	}
+	/* Each loop is picked about 90 times, and half of the picks may be dropped. */
 	EXPECT_TRUE(seen[0] && seen[1]);
 }
 
 /*
- * Reloading leaves an interrupt pending now and then. At some period its handler
- * just misses the next pick and discards it, for the next handler to do the same.
+ * Reloading leaves a stale interrupt pending now and then. At some periods its
+ * handler discards a pick whose interrupt is already raised, and so does the next.
  */
 static void reload_at_short_period(int fd, uint64_t period, int rounds)
 {
@@ -218,7 +229,7 @@ static void reload_at_short_period(int fd, uint64_t period, int rounds)
 	usleep(500);
 }
 
-TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
+TEST_F(pmu, a_chain_of_stale_interrupts_ends)
 {
 	write_sysctl("perf_event_max_sample_rate", 4096);
 	write_sysctl("perf_cpu_time_max_percent", 0);
@@ -234,7 +245,7 @@ TEST_F(pmu, inferred_old_interrupts_cannot_feed_each_other)
 }
 
 /* An event that is left running is throttled again before the core has unthrottled it. */
-TEST_F(pmu, an_event_that_an_old_interrupt_throttles_is_stopped)
+TEST_F(pmu, an_event_that_a_stale_interrupt_throttles_is_stopped)
 {
 	uint64_t throttles = 0;
 
