@@ -12,10 +12,10 @@
 #include "site.h"
 #include "unwind/unwind.h"
 
-/* From here to the first instruction of an entry point, through any nested interrupts. */
+/* The most frames between recover_user_frame() and the kernel's entry, with nested interrupts. */
 #define MAX_OWN_FRAMES	64
 
-/* Used with interrupts disabled, since a software event's chain could be interrupted. */
+/* Interrupts must be disabled while this is in use, or a sample could interrupt another's walk. */
 static DEFINE_PER_CPU(struct alpha_unwinder, unwinders);
 
 static bool read_kernel_code(const struct alpha_unwind_space *space, u64 address, u32 *insn)
@@ -35,7 +35,7 @@ static bool read_kernel_stack(const struct alpha_unwind_space *space, u64 addres
 	return true;
 }
 
-/* This is for the table of addresses that gp points into. */
+/* The unwinder reads the GOT to find the target of a call. */
 static bool read_kernel_data(const struct alpha_unwind_space *space, u64 address, u64 *value)
 {
 	if (!is_kernel_core_data(address))
@@ -44,7 +44,7 @@ static bool read_kernel_data(const struct alpha_unwind_space *space, u64 address
 	return true;
 }
 
-/* These two run with page faults disabled. */
+/* Both readers of user memory run with page faults disabled. */
 static bool read_user_code(const struct alpha_unwind_space *space, u64 address, u32 *insn)
 {
 	return address < TASK_SIZE && !__get_user(*insn, (u32 __user *)address);
@@ -94,7 +94,7 @@ static void frame_of_caller(struct alpha_frame *frame, struct pt_regs *regs)
 	};
 }
 
-/* Returns whether there is room for more. */
+/* Adds @returns to the chain. Returns false if the chain is full. */
 static bool store_returns(struct perf_callchain_entry_ctx *entry,
 			  const struct alpha_returns *returns)
 {
@@ -122,8 +122,11 @@ static bool first_kernel_frame(struct alpha_unwinder *unwinder, struct alpha_fra
 		return true;
 	}
 
-	if (alpha_is_stand_in(regs)) {
-		/* The kernel has returned since. Only entry.S has the user's code for a caller. */
+	if (alpha_regs_are_synthetic(regs)) {
+		/*
+		 * The kernel has returned to user mode since, so its frames are gone.
+		 * A PC in entry.S loses nothing: its caller is the user's code.
+		 */
 		site->lost_callers = !alpha_in_entry_text(regs->pc);
 		return false;
 	}
@@ -171,7 +174,8 @@ void perf_callchain_kernel(struct perf_callchain_entry_ctx *entry, struct pt_reg
 
 /*
  * An interrupt has come before entry.S had saved the user's registers. Some are
- * in task_pt_regs() and some in the interrupt's frame: the way back knows which.
+ * in task_pt_regs() and some in the interrupt's frame. Unwinding the kernel's
+ * stack from here to user mode finds each of them.
  */
 static noinline bool recover_user_frame(struct alpha_unwinder *unwinder, struct alpha_frame *frame)
 {
@@ -219,7 +223,7 @@ static void walk_user_stack(struct perf_callchain_entry_ctx *entry, struct pt_re
 	struct alpha_returns returns;
 	struct alpha_frame frame;
 
-	/* One budget covers the way back through the kernel and the user's frames. */
+	/* One budget covers both recover_user_frame() and the user's frames. */
 	alpha_unwind_begin(unwinder, &kernel_space);
 	if (!interrupted_user_frame(unwinder, &frame))
 		return;
@@ -238,7 +242,7 @@ void perf_callchain_user(struct perf_callchain_entry_ctx *entry, struct pt_regs 
 	struct alpha_sample_site *site = this_cpu_ptr(&alpha_sample_site);
 	unsigned long flags;
 
-	/* After a kernel function whose callers are lost, the user's would pass for them. */
+	/* If the kernel's callers are lost, the user's frames would look like direct callers. */
 	if (site->regs && entry->nr && site->lost_callers)
 		return;
 	/*

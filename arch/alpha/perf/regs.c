@@ -46,7 +46,7 @@ u64 perf_reg_value(struct pt_regs *regs, int idx)
 		return 0;
 	if (regs->ps & PERF_PS_CALLER_REGS)
 		return caller_reg_value(regs, idx);
-	if (alpha_is_stand_in(regs))
+	if (alpha_regs_are_synthetic(regs))
 		return idx == PERF_REG_ALPHA_PC ? regs->pc : 0;
 
 	if (idx >= PERF_REG_ALPHA_R9 && idx <= PERF_REG_ALPHA_R15)
@@ -66,7 +66,7 @@ u64 perf_reg_abi(struct task_struct *task)
 	return PERF_SAMPLE_REGS_ABI_64;
 }
 
-/* For a sample in the kernel. */
+/* The perf core calls this for a sample that was taken in the kernel. */
 void perf_get_regs_user(struct perf_regs *regs_user, struct pt_regs *regs)
 {
 	regs_user->regs = alpha_saved_user_regs();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where a sample was taken, when that is not where its interrupt came. */
+/* Reports a precise sample at the profiled PC, which differs from the interrupted PC. */
 
 #include <linux/sched.h>
 
@@ -9,19 +9,19 @@
 
 DEFINE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 
-/* In entry.S, all ways into the kernel lie between these two. */
+/* In entry.S, all entry points of the kernel lie between these two symbols. */
 bool alpha_entering_kernel(unsigned long pc)
 {
 	return pc >= (unsigned long)entry_text_start && pc < (unsigned long)ret_from_sys_call;
 }
 
-/* The ways in and the ways out. */
+/* Whether @pc is in the code of entry.S that enters or leaves the kernel. */
 bool alpha_in_entry_text(unsigned long pc)
 {
 	return pc >= (unsigned long)entry_text_start && pc < (unsigned long)__save_fpu;
 }
 
-/* Left to itself, perf would take any frame with the user's mode bit for the user's registers. */
+/* The perf core would otherwise report any pt_regs with the user mode bit as user registers. */
 static void withhold_regs(struct perf_event *event, struct perf_sample_data *data)
 {
 	const struct perf_regs none = { .abi = PERF_SAMPLE_REGS_ABI_NONE };
@@ -38,9 +38,10 @@ static void withhold_regs(struct perf_event *event, struct perf_sample_data *dat
 /*
  * perf_event_overflow() for the instruction at exactly @pc.
  *
- * perf takes the IP and the mode from a frame. That is the interrupt's own if
- * the mode is right, and never a copy, as its address is the kernel's stack
- * pointer. Registers of the other mode must not pass for this one's.
+ * The perf core takes the IP and the mode from a pt_regs. If the interrupt came
+ * in the mode of @pc, the core gets @interrupted itself: a copy would not do,
+ * because its address gives the kernel's stack pointer. Otherwise the core gets
+ * synthetic registers, so that those of the other mode are not reported.
  */
 int alpha_overflow_at(unsigned long pc, struct perf_event *event, struct perf_sample_data *data,
 		      struct pt_regs *interrupted)
@@ -51,7 +52,7 @@ int alpha_overflow_at(unsigned long pc, struct perf_event *event, struct perf_sa
 	int throttled;
 
 	if (user != user_mode(interrupted)) {
-		regs = &site->stand_in;
+		regs = &site->synthetic;
 		regs->ps = user ? PS_USER_MODE : 0;
 		if (user)
 			withhold_regs(event, data);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a sample was taken, when that is not where its interrupt came. */
+/* Reports a precise sample at the profiled PC, which differs from the interrupted PC. */
 #ifndef _ALPHA_PERF_SITE_H
 #define _ALPHA_PERF_SITE_H
 
@@ -7,28 +7,29 @@
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
 
-/* Valid while alpha_overflow_at() runs. */
+/* The precise sample that is being written. It is valid while alpha_overflow_at() runs. */
 struct alpha_sample_site {
 	struct pt_regs *regs;		/* what perf was given; NULL at other times */
 	unsigned long interrupted_pc;
-	bool lost_callers;		/* set along with a kernel call chain */
-	struct pt_regs stand_in;	/* zero, but for pc and ps */
+	bool lost_callers;		/* the kernel call chain has only the PC */
+	struct pt_regs synthetic;	/* zero, but for pc and ps */
 };
 
 DECLARE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 
-/* In entry.S. */
+/* These are defined in entry.S. */
 extern const char entry_text_start[] asm("entInt");
 asmlinkage void ret_from_sys_call(void);
 
-static inline bool alpha_is_stand_in(const struct pt_regs *regs)
+static inline bool alpha_regs_are_synthetic(const struct pt_regs *regs)
 {
-	return regs == this_cpu_ptr(&alpha_sample_site.stand_in);
+	return regs == this_cpu_ptr(&alpha_sample_site.synthetic);
 }
 
 /*
  * The current task's user registers, or NULL until entry.S has saved them all.
- * No PC can tell that: the interrupt may be nested in one that came in between.
+ * The interrupted PC cannot show this, because the interrupt may be nested in
+ * another that came while they were being saved.
  */
 static inline struct pt_regs *alpha_saved_user_regs(void)
 {

@@ -28,10 +28,10 @@ enum { FUNC_ADDQ = 0x20, FUNC_SUBQ = 0x29, FUNC_BIS = 0x20 };
 #define INSN_NOP	0x47ff041fu
 #define INSN_FNOP	0x5fff041fu
 
-/* What work costs, where reading and judging an instruction costs 1. */
+/* Costs against ALPHA_UNWIND_BUDGET. Reading and decoding an instruction costs 1. */
 #define COST_MOVE_SP	1
 #define COST_FORK	2
-#define COST_FORGET	4
+#define COST_CLEAR	4
 #define COST_STEP	6
 #define COST_FAULT	12
 
@@ -59,7 +59,7 @@ static inline __u64 branch_target(__u64 pc, __u32 insn)
 
 static inline enum flow insn_flow(__u32 insn)
 {
-	/* Unassigned, or for PALcode only. */
+	/* These opcodes are unassigned, or for PALcode only. */
 	const __u64 reserved = 0xea0000fe;
 	unsigned int op = insn_op(insn);
 
@@ -76,7 +76,7 @@ static inline enum flow insn_flow(__u32 insn)
 	return reserved >> op & 1 ? FLOW_END : FLOW_NEXT;
 }
 
-/* For ordinary functions, the division routines and _mcount. */
+/* Ordinary functions return through ra, the division routines through t9, _mcount through at. */
 static inline bool is_link_register(unsigned int reg)
 {
 	return reg == REG_RA || reg == REG_T9 || reg == REG_AT;
@@ -135,7 +135,7 @@ static inline bool insn_allocates(__u32 insn)
 	return insn_is(insn, OP_LDA, REG_SP, REG_SP) && insn_disp(insn) < 0;
 }
 
-/* After a call, these mean that it was not to return, and that the next function has begun. */
+/* If one of these follows a call, that call does not return and the next function has begun. */
 static inline bool insn_is_prologue(__u32 insn)
 {
 	const __u32 subq_sp_sp = 0x43c0153e, literal = 0xff << 13;
@@ -171,16 +171,16 @@ static inline bool read_word(struct alpha_unwinder *unwinder,
 	return done;
 }
 
-static inline void forget_branches(struct alpha_unwinder *unwinder)
+static inline void clear_visited(struct alpha_unwinder *unwinder)
 {
-	charge(unwinder, COST_FORGET);
-	__builtin_memset(unwinder->seen, 0, sizeof(unwinder->seen));
+	charge(unwinder, COST_CLEAR);
+	__builtin_memset(unwinder->visited, 0, sizeof(unwinder->visited));
 }
 
-/* Two branches that share a bit can only cost a path. */
+/* If two branches hash to one bit, a path is skipped. That cannot cause a wrong result. */
 static inline bool first_visit(struct alpha_unwinder *unwinder, __u64 branch)
 {
-	__u64 *word = &unwinder->seen[branch / 256 % ALPHA_UNWIND_SEEN_WORDS];
+	__u64 *word = &unwinder->visited[branch / 256 % ALPHA_UNWIND_NR_VISITED];
 	__u64 before = *word;
 
 	*word |= 1ULL << (branch / 4 % 64);

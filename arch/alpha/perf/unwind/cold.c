@@ -5,7 +5,7 @@
  * The linker puts such parts together, ahead of the functions. They have no
  * prologue and often no return. But the frame holds a return address, the call
  * before that address names a function, and that function branches to the part.
- * The stack only suggests the function: the branch is the proof.
+ * A stack slot may be stale, so the function counts only if that branch is found.
  */
 
 #include "rule.h"
@@ -26,8 +26,8 @@ static bool branches_to_part(struct alpha_unwinder *unwinder, __u64 entry, __u64
 		enum flow flow = insn_flow(scan.insn);
 
 		if ((flow == FLOW_GOTO || flow == FLOW_BRANCH) && !scan.tail_call &&
-		    alpha_function_holds(unwinder, branch_target(scan.pc, scan.insn), pc,
-					 PART_LIMIT))
+		    alpha_function_contains(unwinder, branch_target(scan.pc, scan.insn), pc,
+					    PART_LIMIT))
 			return true;
 	}
 	return false;
@@ -55,7 +55,8 @@ bool alpha_rule_for_cold_part(struct alpha_unwinder *unwinder, const struct alph
 	for (i = 0; i < NR_SLOTS && !call; i++)
 		call = call_in_slot(unwinder, base + i * SLOT_STRIDE, &insn);
 	/* After alloca(), the frame begins at fp. */
-	if (!call && knows(frame, ALPHA_UNWIND_FP) && frame->regs[ALPHA_UNWIND_FP] - base < 1 << 20)
+	if (!call && has_reg(frame, ALPHA_UNWIND_FP) &&
+	    frame->regs[ALPHA_UNWIND_FP] - base < 1 << 20)
 		call = call_in_slot(unwinder, frame->regs[ALPHA_UNWIND_FP], &insn);
 	if (!call)
 		return false;

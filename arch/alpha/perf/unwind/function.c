@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where a call leads and where a function ends, told without symbols. */
+/* Finds the target of a call and the end of a function, without symbols. */
 
 #include "rule.h"
 
-/* How far the scheduler is taken to move the loads of pv and gp from their call. */
+/* How many instructions the compiler may put between a call and its loads of pv and gp. */
 #define CALL_SPREAD	16
 
 /* Sets *@gp if the code at @pc, which begins a function or follows a call, computes it. */
@@ -54,7 +54,7 @@ __u64 alpha_call_target(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn, _
 }
 
 /* Whether @insn at @pc is a call that the compiler expects no return from. */
-bool alpha_call_is_final(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn)
+bool alpha_call_is_noreturn(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn)
 {
 	__u32 next;
 
@@ -102,14 +102,14 @@ static void note_flow(struct alpha_unwinder *unwinder, struct alpha_scan *scan, 
 	    target > scan->last_target)
 		scan->last_target = target;
 	scan->popped = false;
-	if (flow == FLOW_CALL ? alpha_call_is_final(unwinder, scan->pc, scan->insn) :
+	if (flow == FLOW_CALL ? alpha_call_is_noreturn(unwinder, scan->pc, scan->insn) :
 				flow != FLOW_BRANCH)
 		scan->gap = scan->pc + 4;
 }
 
 /*
  * Moves on to the function's next instruction in memory; false if there is none, or at the limit.
- * A function ends where control does not run on and no earlier branch leads any further.
+ * A function ends where control does not fall through and no earlier branch leads any further.
  */
 bool alpha_scan_next(struct alpha_unwinder *unwinder, struct alpha_scan *scan)
 {
@@ -141,8 +141,8 @@ bool alpha_scan_next(struct alpha_unwinder *unwinder, struct alpha_scan *scan)
 }
 
 /* Whether @pc is among the first @limit instructions of the function or part at @start. */
-bool alpha_function_holds(struct alpha_unwinder *unwinder, __u64 start, __u64 pc,
-			  unsigned int limit)
+bool alpha_function_contains(struct alpha_unwinder *unwinder, __u64 start, __u64 pc,
+			     unsigned int limit)
 {
 	struct alpha_scan scan;
 
@@ -156,7 +156,7 @@ bool alpha_function_holds(struct alpha_unwinder *unwinder, __u64 start, __u64 pc
 	return false;
 }
 
-/* A tail call goes through pv. So may a switch, after adding gp to an offset. */
+/* A tail call jumps through pv. A switch may do so too, but it first adds gp to an offset. */
 bool alpha_jump_is_tail_call(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn)
 {
 	__u32 before;

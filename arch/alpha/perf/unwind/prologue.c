@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Describes a function that has no return in sight by the prologue before it.
+ * Derives a rule from the preceding prologue, when search.c finds no return.
  *
  * That prologue is another function's if this one has none. So it counts only
  * if the function must have one and does not end in between, or if control gets
@@ -14,7 +14,7 @@
 #define REACH_LIMIT	512
 #define BLOCK_SIZE	256
 
-/* How far the scheduler is taken to move the parts of a probing loop. */
+/* How many instructions the compiler may put between the parts of a stack probing loop. */
 #define PROBE_SPREAD	24
 #define INSN_PROBE_LOOP	0xf6fffffcu	/* bne t9,.-12 */
 
@@ -65,15 +65,15 @@ static __s64 frame_size(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn)
 	return insn_allocates(insn) ? -insn_disp(insn) : alpha_large_frame_size(unwinder, pc, insn);
 }
 
-static struct alpha_plain_block *block_at(struct alpha_unwinder *unwinder, __u64 pc)
+static struct alpha_scanned_block *block_at(struct alpha_unwinder *unwinder, __u64 pc)
 {
 	return &unwinder->blocks[(pc / BLOCK_SIZE + unwinder->space->id) % ALPHA_UNWIND_NR_BLOCKS];
 }
 
-/* Whether the block at @pc is known to hold no landmark. Its first instruction is the witness. */
-static bool is_plain_block(struct alpha_unwinder *unwinder, __u64 pc)
+/* Whether the block at @pc was scanned in vain before, and its first instruction is unchanged. */
+static bool block_has_no_prologue(struct alpha_unwinder *unwinder, __u64 pc)
 {
-	const struct alpha_plain_block *block = block_at(unwinder, pc);
+	const struct alpha_scanned_block *block = block_at(unwinder, pc);
 	__u32 insn;
 
 	return block->pc == pc && block->space == unwinder->space->id &&
@@ -81,20 +81,20 @@ static bool is_plain_block(struct alpha_unwinder *unwinder, __u64 pc)
 }
 
 /*
- * Moves *@pc back to the nearest landmark, an instruction that begins a function
- * or allocates a frame, or else to @floor, where *@insn is 0.
+ * Moves *@pc back to the nearest instruction that begins a function or
+ * allocates a frame, or else to @floor, where *@insn is 0.
  *
  * An interpreter's loop is longer than one chain's budget. So the blocks that
  * were passed are remembered, and the next search gets further.
  */
-bool alpha_find_landmark(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor, __u32 *insn)
+bool alpha_find_prologue(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor, __u32 *insn)
 {
 	__u64 at = *pc;
 
 	while (at > floor) {
 		if (*pc - at > SCAN_LIMIT * 4)
 			return false;
-		if (at % BLOCK_SIZE == 0 && is_plain_block(unwinder, at - BLOCK_SIZE)) {
+		if (at % BLOCK_SIZE == 0 && block_has_no_prologue(unwinder, at - BLOCK_SIZE)) {
 			at -= BLOCK_SIZE;
 			continue;
 		}
@@ -107,7 +107,7 @@ bool alpha_find_landmark(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor
 			return true;
 		}
 		if (at % BLOCK_SIZE == 0 && *pc - at >= BLOCK_SIZE) {
-			struct alpha_plain_block block = { at, unwinder->space->id, *insn };
+			struct alpha_scanned_block block = { at, unwinder->space->id, *insn };
 
 			*block_at(unwinder, at) = block;
 		}
@@ -120,7 +120,7 @@ bool alpha_find_landmark(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor
 struct prologue {
 	__s64 size;
 	__s32 ra_offset, fp_offset;	/* -1 while the register itself has the value */
-	bool saves_ra, sets_fp;		/* the first also if it has yet to happen */
+	bool saves_ra, sets_fp;		/* saves_ra is set even if the save is yet to run */
 };
 
 /* Reads what follows the allocation at @start, for a function that is about to run @pc. */
@@ -159,11 +159,11 @@ static void prologue_rule(const struct prologue *prologue, __u64 start, struct a
 	unsigned int base = prologue->sets_fp ? ALPHA_UNWIND_FP : ALPHA_UNWIND_SP;
 
 	frameless_rule(rule, start);
-	rule->regs[ALPHA_UNWIND_SP] = PLACE_SUM(base, prologue->size);
+	rule->regs[ALPHA_UNWIND_SP] = LOC_SUM(base, prologue->size);
 	if (prologue->ra_offset >= 0)
-		rule->pc = PLACE_SLOT(base, prologue->ra_offset);
+		rule->pc = LOC_SLOT(base, prologue->ra_offset);
 	if (prologue->fp_offset >= 0)
-		rule->regs[ALPHA_UNWIND_FP] = PLACE_SLOT(base, prologue->fp_offset);
+		rule->regs[ALPHA_UNWIND_FP] = LOC_SLOT(base, prologue->fp_offset);
 }
 
 /* The rule for the body of the function at @entry, if that has a frame. */
@@ -201,29 +201,29 @@ static bool ends_before(struct alpha_unwinder *unwinder, __u64 start, __u64 pc)
 }
 
 /*
- * The rule for the instruction at @pc, given the @clues of a failed search.
+ * The rule for the instruction at @pc, given the @traits of a failed search.
  * @entry is where the function may begin, or 0.
  */
 bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 entry,
-			      unsigned int clues, struct alpha_rule *rule)
+			      unsigned int traits, struct alpha_rule *rule)
 {
 	unsigned int allocations = 0;
 	struct prologue prologue;
 	__u64 at = pc;
 	__u32 insn;
 
-	if (clues & CLUE_OUTERMOST)
+	if (traits & TRAIT_OUTERMOST)
 		return false;
-	if (clues || entry > pc || !entry || !alpha_code_reaches(unwinder, entry, pc, REACH_LIMIT))
+	if (traits || entry > pc || !entry || !alpha_code_reaches(unwinder, entry, pc, REACH_LIMIT))
 		entry = 0;
 
 	frameless_rule(rule, pc);
 	for (;;) {
-		if (!alpha_find_landmark(unwinder, &at, entry, &insn))
+		if (!alpha_find_prologue(unwinder, &at, entry, &insn))
 			return false;
 		if (!insn || insn_begins_function(insn)) {
-			/* A leaf. Its frame, if any, is in the rule by now. */
-			if ((clues & CLUE_CALLS) || allocations > 1)
+			/* This is a leaf. Its frame, if any, is in the rule by now. */
+			if ((traits & TRAIT_CALLS) || allocations > 1)
 				return false;
 			break;
 		}
@@ -242,7 +242,7 @@ bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 e
 			break;
 		allocations++;
 	}
-	if (clues)
+	if (traits)
 		return !ends_before(unwinder, at, pc);
 	return entry || alpha_code_reaches(unwinder, at, pc, REACH_LIMIT);
 }

@@ -3,21 +3,21 @@
 
 #include "rule.h"
 
-#define NR_WAITING	32
+#define QUEUE_SIZE	32
 
-/* Is added to an address in the queue while the way there has not set reach->must_write. */
+/* This bit is set in a queued address if the path to it has not written reach->must_write. */
 #define UNWRITTEN	1
 
-/* First in, first out, so that the nearest code goes first. */
+/* The search is breadth-first, so that the nearest code is read first. */
 struct queue {
 	unsigned int head, tail;
-	__u64 waiting[NR_WAITING];
+	__u64 waiting[QUEUE_SIZE];
 };
 
-static void wait_at(struct queue *queue, __u64 pc)
+static void enqueue(struct queue *queue, __u64 pc)
 {
-	if (queue->tail - queue->head < NR_WAITING)
-		queue->waiting[queue->tail++ % NR_WAITING] = pc;
+	if (queue->tail - queue->head < QUEUE_SIZE)
+		queue->waiting[queue->tail++ % QUEUE_SIZE] = pc;
 }
 
 static void note_jump(struct alpha_unwinder *unwinder, struct alpha_reach *reach,
@@ -31,7 +31,7 @@ static void note_jump(struct alpha_unwinder *unwinder, struct alpha_reach *reach
 		reach->returns = true;
 		target = reach->gp ? alpha_call_target(unwinder, pc, insn, reach->gp) : 0;
 		if (target && first_visit(unwinder, pc))
-			wait_at(queue, target);
+			enqueue(queue, target);
 	} else if (!reach->switch_jump) {
 		reach->switch_jump = pc;
 	}
@@ -63,13 +63,13 @@ static void follow_block(struct alpha_unwinder *unwinder, struct alpha_reach *re
 			note_jump(unwinder, reach, queue, pc, insn);
 		if ((flow == FLOW_BRANCH || flow == FLOW_GOTO) && first_visit(unwinder, pc)) {
 			if (flow == FLOW_BRANCH)
-				wait_at(queue, pc + 4 + unwritten);
-			wait_at(queue, branch_target(pc, insn) + unwritten);
+				enqueue(queue, pc + 4 + unwritten);
+			enqueue(queue, branch_target(pc, insn) + unwritten);
 		}
 		if (flow != FLOW_CALL)
 			return;
 		called |= insn_ra(insn) == REG_RA;
-		if ((called && reach->stops_at_calls) || alpha_call_is_final(unwinder, pc, insn))
+		if ((called && reach->stops_at_calls) || alpha_call_is_noreturn(unwinder, pc, insn))
 			return;
 	}
 }
@@ -81,10 +81,10 @@ void alpha_explore(struct alpha_unwinder *unwinder, __u64 from, struct alpha_rea
 
 	queue.head = 0;
 	queue.tail = 0;
-	forget_branches(unwinder);
-	wait_at(&queue, from + (reach->must_write ? UNWRITTEN : 0));
+	clear_visited(unwinder);
+	enqueue(&queue, from + (reach->must_write ? UNWRITTEN : 0));
 	while (queue.head != queue.tail && !(reach->found & 1))
-		follow_block(unwinder, reach, &queue, queue.waiting[queue.head++ % NR_WAITING]);
+		follow_block(unwinder, reach, &queue, queue.waiting[queue.head++ % QUEUE_SIZE]);
 }
 
 /* Whether control can pass from @from to @to, stepping over calls, as @limit instructions show. */

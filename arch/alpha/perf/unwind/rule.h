@@ -1,69 +1,69 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ways to find a rule. */
+/* What the unwinder's files share in order to find the rule for an instruction. */
 #ifndef _ALPHA_PERF_UNWIND_RULE_H
 #define _ALPHA_PERF_UNWIND_RULE_H
 
 #include "code.h"
 
 /* What the search for a return has learnt about the function. */
-#define CLUE_CALLS	1u	/* it calls others, so it has saved ra */
-#define CLUE_SWITCHES	2u	/* it jumps through a table, so it sets up gp */
-#define CLUE_OUTERMOST	4u	/* it halts if its call returns, as _start does */
-#define CLUE_THROWS	8u	/* it is overwriting its frame, to enter an exception's handler */
+#define TRAIT_CALLS	1u	/* it calls others, so it has saved ra */
+#define TRAIT_SWITCHES	2u	/* it jumps through a table, so it sets up gp */
+#define TRAIT_OUTERMOST	4u	/* it halts if its call returns, as _start does */
+#define TRAIT_THROWS	8u	/* it is overwriting its frame, to enter an exception's handler */
 
-static inline bool knows(const struct alpha_frame *frame, unsigned int reg)
+static inline bool has_reg(const struct alpha_frame *frame, unsigned int reg)
 {
 	return frame->known >> reg & 1;
 }
 
-/* Most of a frame's slots hold small numbers or point into the stack, and are not worth a fault. */
+/* Most stack slots hold small numbers or stack addresses. Reading those as code risks a fault. */
 static inline bool may_be_code(__u64 value, __u64 slot)
 {
 	return value % 4 == 0 && value >= 1 << 15 && value - slot >= 1 << 14;
 }
 
-/* Going by the call, not by what follows it, is right even if that is the next function. */
+/* A caller is described by its call, because the next instruction may be another function's. */
 static inline __u64 current_insn(const struct alpha_frame *frame)
 {
 	return frame->in_call ? frame->pc - 4 : frame->pc;
 }
 
-static inline struct alpha_place make_place(enum alpha_place_kind kind, unsigned int base,
-					    __s64 offset)
+static inline struct alpha_loc make_loc(enum alpha_loc_kind kind, unsigned int base,
+					__s64 offset)
 {
-	struct alpha_place place = { (__s32)offset, (__u16)base, (__u16)kind };
+	struct alpha_loc loc = { (__s32)offset, (__u16)base, (__u16)kind };
 
-	if (offset != place.offset)
-		place.kind = ALPHA_PLACE_UNKNOWN;
-	return place;
+	if (offset != loc.offset)
+		loc.kind = ALPHA_LOC_UNKNOWN;
+	return loc;
 }
 
-#define PLACE_UNKNOWN		make_place(ALPHA_PLACE_UNKNOWN, 0, 0)
-#define PLACE_SUM(base, offset)	make_place(ALPHA_PLACE_SUM, base, offset)
-#define PLACE_SLOT(base, offset) make_place(ALPHA_PLACE_SLOT, base, offset)
+#define LOC_UNKNOWN		make_loc(ALPHA_LOC_UNKNOWN, 0, 0)
+#define LOC_SUM(base, offset)	make_loc(ALPHA_LOC_SUM, base, offset)
+#define LOC_SLOT(base, offset)	make_loc(ALPHA_LOC_SLOT, base, offset)
 
 /* The rule of a function that has done nothing yet. */
-static inline void frameless_rule(struct alpha_rule *rule, __u64 witness)
+static inline void frameless_rule(struct alpha_rule *rule, __u64 source_pc)
 {
-	rule->pc = PLACE_SUM(ALPHA_UNWIND_RA, 0);
-	rule->regs[ALPHA_UNWIND_SP] = PLACE_SUM(ALPHA_UNWIND_SP, 0);
-	rule->regs[ALPHA_UNWIND_FP] = PLACE_SUM(ALPHA_UNWIND_FP, 0);
-	rule->regs[ALPHA_UNWIND_RA] = PLACE_UNKNOWN;
-	rule->regs[ALPHA_UNWIND_T9] = PLACE_UNKNOWN;
-	rule->witness = witness;
+	rule->pc = LOC_SUM(ALPHA_UNWIND_RA, 0);
+	rule->regs[ALPHA_UNWIND_SP] = LOC_SUM(ALPHA_UNWIND_SP, 0);
+	rule->regs[ALPHA_UNWIND_FP] = LOC_SUM(ALPHA_UNWIND_FP, 0);
+	rule->regs[ALPHA_UNWIND_RA] = LOC_UNKNOWN;
+	rule->regs[ALPHA_UNWIND_T9] = LOC_UNKNOWN;
+	rule->source_pc = source_pc;
 	rule->kind = ALPHA_RULE_RETURN;
 }
 
 /* search.c */
 bool alpha_rule_from_return(struct alpha_unwinder *unwinder, __u64 pc, struct alpha_rule *rule,
-			    unsigned int *clues);
+			    unsigned int *traits);
 
 /* prologue.c */
 __s64 alpha_large_frame_size(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
-bool alpha_find_landmark(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor, __u32 *insn);
+bool alpha_find_prologue(struct alpha_unwinder *unwinder, __u64 *pc, __u64 floor, __u32 *insn);
 bool alpha_rule_from_entry(struct alpha_unwinder *unwinder, __u64 entry, struct alpha_rule *rule);
 bool alpha_rule_from_prologue(struct alpha_unwinder *unwinder, __u64 pc, __u64 entry,
-			      unsigned int clues, struct alpha_rule *rule);
+			      unsigned int traits, struct alpha_rule *rule);
 
 /* cold.c */
 bool alpha_rule_for_cold_part(struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
@@ -79,22 +79,22 @@ bool alpha_find_thrower_return(struct alpha_unwinder *unwinder, const struct alp
 /* A pass over a function's instructions in the order of their addresses. */
 struct alpha_scan {
 	__u64 start, pc;
-	__u64 last_target;	/* the highest that a branch has had so far */
-	__u64 gap;		/* where control has just ceased to run on, or 0 */
+	__u64 last_target;	/* the highest branch target so far */
+	__u64 gap;		/* the last address that nothing falls through to, or 0 */
 	__u32 insn;
 	unsigned int limit;
-	bool tail_call;		/* insn is one */
+	bool tail_call;		/* insn is a tail call */
 	bool switches;		/* there has been a jump through a table */
-	bool popped;		/* the frame has been given up since the last branch */
+	bool popped;		/* the frame has been popped since the last branch */
 };
 
 void alpha_scan_begin(struct alpha_scan *scan, __u64 start, unsigned int limit);
 bool alpha_scan_next(struct alpha_unwinder *unwinder, struct alpha_scan *scan);
-bool alpha_function_holds(struct alpha_unwinder *unwinder, __u64 start, __u64 pc,
-			  unsigned int limit);
+bool alpha_function_contains(struct alpha_unwinder *unwinder, __u64 start, __u64 pc,
+			     unsigned int limit);
 bool alpha_gp_set_at(struct alpha_unwinder *unwinder, __u64 pc, __u64 *gp);
 __u64 alpha_call_target(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn, __u64 gp);
-bool alpha_call_is_final(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
+bool alpha_call_is_noreturn(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
 bool alpha_jump_is_tail_call(struct alpha_unwinder *unwinder, __u64 pc, __u32 insn);
 
 /* reach.c */
@@ -109,7 +109,7 @@ struct alpha_reach {
 	unsigned int must_write;		/* a register to set on the way, or 0 */
 	/* The results. */
 	unsigned int found;			/* bit n: goals[n] can be reached */
-	bool returns;				/* so can a return or a tail call */
+	bool returns;				/* a return or a tail call can be reached */
 	__u64 switch_jump;			/* the nearest jump through a table, or 0 */
 };
 

@@ -9,7 +9,7 @@
 
 #include "rule.h"
 
-/* An interrupt comes within the 80 instructions that are in flight, but not by one path. */
+/* The skid is at most the 80 instructions in flight, but several paths must be searched. */
 #define SKID_LIMIT	256
 #define SKID_DEPTH	ALPHA_REACH_NR_GOALS
 
@@ -20,7 +20,7 @@
 #define CALLEE_LIMIT	1024
 #define WRAPPER_LIMIT	192
 
-/* In bytes. An address that is further from the frame's is not read, as a fault is costly. */
+/* A call more bytes than this from the frame's PC is not read, because a fault is costly. */
 #define NEARBY		(128 << 10)
 
 struct skid {
@@ -37,10 +37,10 @@ static bool switch_leads_to(struct alpha_unwinder *unwinder, const struct alpha_
 	__u64 start = reach->switch_jump, other = current_insn(frame);
 	__u32 insn;
 
-	if (!start || !alpha_find_landmark(unwinder, &start, 0, &insn) || other <= start ||
-	    !alpha_find_landmark(unwinder, &other, 0, &insn) || other != start)
+	if (!start || !alpha_find_prologue(unwinder, &start, 0, &insn) || other <= start ||
+	    !alpha_find_prologue(unwinder, &other, 0, &insn) || other != start)
 		return false;
-	/* A leaf that follows the function has no landmark of its own, but another caller. */
+	/* A leaf that follows the function has no prologue, so the callers must be compared too. */
 	there.pc = reach->switch_jump;
 	there.in_call = false;
 	return alpha_unwind_step(unwinder, &here) && alpha_unwind_step(unwinder, &there) &&
@@ -61,9 +61,9 @@ static struct alpha_reach after_return(struct skid *skid, __u64 next, __u64 goal
 	return reach;
 }
 
-static bool holds_sample(struct skid *skid, __u64 entry)
+static bool contains_sample(struct skid *skid, __u64 entry)
 {
-	return entry && alpha_function_holds(skid->unwinder, entry, skid->pc, CALLEE_LIMIT);
+	return entry && alpha_function_contains(skid->unwinder, entry, skid->pc, CALLEE_LIMIT);
 }
 
 /*
@@ -76,7 +76,7 @@ static bool leads_to_sample(struct skid *skid, __u64 entry, __u64 *inner)
 	bool found = false;
 
 	*inner = 0;
-	if (holds_sample(skid, entry))
+	if (contains_sample(skid, entry))
 		return true;
 	alpha_scan_begin(&scan, entry, WRAPPER_LIMIT);
 	while (alpha_scan_next(skid->unwinder, &scan)) {
@@ -84,8 +84,8 @@ static bool leads_to_sample(struct skid *skid, __u64 entry, __u64 *inner)
 
 		if (!scan.tail_call && insn_flow(scan.insn) != FLOW_CALL)
 			continue;
-		if (!holds_sample(skid, alpha_call_target(skid->unwinder, scan.pc, scan.insn,
-							  skid->gp)))
+		if (!contains_sample(skid, alpha_call_target(skid->unwinder, scan.pc, scan.insn,
+							     skid->gp)))
 			continue;
 		if (next && !after_return(skid, next, 0, 0).returns)
 			continue;
@@ -97,11 +97,11 @@ static bool leads_to_sample(struct skid *skid, __u64 entry, __u64 *inner)
 	return found;
 }
 
-enum verdict { NOT_RECENT, OTHER_CALLEE, SAMPLED_CALLEE };
+enum call_match { NOT_RECENT, OTHER_CALLEE, SAMPLED_CALLEE };
 
-/* Judges @insn at @call as the last call that @frame has completed. */
-static enum verdict try_call(struct skid *skid, const struct alpha_frame *frame, __u64 call,
-			     __u32 insn)
+/* Whether @insn at @call can be the last call that @frame has completed, and whom it called. */
+static enum call_match try_call(struct skid *skid, const struct alpha_frame *frame, __u64 call,
+				__u32 insn)
 {
 	struct alpha_returns *returns = skid->returns;
 	unsigned int link = insn_ra(insn);
@@ -113,9 +113,9 @@ static enum verdict try_call(struct skid *skid, const struct alpha_frame *frame,
 	if (insn_flow(insn) != FLOW_CALL || (link != REG_RA && link != REG_T9))
 		return NOT_RECENT;
 	/* If the link register holds anything else, the code since the call has put it there. */
-	linked = knows(frame, index) && frame->regs[index] == call + 4;
+	linked = has_reg(frame, index) && frame->regs[index] == call + 4;
 	reach = after_return(skid, call + 4, current_insn(frame),
-			     linked || !knows(frame, index) ? 0 : link);
+			     linked || !has_reg(frame, index) ? 0 : link);
 	if (!(reach.found & 1) && !(linked && switch_leads_to(skid->unwinder, &reach, frame)))
 		return NOT_RECENT;
 	entry = alpha_call_target(skid->unwinder, call, insn, skid->gp);
@@ -129,18 +129,19 @@ static enum verdict try_call(struct skid *skid, const struct alpha_frame *frame,
 }
 
 /* A link register keeps its return address until the function uses it again. */
-static enum verdict try_link(struct skid *skid, const struct alpha_frame *frame, unsigned int reg)
+static enum call_match try_link(struct skid *skid, const struct alpha_frame *frame,
+				unsigned int reg)
 {
 	__u64 call = frame->regs[reg] - 4;
 	__u32 insn;
 
-	if (!knows(frame, reg) || call % 4 || (call - frame->pc + NEARBY) >= 2 * NEARBY ||
+	if (!has_reg(frame, reg) || call % 4 || (call - frame->pc + NEARBY) >= 2 * NEARBY ||
 	    !read_insn(skid->unwinder, call, &insn))
 		return NOT_RECENT;
 	return try_call(skid, frame, call, insn);
 }
 
-/* Without a register to tell, only one of the calls nearby may lead to the sampled function. */
+/* If no link register names the call, exactly one nearby call must lead to the sample. */
 static bool try_nearby_calls(struct skid *skid, const struct alpha_frame *frame)
 {
 	unsigned int matches = 0;
@@ -175,7 +176,7 @@ static bool has_just_begun(struct skid *skid, const struct alpha_frame *callee,
 /* Which of the @depth @frames the sampled function has returned to, or -1. */
 static int find_return(struct skid *skid, const struct alpha_frame *frames, int depth)
 {
-	enum verdict by_ra = try_link(skid, frames, ALPHA_UNWIND_RA);
+	enum call_match by_ra = try_link(skid, frames, ALPHA_UNWIND_RA);
 	int i;
 
 	if (by_ra == SAMPLED_CALLEE || try_link(skid, frames, ALPHA_UNWIND_T9) == SAMPLED_CALLEE)
@@ -231,7 +232,7 @@ bool alpha_unwind_back_to(struct alpha_unwinder *unwinder, struct alpha_frame *f
 	if (found < 0 && (reach.returns || reach.switch_jump) &&
 	    !alpha_has_dropped_frames(unwinder, pc))
 		found = find_return(&skid, frames, depth);
-	/* A search that was cut short has not seen what might contradict it. */
+	/* A search that ran out of budget may have missed a second match, so it is not trusted. */
 	if (found < 0 || !unwinder->budget) {
 		returns->count = 0;
 		return false;

@@ -36,16 +36,16 @@ static bool rule_from_signal(struct alpha_unwinder *unwinder, __u64 pc, struct a
 	static const __u8 numbers[ALPHA_UNWIND_NR_KEPT] = { REG_SP, REG_FP, REG_RA, REG_T9 };
 	int context = -1, i;
 
-	/* At any of its three instructions, or in the system call. */
+	/* @pc may be at any of the trampoline's three instructions, or just after them. */
 	for (i = 0; i < 4 && context < 0; i++)
 		context = sigcontext_offset(unwinder, pc - 4 * i);
 	if (context < 0)
 		return false;
 
-	rule->pc = PLACE_SLOT(ALPHA_UNWIND_SP, context + SIGCONTEXT_PC);
+	rule->pc = LOC_SLOT(ALPHA_UNWIND_SP, context + SIGCONTEXT_PC);
 	for (i = 0; i < ALPHA_UNWIND_NR_KEPT; i++)
-		rule->regs[i] = PLACE_SLOT(ALPHA_UNWIND_SP, context + SIGCONTEXT_REG(numbers[i]));
-	rule->witness = pc;
+		rule->regs[i] = LOC_SLOT(ALPHA_UNWIND_SP, context + SIGCONTEXT_REG(numbers[i]));
+	rule->source_pc = pc;
 	rule->kind = ALPHA_RULE_SIGNAL;
 	return true;
 }
@@ -56,7 +56,7 @@ static __u64 likely_entry(struct alpha_unwinder *unwinder, const struct alpha_fr
 	__u64 call = frame->regs[ALPHA_UNWIND_RA] - 4;
 	__u32 insn;
 
-	if (!knows(frame, ALPHA_UNWIND_RA) || call % 4 || !read_insn(unwinder, call, &insn))
+	if (!has_reg(frame, ALPHA_UNWIND_RA) || call % 4 || !read_insn(unwinder, call, &insn))
 		return 0;
 	if (insn_op(insn) == OP_BSR)
 		return branch_target(call, insn);
@@ -66,7 +66,7 @@ static __u64 likely_entry(struct alpha_unwinder *unwinder, const struct alpha_fr
 static bool find_rule(struct alpha_unwinder *unwinder, const struct alpha_frame *frame, __u64 pc,
 		      struct alpha_rule *rule)
 {
-	unsigned int clues;
+	unsigned int traits;
 	bool returns;
 
 	rule->may_end_function = false;
@@ -75,11 +75,11 @@ static bool find_rule(struct alpha_unwinder *unwinder, const struct alpha_frame 
 	if (!frame->in_call && alpha_has_dropped_frames(unwinder, pc))
 		return false;
 	unwinder->missed_code = false;
-	returns = alpha_rule_from_return(unwinder, pc, rule, &clues);
-	if (returns && !(clues & CLUE_CALLS))
+	returns = alpha_rule_from_return(unwinder, pc, rule, &traits);
+	if (returns && !(traits & TRAIT_CALLS))
 		return true;
-	if (clues & CLUE_THROWS) {
-		returns = alpha_rule_from_prologue(unwinder, pc, 0, clues, rule);
+	if (traits & TRAIT_THROWS) {
+		returns = alpha_rule_from_prologue(unwinder, pc, 0, traits, rule);
 		rule->kind = ALPHA_RULE_THROW;
 		return returns;
 	}
@@ -88,22 +88,22 @@ static bool find_rule(struct alpha_unwinder *unwinder, const struct alpha_frame 
 	rule->may_end_function = true;
 	if (alpha_rule_for_cold_part(unwinder, frame, pc, rule))
 		return true;
-	rule->may_end_function = !returns && !(clues & CLUE_SWITCHES);
+	rule->may_end_function = !returns && !(traits & TRAIT_SWITCHES);
 	if (returns)
 		return unwinder->budget;
-	return alpha_rule_from_prologue(unwinder, pc, clues ? 0 : likely_entry(unwinder, frame),
-					clues, rule);
+	return alpha_rule_from_prologue(unwinder, pc, traits ? 0 : likely_entry(unwinder, frame),
+					traits, rule);
 }
 
-/* Code can be replaced at any time, so a rule holds only while two instructions of it do. */
-static bool still_holds(struct alpha_unwinder *unwinder, const struct alpha_cached_rule *cached,
-			__u64 pc, __u32 insn)
+/* Code can be replaced at any time, so the instructions at @pc and source_pc are compared. */
+static bool cache_hit(struct alpha_unwinder *unwinder, const struct alpha_cached_rule *cached,
+		      __u64 pc, __u32 insn)
 {
-	__u32 witness;
+	__u32 source_pc;
 
 	return cached->pc == pc && cached->space == unwinder->space->id && cached->insn == insn &&
-	       read_insn(unwinder, cached->rule.witness, &witness) &&
-	       witness == cached->witness_insn;
+	       read_insn(unwinder, cached->rule.source_pc, &source_pc) &&
+	       source_pc == cached->source_insn;
 }
 
 /* The rule for @insn at @pc, which may be of kind ALPHA_RULE_NONE. */
@@ -113,37 +113,37 @@ static const struct alpha_rule *rule_for(struct alpha_unwinder *unwinder,
 	unsigned int index = (pc >> 2 ^ pc >> 8 ^ unwinder->space->id) % ALPHA_UNWIND_NR_SETS;
 	struct alpha_cached_rule *cached, *set = unwinder->cache[frame->in_call][index];
 	struct alpha_rule *rule;
-	bool lasting = true;
+	bool cacheable = true;
 
 	for (cached = set; cached < set + ALPHA_UNWIND_NR_WAYS; cached++) {
-		if (still_holds(unwinder, cached, pc, insn))
+		if (cache_hit(unwinder, cached, pc, insn))
 			return &cached->rule;
 	}
 
-	/* The victim is as good as random, so two calls of one chain do not take turns for long. */
+	/* The victim is pseudo-random, so two calls of a chain do not keep evicting each other. */
 	cached = &set[++unwinder->misses * 0x9e3779b1u / 65536 % ALPHA_UNWIND_NR_WAYS];
 	rule = &cached->rule;
 	if (!find_rule(unwinder, frame, pc, rule)) {
 		rule->kind = ALPHA_RULE_NONE;
-		rule->witness = pc - 4;
-		lasting = !unwinder->missed_code && unwinder->budget;
+		rule->source_pc = pc - 4;
+		cacheable = !unwinder->missed_code && unwinder->budget;
 	}
-	lasting = lasting && read_insn(unwinder, rule->witness, &cached->witness_insn);
-	cached->pc = lasting ? pc : 1;
+	cacheable = cacheable && read_insn(unwinder, rule->source_pc, &cached->source_insn);
+	cached->pc = cacheable ? pc : 1;
 	cached->space = unwinder->space->id;
 	cached->insn = insn;
 	return rule;
 }
 
 static bool evaluate(struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
-		     struct alpha_place place, __u64 *value)
+		     struct alpha_loc loc, __u64 *value)
 {
-	__u64 sum = frame->regs[place.base] + place.offset;
+	__u64 sum = frame->regs[loc.base] + loc.offset;
 
-	if (place.kind < ALPHA_PLACE_SUM || !knows(frame, place.base))
+	if (loc.kind < ALPHA_LOC_SUM || !has_reg(frame, loc.base))
 		return false;
 	*value = sum;
-	if (place.kind == ALPHA_PLACE_SUM)
+	if (loc.kind == ALPHA_LOC_SUM)
 		return true;
 	/* What lies below the stack pointer is left over from earlier calls. */
 	return sum >= frame->regs[ALPHA_UNWIND_SP] &&
@@ -151,20 +151,20 @@ static bool evaluate(struct alpha_unwinder *unwinder, const struct alpha_frame *
 }
 
 /* The stack only shrinks, and by at least the slot that held the return address. */
-static bool stack_is_sound(const struct alpha_rule *rule, const struct alpha_frame *frame,
-			   const struct alpha_frame *next)
+static bool next_sp_is_valid(const struct alpha_rule *rule, const struct alpha_frame *frame,
+			     const struct alpha_frame *next)
 {
 	__u64 sp = frame->regs[ALPHA_UNWIND_SP], next_sp = next->regs[ALPHA_UNWIND_SP];
 
-	if (!knows(next, ALPHA_UNWIND_SP) || next_sp % 8)
+	if (!has_reg(next, ALPHA_UNWIND_SP) || next_sp % 8)
 		return false;
-	/* If fp is where the frame begins, it can be no other frame's. */
-	if (frame->doubts_fp && rule->regs[ALPHA_UNWIND_SP].base == ALPHA_UNWIND_FP &&
+	/* An unreliable fp is used only if it equals sp: it cannot then be an outer frame's. */
+	if (frame->fp_unreliable && rule->regs[ALPHA_UNWIND_SP].base == ALPHA_UNWIND_FP &&
 	    frame->regs[ALPHA_UNWIND_FP] != sp)
 		return false;
 	if (rule->kind == ALPHA_RULE_SIGNAL)
 		return true;
-	return rule->pc.kind == ALPHA_PLACE_SLOT ? next_sp > sp : next_sp >= sp;
+	return rule->pc.kind == ALPHA_LOC_SLOT ? next_sp > sp : next_sp >= sp;
 }
 
 /* A return address follows a call, unless the kernel has made it up. */
@@ -190,13 +190,14 @@ static bool apply(struct alpha_unwinder *unwinder, const struct alpha_rule *rule
 		return false;
 	for (i = 0; i < ALPHA_UNWIND_NR_KEPT; i++)
 		next.known |= evaluate(unwinder, frame, rule->regs[i], &next.regs[i]) << i;
-	if (!stack_is_sound(rule, frame, &next))
+	if (!next_sp_is_valid(rule, frame, &next))
 		return false;
 	if ((rule->kind == ALPHA_RULE_RETURN || rule->kind == ALPHA_RULE_THROW) &&
 	    !check_return(unwinder, &next))
 		return false;
-	next.doubts_fp = rule->kind == ALPHA_RULE_THROW ||
-			 (frame->doubts_fp && rule->regs[ALPHA_UNWIND_FP].kind != ALPHA_PLACE_SLOT);
+	next.fp_unreliable = rule->kind == ALPHA_RULE_THROW ||
+			     (frame->fp_unreliable &&
+			      rule->regs[ALPHA_UNWIND_FP].kind != ALPHA_LOC_SLOT);
 	*frame = next;
 	return true;
 }
@@ -207,7 +208,7 @@ bool alpha_unwind_step(struct alpha_unwinder *unwinder, struct alpha_frame *fram
 	struct alpha_rule rule;
 	__u32 insn;
 
-	if (pc % 4 || !knows(frame, ALPHA_UNWIND_SP))
+	if (pc % 4 || !has_reg(frame, ALPHA_UNWIND_SP))
 		return false;
 	charge(unwinder, COST_STEP);
 	if (read_insn(unwinder, pc, &insn)) {

@@ -16,7 +16,7 @@
 #define MAX_ENTRY_SIZE	64
 #define GP_LIMIT	128
 
-/* From there on, ra holds the handler's address and the frame is gone. */
+/* Whether @pc follows insn_drops_frames(). The frame is then gone, and ra holds the handler. */
 bool alpha_has_dropped_frames(struct alpha_unwinder *unwinder, __u64 pc)
 {
 	__u32 insn;
@@ -63,7 +63,7 @@ static bool follows_call_of(struct alpha_unwinder *unwinder, __u64 next, __u64 a
 bool alpha_find_thrower_return(struct alpha_unwinder *unwinder, const struct alpha_frame *frame,
 			       struct alpha_rule *rule)
 {
-	struct alpha_place size = rule->regs[ALPHA_UNWIND_SP];
+	struct alpha_loc size = rule->regs[ALPHA_UNWIND_SP];
 	__u64 sp = frame->regs[ALPHA_UNWIND_SP], found = 0, value;
 	int offset;
 
@@ -73,12 +73,12 @@ bool alpha_find_thrower_return(struct alpha_unwinder *unwinder, const struct alp
 		if (!read_word(unwinder, unwinder->space->read_stack, sp + offset, &value))
 			return false;
 		if (!may_be_code(value, sp) || value == found ||
-		    !follows_call_of(unwinder, value, rule->witness))
+		    !follows_call_of(unwinder, value, rule->source_pc))
 			continue;
 		if (found)
 			return false;
 		found = value;
-		rule->pc = PLACE_SLOT(ALPHA_UNWIND_SP, offset);
+		rule->pc = LOC_SLOT(ALPHA_UNWIND_SP, offset);
 	}
 	return found && unwinder->budget;
 }

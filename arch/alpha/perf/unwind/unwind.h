@@ -7,7 +7,7 @@
  * it to a return, and note where the return address and the stack pointer
  * come from (search.c). A function that never returns is described by its
  * prologue instead (prologue.c), and a part that was split from a function by
- * that function's (cold.c). The result is a rule, which step.c keeps, applies
+ * that function's (cold.c). The result is a rule, which step.c caches, applies
  * and checks. skid.c finds the frame to start from when the interrupt is late,
  * and throw.c the caller of a function that is leaving by an exception.
  *
@@ -21,7 +21,7 @@
 
 /*
  * The work allowed for one chain, which runs with interrupts disabled. The unit
- * is reading and judging one instruction; code.h has the price of other work.
+ * is reading and decoding one instruction; code.h has the cost of other work.
  */
 #define ALPHA_UNWIND_BUDGET	3072
 
@@ -36,7 +36,7 @@ enum alpha_unwind_reg {
 	ALPHA_UNWIND_NR_REGS,
 };
 
-/* Those before this one can outlive a return. */
+/* A rule recovers the caller's values of the registers before this one. */
 #define ALPHA_UNWIND_NR_KEPT	ALPHA_UNWIND_AT
 
 struct alpha_frame {
@@ -46,7 +46,7 @@ struct alpha_frame {
 	__u64 gp;		/* $29, or 0 */
 	unsigned int known;	/* bit n: regs[n] is valid */
 	bool in_call;		/* pc follows a call that has yet to return */
-	bool doubts_fp;		/* an exception may have replaced it with an outer frame's */
+	bool fp_unreliable;		/* an exception may have set fp to an outer frame's */
 };
 
 /* An address space. Nothing in it is trusted; the readers are given aligned addresses only. */
@@ -65,17 +65,17 @@ struct alpha_returns {
 	__u64 addresses[2];
 };
 
-/* The rest of these types are the unwinder's own. */
+/* The remaining types are private to the unwinder. */
 
-enum alpha_place_kind {
-	ALPHA_PLACE_UNKNOWN,
-	ALPHA_PLACE_CONSTANT,	/* offset */
-	ALPHA_PLACE_SUM,	/* regs[base] + offset */
-	ALPHA_PLACE_SLOT,	/* what the stack holds at that sum */
+enum alpha_loc_kind {
+	ALPHA_LOC_UNKNOWN,
+	ALPHA_LOC_CONSTANT,	/* offset */
+	ALPHA_LOC_SUM,	/* regs[base] + offset */
+	ALPHA_LOC_SLOT,	/* what the stack holds at that sum */
 };
 
-/* A value, in terms of a frame's registers. */
-struct alpha_place {
+/* The location of a value, in terms of a frame's registers. */
+struct alpha_loc {
 	__s32 offset;
 	__u16 base;
 	__u16 kind;
@@ -91,31 +91,31 @@ enum alpha_rule_kind {
 
 /* How to get from a frame to the next. */
 struct alpha_rule {
-	struct alpha_place pc;
-	struct alpha_place regs[ALPHA_UNWIND_NR_KEPT];
-	__u64 witness;		/* the instruction that says most about the frame */
+	struct alpha_loc pc;
+	struct alpha_loc regs[ALPHA_UNWIND_NR_KEPT];
+	__u64 source_pc;	/* the instruction that the rule mainly depends on */
 	enum alpha_rule_kind kind;
 	bool may_end_function;	/* for a call: what follows it may be another function */
 };
 
 struct alpha_cached_rule {
 	__u64 pc, space;
-	__u32 insn, witness_insn;
+	__u32 insn, source_insn;
 	struct alpha_rule rule;
 };
 
 /* An aligned block of code in which no function or frame begins. */
-struct alpha_plain_block {
+struct alpha_scanned_block {
 	__u64 pc, space;
 	__u32 insn;
 };
 
-/* One way through a function, as far as it has been followed. */
+/* One path through a function, as far as it has been followed. */
 struct alpha_path {
-	__u64 pc, witness;
-	struct alpha_place regs[ALPHA_UNWIND_NR_REGS];
+	__u64 pc, source_pc;
+	struct alpha_loc regs[ALPHA_UNWIND_NR_REGS];
 	struct {
-		struct alpha_place slot, value;
+		struct alpha_loc slot, value;
 	} saved[ALPHA_UNWIND_NR_REGS];
 	unsigned int flags;
 };
@@ -123,20 +123,20 @@ struct alpha_path {
 #define ALPHA_UNWIND_NR_SETS	128
 #define ALPHA_UNWIND_NR_WAYS	4
 #define ALPHA_UNWIND_NR_PATHS	32
-#define ALPHA_UNWIND_SEEN_WORDS	64
+#define ALPHA_UNWIND_NR_VISITED	64
 #define ALPHA_UNWIND_NR_BLOCKS	512
 
-/* Too large for a kernel stack. Starts out zeroed, and serves one chain at a time. */
+/* This is too large for a kernel stack. It starts out zeroed, and serves one chain at a time. */
 struct alpha_unwinder {
 	const struct alpha_unwind_space *space;
 	unsigned int budget;
-	bool missed_code;	/* for want of a page or of budget, so a failure may not last */
-	__u64 seen[ALPHA_UNWIND_SEEN_WORDS];
+	bool missed_code;	/* a page or budget was lacking, so do not cache a failure */
+	__u64 visited[ALPHA_UNWIND_NR_VISITED];
 	struct alpha_path paths[ALPHA_UNWIND_NR_PATHS];
-	/* By in_call: the many interrupted instructions must not evict the few calls. */
+	/* The first index is in_call, so that the many sampled PCs do not evict the few calls. */
 	struct alpha_cached_rule cache[2][ALPHA_UNWIND_NR_SETS][ALPHA_UNWIND_NR_WAYS];
 	unsigned int misses;
-	struct alpha_plain_block blocks[ALPHA_UNWIND_NR_BLOCKS];
+	struct alpha_scanned_block blocks[ALPHA_UNWIND_NR_BLOCKS];
 };
 
 /* Starts a chain in @space. */
@@ -152,9 +152,9 @@ bool alpha_unwind_step(struct alpha_unwinder *unwinder, struct alpha_frame *fram
 __u64 alpha_unwind_address(struct alpha_unwinder *unwinder, const struct alpha_frame *frame);
 
 /*
- * For an instruction at @pc that ran shortly before @frame was interrupted: its
- * callers are @returns, and then those of @frame as this leaves it. False if
- * they cannot be told.
+ * Finds the callers of the instruction at @pc, which ran shortly before @frame
+ * was interrupted. They are @returns, followed by the callers of the updated
+ * @frame. Returns false if they cannot be determined.
  */
 bool alpha_unwind_back_to(struct alpha_unwinder *unwinder, struct alpha_frame *frame, __u64 pc,
 			  struct alpha_returns *returns);

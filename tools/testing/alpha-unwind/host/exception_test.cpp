@@ -38,7 +38,7 @@ TEST_F(Exception, LandingPadAfterTheEpilogue) {
 }
 
 // A function with another frame precedes the cold part at 7. That ends in a call, and another
-// function's cold part follows, which branches home to an epilogue at 11.
+// function's cold part follows, which branches to its epilogue at 11.
 class ColdPart : public Exception {
 protected:
     void lay_out(uint32_t last_call) {
@@ -65,7 +65,7 @@ TEST_F(ColdPart, BorrowsNoFrameIfItsFunctionWasCalledThroughAPointer) {
     EXPECT_EQ(caller_at(7), std::nullopt);
 }
 
-TEST_F(ColdPart, ItsLastCallStandsForItself) {
+TEST_F(ColdPart, ItsLastCallIsReportedByItsOwnAddress) {
     lay_out(jsr());
     put(at(100), {ret()});
     pc_ = at(100);
@@ -95,7 +95,7 @@ TEST_F(Resume, RefusesTwoCallsOfItself) {
     EXPECT_EQ(caller_at(3), std::nullopt);
 }
 
-TEST_F(Resume, TheHandlersFpDoesNotPassForTheCallers) {
+TEST_F(Resume, DoesNotUseTheHandlersFpForTheCaller) {
     put(kCaller, {kReloadGp, mov(fp, sp), ldq(ra, 0, sp), lda(sp, 16, sp), ret()});
     stack_[kTop - 16] = kCaller;
     pc_ = at(3);
@@ -104,7 +104,7 @@ TEST_F(Resume, TheHandlersFpDoesNotPassForTheCallers) {
     EXPECT_THAT(callers(), ElementsAre(kCaller, kStale));
 }
 
-TEST_F(Resume, TheHandlerIsNoCaller) {
+TEST_F(Resume, DoesNotReportTheHandlerAsItsCaller) {
     regs_[t9] = kTop;
     EXPECT_EQ(caller_at(6), std::nullopt);
     EXPECT_EQ(caller_at(7), std::nullopt);

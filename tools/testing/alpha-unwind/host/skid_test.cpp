@@ -69,7 +69,7 @@ TEST_F(Skid, TwoCallsThatMayHaveBeenTheLastNeedRa) {
     EXPECT_EQ(callers_of(9, 7), std::nullopt);
 }
 
-TEST_F(Skid, CallThroughTheTableOfAddressesButNotThroughAPointer) {
+TEST_F(Skid, CallThroughTheGotButNotThroughAPointer) {
     const Code rest = Code{jsr(), kReloadGp, lda(gp, 0x1000, gp)} + epilogue_ + Code{kNop, ret()};
     stack_[at(4) + 0x1000 + 8] = at(9);
     start(Code{ldq(pv, 8, gp)} + rest, at(4));

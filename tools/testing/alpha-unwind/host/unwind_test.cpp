@@ -53,7 +53,7 @@ TEST_F(Unwind, TailCallThroughPv) {
         {lda(sp, -16, sp), stq(ra, 0, sp), jsr(), ldq(ra, 0, sp), lda(sp, 16, sp), jmp(pv), ret()});
 }
 
-TEST_F(Unwind, SwitchThroughPvIsNoTailCall) {
+TEST_F(Unwind, SwitchThroughPvIsNotTakenForATailCall) {
     regs_[gp] = at(6);
     expect_caller_throughout({kNop, lda(sp, -16, sp), stq(ra, 0, sp), jsr(), addq(gp, zero, pv),
                               jmp(pv), ldq(ra, 0, sp), lda(sp, 16, sp), ret()});
@@ -89,7 +89,7 @@ TEST_F(Unwind, EndlessLeafDoesNotBorrowThePrologueBeforeIt) {
     EXPECT_THAT(callers(), ElementsAre(kCaller));
 }
 
-TEST_F(Unwind, LeafDividing) {
+TEST_F(Unwind, LeafThatCallsADivisionRoutine) {
     put(kText, {jsr(t9), ret(), lda(sp, -64, sp), kNop, lda(sp, 64, sp), ret(t9)});
     pc_ = at(3);
     regs_[sp] -= 64;
@@ -127,7 +127,7 @@ TEST_F(Unwind, SignalHandlersOfBothKinds) {
     }
 }
 
-TEST_F(Unwind, FunctionWhosePageIsNotInYet) {
+TEST_F(Unwind, FunctionWhosePageIsNotMappedYet) {
     EXPECT_THAT(callers(), IsEmpty());
     regs_[pv] = kText;
     EXPECT_THAT(callers(), ElementsAre(kCaller));
@@ -150,7 +150,7 @@ TEST_F(Unwind, FramePointerBelowTheStackEndsTheChain) {
     }
 }
 
-TEST_F(Unwind, SecondChainUsesWhatTheFirstFound) {
+TEST_F(Unwind, SecondChainUsesTheCachedRule) {
     put(kText, Code(500, kNop) + Code{ret()});
     EXPECT_THAT(callers(), ElementsAre(kCaller));
     EXPECT_GT(unwinder_.code_reads(), 500U);
