@@ -77,7 +77,7 @@ class Binary:
             section.address + 4 * i: insn
             for section in self.sections
             if section.flags & SHF_EXECINSTR
-            for i, insn in enumerate(memoryview(self.contents(section)[: section.size & ~3]).cast("I"))
+            for i, insn in enumerate(memoryview(self.contents(section)[:section.size & ~3]).cast("I"))
         }
         loads = {LDAH << 10 | GP << 5 | base for base in (PV, RA, GP)}
         self.gp_loads = sorted(address for address, insn in self.code.items() if insn >> 16 in loads)
@@ -95,11 +95,11 @@ class Binary:
         self.starts = sorted({self.entry, *edges, *self.names, *self.unwind_table()})
 
     def contents(self, section: Section) -> bytes:
-        return self.image[section.offset : section.offset + section.size]
+        return self.image[section.offset:section.offset + section.size]
 
     def string(self, section: int, offset: int) -> str:
         start = self.sections[section].offset + offset
-        return self.image[start : self.image.index(0, start)].decode()
+        return self.image[start:self.image.index(0, start)].decode()
 
     def read_symbols(self, kind: int) -> list[Symbol]:
         return [
@@ -189,7 +189,7 @@ class Binary:
         for section in self.sections:
             if section.flags & SHF_ALLOC and section.type != SHT_NOBITS and not section.flags & SHF_EXECINSTR:
                 if section.type not in (SHT_RELA, SHT_DYNSYM):
-                    yield from starts.intersection(memoryview(self.contents(section)[: section.size & ~7]).cast("Q"))
+                    yield from starts.intersection(memoryview(self.contents(section)[:section.size & ~7]).cast("Q"))
         # The two halves of such a sum may be far apart, so any two of one function are paired.
         for start, end in zip(self.starts, self.starts[1:]):
             insns = [self.code[address] for address in range(start, end, 4)] if start in self.code else []

@@ -39,6 +39,19 @@ class Frame(NamedTuple):
         return f"{name}+{self.address - start:#x}"
 
 
+class Grades(collections.Counter[tuple[str, str]]):
+    """The number of chains for each grade and reason."""
+
+    def percent(self, grade: str) -> float:
+        return 100 * sum(count for (each, _), count in self.items() if each == grade) / self.total()
+
+    def __str__(self) -> str:
+        shares = "".join(f", {self.percent(grade):.2f}% {grade}" for grade in ("complete", "cut", "wrong"))
+        # Wrong chains are listed before cut ones, and the commonest first.
+        faults = sorted(((grade, count, why) for (grade, why), count in self.items() if why), reverse=True)
+        return f"{self.total()} samples{shares}" + "".join(f"\n{count:6} {grade}: {why}" for grade, count, why in faults[:20])
+
+
 class Grader:
     def __init__(self, vmlinux: pathlib.Path, folders: list[pathlib.Path]) -> None:
         self.kernel = Binary(vmlinux)
@@ -130,10 +143,10 @@ class Grader:
             return 0 <= frame.address - frame.binary.entry < START_SIZE
         return frame.binary.entry in frame.binary.function(frame.address)
 
-    def grade(self, chain: list[Frame]) -> tuple[str, str]:
+    def grade_chain(self, chain: list[Frame]) -> tuple[str, str]:
         """The grade, and the frames that decide it."""
         kernel = [frame for frame in chain if frame.address >= KERNEL_START]
-        user = chain[len(kernel) :]
+        user = chain[len(kernel):]
         for part in (kernel, user):
             for callee, caller in zip(part, part[1:]):
                 if not self.is_right(callee, caller):
@@ -144,27 +157,18 @@ class Grader:
             return "cut", f"after {len(chain)} frames, at {chain[-1]}"
         return "complete", ""
 
+    def grade(self, chains: Iterable[list[Frame]]) -> Grades:
+        return Grades(map(self.grade_chain, chains))
 
-def main() -> None:
+
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vmlinux", type=pathlib.Path, required=True)
     parser.add_argument("--files", type=pathlib.Path, action="append", required=True, help="a folder of binaries")
     parser.add_argument("chains", type=pathlib.Path, nargs="+", help='output of "perf script -F ip,dso,dsoff"')
     arguments = parser.parse_args()
-
     grader = Grader(arguments.vmlinux, arguments.files)
     for path in arguments.chains:
-        results = collections.Counter(map(grader.grade, grader.read_chains(path.read_text())))
-        if not results:
+        if not (chains := grader.read_chains(path.read_text())):
             sys.exit(f"{path} has no call chains")
-        counts = collections.Counter(name for name, _ in results.elements())
-        shares = (f"{100 * counts[name] / counts.total():.2f}% {name}" for name in ("complete", "cut", "wrong"))
-        print(f"{path.stem}: {counts.total()} samples,", ", ".join(shares))
-        for kind in ("wrong", "cut"):
-            faults = [(why, count) for (name, why), count in results.most_common() if name == kind]
-            for why, count in faults[:10]:
-                print(f"{path.stem}: {count:6} {kind}: {why}")
-
-
-if __name__ == "__main__":
-    main()
+        print(f"{path.stem}: {grader.grade(chains)}")

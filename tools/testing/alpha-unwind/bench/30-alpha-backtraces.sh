@@ -5,31 +5,38 @@
 . "$(dirname "$0")/../../../../scripts/lib/common.sh"
 # shellcheck source=tools/testing/support/show.sh
 . "$ROOT/tools/testing/support/show.sh"
-# shellcheck source=tools/testing/alpha-unwind/call-tree.sh
-. "$ROOT/tools/testing/alpha-unwind/call-tree.sh"
 # shellcheck source=tools/testing/support/programs.sh
 . "$ROOT/tools/testing/support/programs.sh"
 
+need perf alpha-call-tree alpha-qemu alpha-kernel alpha-root
 make_scratch
 cd "$SCRATCH" || exit
-copy_call_tree
+cp "$ALPHA_CALL_TREE/hostile-code" .
+tools=$ROOT/tools/testing/alpha-unwind
+
+# in_guest SCRIPT [LAB_OPTION...]
+in_guest() { "$ROOT/scripts/lab" alpha --repeatable --cpus 1 "${@:2}" -- sh -c "$(<"$tools/guest-setup.sh"); $1"; }
 
 heading "Call chains of real programs on the emulated Alpha, with three seeds of the model"
 for program in "${REAL_PROGRAMS[@]}"; do
 	stage_program "$program"
 	for seed in 1 2 3; do
 		# The seed does not move the timer's samples, so the period does.
-		in_guest ev67 "
+		in_guest "
 			perf record -q -g -e cpu-clock -c $((100003 + 1000 * seed)) -o $program-cpu-clock-$seed.data ${WORKLOAD[*]}
 			perf record -q -g -e cycles:p -c 100003 -o $program-cycles:p-$seed.data ${WORKLOAD[*]}" \
 			--model "seed=$seed" >/dev/null
 	done
-	grade_chains "$program"-*.data | grep ' samples, '
+	for file in "$program"-*.data; do
+		"$PERF" --buildid-dir "$PWD/symbols" script -i "$file" -F ip,dso,dsoff >"${file%.data}.chains"
+	done
+	"$PYTHON" -B "$tools/grade.py" --vmlinux "$ALPHA_KERNEL" --files . --files "$ALPHA_ROOT/lib" "$program"-*.chains |
+		grep ' samples, '
 done
 
 heading "What call chains cost, in the emulated Alpha's instructions"
 # shellcheck disable=SC2016 # for the guest's shell
-in_guest ev67 '
+in_guest '
 	for option in "" -g; do
 		perf record -q $option -e cpu-clock -o cost.data time -o "seconds$option" -f %e ./lua work.lua 4
 	done
