@@ -41,10 +41,10 @@ def read_chains(recording: str) -> list[list[Frame]]:
 def assert_chains_meet_target(recording: str, event: str) -> None:
     """The event's target is met, and at most 0.2% of the chains is wrong.
 
-    The bounds are tightest for 1,000 samples. In Documentation/measurements.md, at worst 0.6% of chains is
-    cut with cpu-clock and 5.7% with cycles:p. To fail takes 31 where 6 are expected, or 101 where 57 are:
-    each has a Poisson chance under 1e-7. None of the 29,000 chains there was wrong, so the rate is under
-    1e-4. Even at that rate, three wrong chains in 1,000 have a chance of 1.5e-4, and five in 2,000 of 2e-6.
+    Each recording has about 1,900 samples or more. The least margins are these:
+    - With cpu-clock, up to 0.75% of chains is cut. For 1,900 samples, 3% is 11 deviations from that.
+    - With cycles:p, 7.8% of denormals' 4,600 chains is cut. 10% is 5.6 deviations from that.
+    - None of 75,000 chains was wrong, so the rate is under 4e-5. Four in 1,900 then have a chance of 1e-6.
     """
     grades = grader().grade(read_chains(recording))
     print(grades)

@@ -12,7 +12,7 @@ static __attribute__((noipa)) void multiply(double tiny)
 
 int main(void)
 {
-	for (int i = 0; i < 40000; i++)
+	for (int i = 0; i < 80000; i++)
 		multiply(DBL_MIN / 1024);
 	return product == 0;
 }
