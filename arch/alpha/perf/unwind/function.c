@@ -109,7 +109,7 @@ static void note_flow(struct alpha_unwinder *unwinder, struct alpha_scan *scan, 
 
 /*
  * Moves on to the function's next instruction in memory; false if there is none, or at the limit.
- * A function ends where control does not fall through and no earlier branch leads any further.
+ * A function ends where control cannot continue and no earlier branch leads any further.
  */
 bool alpha_scan_next(struct alpha_unwinder *unwinder, struct alpha_scan *scan)
 {

@@ -80,7 +80,7 @@ bool alpha_find_thrower_return(struct alpha_unwinder *unwinder, const struct alp
 struct alpha_scan {
 	__u64 start, pc;
 	__u64 last_target;	/* the highest branch target so far */
-	__u64 gap;		/* the last address that nothing falls through to, or 0 */
+	__u64 gap;		/* the address after a jump or noreturn call, or 0 */
 	__u32 insn;
 	unsigned int limit;
 	bool tail_call;		/* insn is a tail call */
