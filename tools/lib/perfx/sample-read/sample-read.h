@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Periods from the counter values in samples (PERF_SAMPLE_READ), where one event
- * id may stand for many threads. See Documentation/sample-read.md.
+ * Computes periods from the counter values in samples (PERF_SAMPLE_READ), where
+ * one event id may stand for many threads. See Documentation/sample-read.md.
  *
- * Functions that return int give 0 or a negative errno; perfx_read_error() then
- * has the cause. Records are in this machine's byte order.
+ * Failures are reported as perfx/base/error.h says. Any function that returns
+ * int or a new object can fail for lack of memory; other errors are stated with
+ * the function. Records are in this machine's byte order.
  */
 #ifndef PERFX_SAMPLE_READ_H
 #define PERFX_SAMPLE_READ_H
@@ -13,15 +14,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "perfx/base/error.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Why the calling thread's last call failed. */
-const char *perfx_read_error(void);
-
-/* What matters here of a perf_event_attr. */
-struct perfx_read_event {
+/* The fields of a perf_event_attr that this library uses. */
+struct perfx_sample_read_event {
 	__u64 sample_type;
 	__u64 read_format;
 	bool sample_id_all;
@@ -31,8 +31,8 @@ struct perfx_read_event {
 	bool portable;		/* it was inherited, and its values are running sums */
 };
 
-/* Whose sample it is. A time of 0 is unknown. */
-struct perfx_read_origin {
+/* The event and thread that took a sample. A time of 0 is unknown. */
+struct perfx_sample_read_origin {
 	__u64 id;
 	__u64 stream_id;
 	__u64 time;
@@ -41,8 +41,8 @@ struct perfx_read_origin {
 	__u64 period;		/* that the kernel had set for this sample */
 };
 
-/* One entry of a read block. */
-struct perfx_read_count {
+/* One entry of a read block, which is the struct read_format of perf_event_open(2). */
+struct perfx_sample_read_count {
 	__u64 id;
 	__u64 value;
 	__u64 lost;
@@ -50,59 +50,95 @@ struct perfx_read_count {
 };
 
 /* A decoded read block, valid until the reader's next call. */
-struct perfx_read_block {
-	const struct perfx_read_count *counts;
+struct perfx_sample_read_block {
+	const struct perfx_sample_read_count *counts;
 	size_t nr;
 	__u64 time_enabled;
 	__u64 time_running;
 };
 
-enum perfx_read_task {
-	PERFX_READ_FORK,
-	PERFX_READ_EXIT,
-	PERFX_READ_EXEC,
+enum perfx_sample_read_task {
+	PERFX_SAMPLE_READ_FORK,
+	PERFX_SAMPLE_READ_EXIT,
+	PERFX_SAMPLE_READ_EXEC,
 };
 
-/* Reading. Samples and task records must come in time order, if they have times. */
-struct perfx_read_reader;
+/*
+ * The reader. The order of its calls is:
+ *
+ * 1. new(), then add_event() for each event.
+ * 2. For a file, note_cmdline() and find_targets(). For a pipe, note_targets()
+ *    with the records as they arrive.
+ * 3. add_sample() and note_task(), in time order if the records have times.
+ *    make_portable() may directly follow an add_sample().
+ * 4. warning(), then delete().
+ *
+ * is_raw(), is_inherited() and decode() may be called at any time after step 1.
+ */
+struct perfx_sample_read_reader;
 
-struct perfx_read_reader *perfx_read_reader__new(void);
-void perfx_read_reader__delete(struct perfx_read_reader *reader);
-int perfx_read_reader__add_event(struct perfx_read_reader *reader,
-				 const struct perfx_read_event *event, const __u64 *ids, size_t nr);
+struct perfx_sample_read_reader *perfx_sample_read_reader__new(void);
+void perfx_sample_read_reader__delete(struct perfx_sample_read_reader *reader);
+/*
+ * -EINVAL if the event has read blocks and read_format has an unknown bit, or if
+ * its samples have values but lack PERF_FORMAT_ID or, if inherited, PERF_SAMPLE_TID.
+ */
+int perfx_sample_read_reader__add_event(struct perfx_sample_read_reader *reader,
+					const struct perfx_sample_read_event *event,
+					const __u64 *ids, size_t nr);
+/* Takes the recorder's command line, and whether the file is @marked with capabilities. */
+void perfx_sample_read_reader__note_cmdline(struct perfx_sample_read_reader *reader,
+					    const char *const *argv, size_t argc, bool marked);
 /* Learns from an ID_INDEX or THREAD_MAP record which ids count a CPU and no task. */
-void perfx_read_reader__note_targets(struct perfx_read_reader *reader, const void *record);
-/* The same for all the records of the file @fd, which lie between @start and @end. */
-int perfx_read_reader__find_targets(struct perfx_read_reader *reader, int fd, __u64 start,
-				    __u64 end, bool swapped);
-/* Says that the recording is one file of several, whose raw values run on from file to file. */
-void perfx_read_reader__set_piece(struct perfx_read_reader *reader);
+void perfx_sample_read_reader__note_targets(struct perfx_sample_read_reader *reader,
+					    const void *record);
+/*
+ * Does the same for the records between @start and @end of the file @fd. Fails
+ * with the system's error if it cannot read. A damaged record only ends the search.
+ */
+int perfx_sample_read_reader__find_targets(struct perfx_sample_read_reader *reader, int fd,
+					   __u64 start, __u64 end, bool swapped);
 /* Whether some id's values are those of several threads. */
-bool perfx_read_reader__is_raw(const struct perfx_read_reader *reader);
+bool perfx_sample_read_reader__is_raw(const struct perfx_sample_read_reader *reader);
 /* Whether some inherited event, raw or portable, has values in its samples. */
-bool perfx_read_reader__is_inherited(const struct perfx_read_reader *reader);
-/* Checks and decodes the block of a SAMPLE or READ record, and changes no thread's state. */
-int perfx_read_reader__decode(struct perfx_read_reader *reader,
-			      const struct perfx_read_event *event, const void *record,
-			      struct perfx_read_block *block);
-/* The same for a sample, with periods. */
-int perfx_read_reader__sample(struct perfx_read_reader *reader,
-			      const struct perfx_read_event *event, const void *record,
-			      const struct perfx_read_origin *origin,
-			      struct perfx_read_block *block);
+bool perfx_sample_read_reader__is_inherited(const struct perfx_sample_read_reader *reader);
+/*
+ * Decodes the block of a SAMPLE or READ record, and changes no thread's state.
+ * -EINVAL as for add_event(), and if the block is cut short, is too long, or has
+ * an unknown or repeated id.
+ */
+int perfx_sample_read_reader__decode(struct perfx_sample_read_reader *reader,
+				     const struct perfx_sample_read_event *event,
+				     const void *record, struct perfx_sample_read_block *block);
+/* Decodes a sample's block, with the same errors, and computes its periods. */
+int perfx_sample_read_reader__add_sample(struct perfx_sample_read_reader *reader,
+					 const struct perfx_sample_read_event *event,
+					 const void *record,
+					 const struct perfx_sample_read_origin *origin,
+					 struct perfx_sample_read_block *block);
 /* Turns a copy of the last sample into the portable form. */
-int perfx_read_reader__make_portable(struct perfx_read_reader *reader,
-				     const struct perfx_read_event *event, void *copy);
-int perfx_read_reader__task(struct perfx_read_reader *reader, enum perfx_read_task what,
-			    __u32 pid, __u32 tid, __u64 time);
-/* Why the totals may be inexact, given that @lost records were lost, or NULL. */
-const char *perfx_read_reader__caveat(struct perfx_read_reader *reader, __u64 lost);
+void perfx_sample_read_reader__make_portable(struct perfx_sample_read_reader *reader,
+					     const struct perfx_sample_read_event *event,
+					     void *copy);
+int perfx_sample_read_reader__note_task(struct perfx_sample_read_reader *reader,
+					enum perfx_sample_read_task what, __u32 pid, __u32 tid,
+					__u64 time);
+/* Says why the totals may be inexact, given that @lost records were lost. NULL if they are not. */
+const char *perfx_sample_read_reader__warning(struct perfx_sample_read_reader *reader, __u64 lost);
 
-/* Writing. Different buffers may be drained by different threads at once. */
-struct perfx_read_writer;
+/*
+ * The writer. The order of its calls is:
+ *
+ * 1. new(), then add_event() for each event.
+ * 2. For each pass over a ring buffer: begin(), read the buffer's head, drain().
+ *    Different threads may do this for different buffers at once.
+ * 3. split() between two output files, while no buffer is being drained.
+ * 4. delete().
+ */
+struct perfx_sample_read_writer;
 
 /* The unread part of a ring buffer's data area. */
-struct perfx_read_ring {
+struct perfx_sample_read_ring {
 	const void *data;
 	__u64 size;		/* a power of two */
 	__u64 start;
@@ -110,37 +146,47 @@ struct perfx_read_ring {
 	bool backward;		/* the newest record comes first */
 };
 
-typedef int perfx_read_sink(void *context, void *records, size_t size);
+typedef int perfx_sample_read_sink(void *context, void *records, size_t size);
 
 /* With @portable, values become sums for each id; without, they stay each thread's own. */
-struct perfx_read_writer *perfx_read_writer__new(size_t buffers, bool portable);
-void perfx_read_writer__delete(struct perfx_read_writer *writer);
-int perfx_read_writer__add_event(struct perfx_read_writer *writer,
-				 const struct perfx_read_event *event, const __u64 *ids, size_t nr);
-/* To be called before the buffer's head is read. */
-void perfx_read_writer__begin(struct perfx_read_writer *writer, size_t buffer);
-/* Gives @sink whole records, oldest first. @garbled is how many bytes were no records. */
-int perfx_read_writer__drain(struct perfx_read_writer *writer, size_t buffer,
-			     const struct perfx_read_ring *ring, perfx_read_sink *sink,
-			     void *context, __u64 *garbled);
+struct perfx_sample_read_writer *perfx_sample_read_writer__new(size_t buffers, bool portable);
+void perfx_sample_read_writer__delete(struct perfx_sample_read_writer *writer);
+/*
+ * -EINVAL as for the reader, if inherited values come without a stream id, and if
+ * the events' samples do not all have their id at the same place.
+ */
+int perfx_sample_read_writer__add_event(struct perfx_sample_read_writer *writer,
+					const struct perfx_sample_read_event *event,
+					const __u64 *ids, size_t nr);
+void perfx_sample_read_writer__begin(struct perfx_sample_read_writer *writer, size_t buffer);
+/*
+ * Gives @sink whole records, oldest first. @garbled gets the number of bytes that
+ * were not valid records. -EIO if @sink returns a negative number.
+ */
+int perfx_sample_read_writer__drain(struct perfx_sample_read_writer *writer, size_t buffer,
+				    const struct perfx_sample_read_ring *ring,
+				    perfx_sample_read_sink *sink, void *context, __u64 *garbled);
 /* Starts a new file, whose values leave out what was written so far. */
-void perfx_read_writer__split(struct perfx_read_writer *writer);
+void perfx_sample_read_writer__split(struct perfx_sample_read_writer *writer);
 
-/* The list of required capabilities that follows a PERFILE3 header. */
-#define PERFX_CAPABILITIES_HEAD 8
-#define PERFX_CAPABILITIES_MAX 4096
+/*
+ * The list of required capabilities that follows a PERFILE3 header. To read one,
+ * pass its head to caps_size(), read the rest, and pass it all to check_caps().
+ */
+#define PERFX_SAMPLE_READ_CAPS_HEAD 8
+#define PERFX_SAMPLE_READ_CAPS_MAX 4096
 
-/* Writes the list for raw values. Returns its size, or a negative errno. */
-int perfx_capabilities__write(char list[PERFX_CAPABILITIES_MAX]);
-/* The size of the list that starts with @head, or a negative errno. */
-int perfx_capabilities__size(const char head[PERFX_CAPABILITIES_HEAD], bool swapped);
-/* Fails unless the list is well formed and we have all that it names. */
-int perfx_capabilities__check(const char *list, size_t size, bool swapped);
+/* Writes the list for raw values, and returns its size. */
+int perfx_sample_read_write_caps(char list[PERFX_SAMPLE_READ_CAPS_MAX]);
+/* Returns the size of the list that starts with @head. -EINVAL if no list has that size. */
+int perfx_sample_read_caps_size(const char head[PERFX_SAMPLE_READ_CAPS_HEAD], bool swapped);
+/* -EINVAL if the list is damaged or names a capability that this version lacks. */
+int perfx_sample_read_check_caps(const char *list, size_t size, bool swapped);
 
-/* Faults of the running kernel, found by trying. One that cannot be tried is not reported. */
-bool perfx_kernel__refuses_inherited_reads(void);
-bool perfx_kernel__mixes_thread_counts(void);
-bool perfx_kernel__omits_thread_counts(void);
+/* These probe the running kernel; see record/kernel.hpp. A probe that cannot run returns false. */
+bool perfx_sample_read_kernel_refuses_inherit(void);
+bool perfx_sample_read_kernel_mixes_counts(void);
+bool perfx_sample_read_kernel_omits_counts(void);
 
 #ifdef __cplusplus
 }

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For perf inject: raw values become portable ones on their way to the tool. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/data.h"
 #include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/compat/older-perf.h"
 #include "util/tool.h"
-#include "internal.h"
+#include "convert.h"
+#include "format.h"
+#include "state.h"
 
-/* perf inject copies compressed records unopened, but these have to change. */
+/* perf inject copies compressed records as they are, but conversion has to change them. */
 static void decompress_for_converter(struct perf_session *session)
 {
 	struct perf_tool defaults;
@@ -22,7 +24,7 @@ static void decompress_for_converter(struct perf_session *session)
 
 void sample_read__convert_events(struct perf_session *session)
 {
-	bool raw = perfx_read_reader__is_raw(session->sample_read->reader);
+	bool raw = perfx_sample_read_reader__is_raw(session->sample_read->reader);
 	struct evsel *evsel;
 
 	evlist__for_each_entry(session->evlist, evsel) {
@@ -39,10 +41,6 @@ void sample_read__convert_events(struct perf_session *session)
 
 int sample_read__convert(struct perf_session *session, struct perf_tool *tool)
 {
-	int err = sample_read__create_state(session);
-
-	if (err)
-		return err;
 	session->sample_read->copy = malloc(PERF_SAMPLE_MAX_SIZE);
 	if (!session->sample_read->copy)
 		return -ENOMEM;
@@ -50,23 +48,20 @@ int sample_read__convert(struct perf_session *session, struct perf_tool *tool)
 	if (session->header.version == PERF_HEADER_VERSION_3)
 		session->header.version = PERF_HEADER_VERSION_2;
 	sample_read__convert_events(session);
-	/* The threads of perf record compress apart, and their streams cannot share a file. */
+	/* The threads of perf record each write a zstd stream, and one file can hold only one. */
 	if (perf_data__is_dir(session->data) && !perf_data__is_single_file(session->data))
 		decompress_for_converter(session);
 	return 0;
 }
 
 int sample_read__convert_sample(struct perf_session *session,
-				const struct perfx_read_event *format, union perf_event **event,
-				struct perf_sample *sample)
+				const struct perfx_sample_read_event *format,
+				union perf_event **event, struct perf_sample *sample)
 {
 	struct sample_read_state *state = session->sample_read;
-	int err;
 
 	*event = memcpy(state->copy, *event, (*event)->header.size);
-	err = perfx_read_reader__make_portable(state->reader, format, *event);
-	if (err)
-		return err;
+	perfx_sample_read_reader__make_portable(state->reader, format, *event);
 	perf_sample__exit(sample);
 	return evlist__parse_sample(session->evlist, *event, sample);
 }

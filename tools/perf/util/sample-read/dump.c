@@ -1,23 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The values that perf report -T and -D show. */
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "util/data.h"
 #include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/sample.h"
-#include "internal.h"
+#include "dump.h"
+#include "format.h"
+#include "state.h"
 
-static bool decode_group_read(struct perf_session *session, struct evsel *evsel,
-			      union perf_event *event, struct perfx_read_block *block)
+bool perf_session__fprintf_read_form(struct perf_session *session, FILE *fp)
 {
-	struct perfx_read_event format = evsel__read_event(evsel);
+	bool marked = session->header.version == PERF_HEADER_VERSION_3;
+	struct evsel *evsel;
 
-	return (format.read_format & PERF_FORMAT_GROUP) && session->sample_read &&
-	       !perfx_read_reader__decode(session->sample_read->reader, &format, event, block);
+	evlist__for_each_entry(session->evlist, evsel) {
+		const char *form;
+
+		if (perf_event_attr__is_portable(&evsel->core.attr))
+			form = "portable form (running sums for each id)";
+		else if (marked && perf_event_attr__has_inherited_read(&evsel->core.attr))
+			form = "raw form (requires per-thread-read-values)";
+		/* A pipe has yet to say whether its events are CPU-wide. */
+		else if (!perf_data__is_pipe(session->data) && has_raw_values(session))
+			form = "raw form, unmarked (other versions of perf may misread it)";
+		else
+			continue;
+		fprintf(fp, "# sample reads   : inherited events, %s\n", form);
+		return true;
+	}
+	return false;
 }
 
-/* The record holds what is left of a group that is being taken apart, last member first. */
-static u64 own_value(const struct perfx_read_block *block, u64 id)
+static bool decode_group_read(struct perf_session *session, struct evsel *evsel,
+			      union perf_event *event, struct perfx_sample_read_block *block)
+{
+	struct perfx_sample_read_event format = evsel__read_event(evsel);
+
+	return (format.read_format & PERF_FORMAT_GROUP) && session->sample_read &&
+	       !perfx_sample_read_reader__decode(session->sample_read->reader, &format, event,
+						 block);
+}
+
+/* On exit the kernel detaches a group's members one by one, so a record may have only some. */
+static u64 own_value(const struct perfx_sample_read_block *block, u64 id)
 {
 	size_t i = 0;
 
@@ -29,7 +57,7 @@ static u64 own_value(const struct perfx_read_block *block, u64 id)
 u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
 			     union perf_event *event, const struct perf_sample *sample)
 {
-	struct perfx_read_block block;
+	struct perfx_sample_read_block block;
 
 	if (!decode_group_read(session, evsel, event, &block))
 		return event->read.value;
@@ -37,7 +65,7 @@ u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
 }
 
 static void dump_group_read(struct evsel *evsel, union perf_event *event,
-			    const struct perfx_read_block *block, u64 id)
+			    const struct perfx_sample_read_block *block, u64 id)
 {
 	u64 read_format = evsel->core.attr.read_format;
 
@@ -60,7 +88,7 @@ static void dump_group_read(struct evsel *evsel, union perf_event *event,
 bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
 			    union perf_event *event, const struct perf_sample *sample)
 {
-	struct perfx_read_block block;
+	struct perfx_sample_read_block block;
 
 	if (!dump_trace || !evsel || !decode_group_read(session, evsel, event, &block))
 		return false;

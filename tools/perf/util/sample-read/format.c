@@ -14,12 +14,11 @@
 #include "util/header.h"
 #include "util/session.h"
 #include "format.h"
-#include "sample-read.h"
 
 /*
- * "INHERSUM", in sig_data, which means nothing without sigtrap. It goes wherever
- * the attribute goes, and no older perf minds it, as some do a new feature or
- * record type.
+ * This is "INHERSUM". It is stored in sig_data, which is unused without sigtrap.
+ * There it is copied along with the attribute, and older versions of perf ignore
+ * it, whereas some of them reject a new feature or record type.
  */
 #define PORTABLE_TAG 0x4d55535245484e49ULL
 
@@ -47,7 +46,7 @@ bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr)
 	return attr->inherit && (attr->sample_type & PERF_SAMPLE_READ);
 }
 
-static bool perf_event_attr__is_portable(const struct perf_event_attr *attr)
+bool perf_event_attr__is_portable(const struct perf_event_attr *attr)
 {
 	return (attr->sample_type & PERF_SAMPLE_READ) && !attr->inherit && !attr->sigtrap &&
 	       (attr->sig_data == PORTABLE_TAG || attr->sig_data == bswap_64(PORTABLE_TAG));
@@ -61,11 +60,11 @@ void perf_event_attr__make_portable(struct perf_event_attr *attr)
 		attr->sig_data = PORTABLE_TAG;
 }
 
-struct perfx_read_event evsel__read_event(const struct evsel *evsel)
+struct perfx_sample_read_event evsel__read_event(const struct evsel *evsel)
 {
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
-	return (struct perfx_read_event) {
+	return (struct perfx_sample_read_event) {
 		.sample_type	= attr->sample_type,
 		.read_format	= attr->read_format,
 		.sample_id_all	= attr->sample_id_all,
@@ -102,18 +101,22 @@ int perf_file_attr__write(struct perf_event_attr *attr, size_t stored,
 	return writen(fd, attr, stored) < 0 || writen(fd, ids, sizeof(*ids)) < 0 ? -errno : 0;
 }
 
+static int encode_capabilities(const struct perf_header *header, char *list)
+{
+	return header->version == PERF_HEADER_VERSION_3 ? perfx_sample_read_write_caps(list) : 0;
+}
+
 size_t perf_header__capabilities_size(const struct perf_header *header)
 {
-	char list[PERFX_CAPABILITIES_MAX];
-	int size = header->version == PERF_HEADER_VERSION_3 ? perfx_capabilities__write(list) : 0;
+	char list[PERFX_SAMPLE_READ_CAPS_MAX];
 
-	return max(size, 0);
+	return max(encode_capabilities(header, list), 0);
 }
 
 int perf_header__write_capabilities(const struct perf_header *header, int fd)
 {
-	char list[PERFX_CAPABILITIES_MAX];
-	int size = header->version == PERF_HEADER_VERSION_3 ? perfx_capabilities__write(list) : 0;
+	char list[PERFX_SAMPLE_READ_CAPS_MAX];
+	int size = encode_capabilities(header, list);
 
 	if (size <= 0)
 		return size;
@@ -142,7 +145,7 @@ int perf_session__read_capabilities(struct perf_session *session, u64 header_siz
 	u64 header_rest = header_size - sizeof(struct perf_pipe_file_header);
 	struct perf_header *header = &session->header;
 	struct perf_data *data = session->data;
-	char list[PERFX_CAPABILITIES_MAX];
+	char list[PERFX_SAMPLE_READ_CAPS_MAX];
 	int size;
 
 	if (header->version != PERF_HEADER_VERSION_3)
@@ -152,44 +155,21 @@ int perf_session__read_capabilities(struct perf_session *session, u64 header_siz
 	if (!perf_data__is_pipe(data))
 		lseek(perf_data__fd(data), sizeof(struct perf_pipe_file_header), SEEK_SET);
 
-	/* Go by the stated size alone: a capability may be what made the header grow. */
+	/* Skip the header by its stated size, since a new capability may have enlarged it. */
 	if (header_rest > sizeof(list) || !read_exactly(data, list, header_rest) ||
-	    !read_exactly(data, list, PERFX_CAPABILITIES_HEAD))
+	    !read_exactly(data, list, PERFX_SAMPLE_READ_CAPS_HEAD))
 		goto refuse;
 
-	size = perfx_capabilities__size(list, header->needs_swap);
-	if (size > 0 &&
-	    !read_exactly(data, list + PERFX_CAPABILITIES_HEAD, size - PERFX_CAPABILITIES_HEAD))
+	size = perfx_sample_read_caps_size(list, header->needs_swap);
+	if (size > 0 && !read_exactly(data, list + PERFX_SAMPLE_READ_CAPS_HEAD,
+				      size - PERFX_SAMPLE_READ_CAPS_HEAD))
 		goto refuse;
-	if (size > 0 && !perfx_capabilities__check(list, size, header->needs_swap)) {
+	if (size > 0 && !perfx_sample_read_check_caps(list, size, header->needs_swap)) {
 		header->capabilities_size = size;
 		return 0;
 	}
-	cause = perfx_read_error();
+	cause = perfx_last_error();
 refuse:
 	pr_err("%s: offset %#" PRIx64 ": %s\n", data->path, header_size, cause);
 	return -EPROTONOSUPPORT;
-}
-
-bool perf_session__fprintf_read_form(struct perf_session *session, FILE *fp)
-{
-	bool marked = session->header.version == PERF_HEADER_VERSION_3;
-	struct evsel *evsel;
-
-	evlist__for_each_entry(session->evlist, evsel) {
-		const char *form;
-
-		if (perf_event_attr__is_portable(&evsel->core.attr))
-			form = "portable form (running sums for each id)";
-		else if (marked && perf_event_attr__has_inherited_read(&evsel->core.attr))
-			form = "raw form (requires per-thread-read-values)";
-		/* A pipe has yet to say whether its events are CPU-wide. */
-		else if (!perf_data__is_pipe(session->data) && sample_read__is_raw(session))
-			form = "raw form, unmarked (other versions of perf may misread it)";
-		else
-			continue;
-		fprintf(fp, "# sample reads   : inherited events, %s\n", form);
-		return true;
-	}
-	return false;
 }

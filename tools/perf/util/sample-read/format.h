@@ -6,7 +6,6 @@
 #include <linux/types.h>
 #include <perfx/sample-read/sample-read.h>
 #include <stdbool.h>
-#include <stdio.h>
 
 struct evlist;
 struct evsel;
@@ -19,13 +18,14 @@ struct perf_session;
 bool is_perf_magic3(u64 magic);
 /* For such a @magic, sets the version and the byte order of @header. Returns 0. */
 int perf_header__take_magic3(struct perf_header *header, u64 magic);
-/* The magic to write: that one if @header needs it, or else @usual. */
+/* The magic to write, which is PERFILE3 if @header needs it and @usual otherwise. */
 u64 perf_header__magic(const struct perf_header *header, u64 usual);
 
 bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr);
+bool perf_event_attr__is_portable(const struct perf_event_attr *attr);
 /* Makes @attr describe values that are running sums for each id. */
 void perf_event_attr__make_portable(struct perf_event_attr *attr);
-struct perfx_read_event evsel__read_event(const struct evsel *evsel);
+struct perfx_sample_read_event evsel__read_event(const struct evsel *evsel);
 
 /* How many bytes of each attribute a file header holds. */
 size_t evlist__stored_attr_size(struct evlist *evlist);
@@ -40,8 +40,5 @@ int perf_header__write_capabilities(const struct perf_header *header, int fd);
 int perf_header__write_marked_pipe(const struct perf_header *header, int fd);
 /* Call after the magic and size of a header of @header_size bytes have been read. */
 int perf_session__read_capabilities(struct perf_session *session, u64 header_size);
-
-/* The lines of 'perf report --header' about the events so far. Returns whether there were any. */
-bool perf_session__fprintf_read_form(struct perf_session *session, FILE *fp);
 
 #endif /* __PERF_SAMPLE_READ_FORMAT_H */

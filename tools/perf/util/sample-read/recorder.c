@@ -59,7 +59,7 @@ static int count_events(struct evlist *evlist, struct evsel *leader,
 	return count;
 }
 
-/* The kernel wants all of a group inherited, or none. */
+/* The kernel requires that either all events of a group are inherited, or none. */
 static void set_inherit(struct evlist *evlist, struct evsel *leader, bool inherit)
 {
 	struct evsel *evsel;
@@ -70,7 +70,7 @@ static void set_inherit(struct evlist *evlist, struct evsel *leader, bool inheri
 		evsel->core.attr.inherit = inherit;
 		if (!has_inherited_read(evsel))
 			continue;
-		/* These tell threads apart, whatever becomes of their ids, and when one ends. */
+		/* The stream id tells threads apart, and the time shows which have exited. */
 		evsel__set_sample_bit(evsel, STREAM_ID);
 		evsel__set_sample_bit(evsel, TIME);
 		/* A member that samples must show its counter as the leader does. */
@@ -94,12 +94,12 @@ void evlist__target_sample_read(struct evlist *evlist, struct record_opts *opts)
 
 void evlist__config_sample_read(struct evlist *evlist, struct record_opts *opts)
 {
-	/* A CPU has one counter for all tasks, yet some readers would go by the flag. */
+	/* A CPU has one counter for all tasks, but the inherit flag would mislead some readers. */
 	bool allowed = !target__has_cpu(&opts->target);
 	struct evsel *leader;
 
 	if (allowed && count_events(evlist, NULL, has_inherited_read) &&
-	    perfx_kernel__refuses_inherited_reads()) {
+	    perfx_sample_read_kernel_refuses_inherit()) {
 		warn_not_followed("This kernel cannot inherit sample reads (Linux 6.12 can)");
 		allowed = false;
 	}
@@ -126,12 +126,12 @@ static void warn_about_inherit_stat(struct evlist *evlist)
 {
 	int nr_events = count_events(evlist, NULL, has_inherit_stat);
 
-	if (nr_events && perfx_kernel__omits_thread_counts())
+	if (nr_events && perfx_sample_read_kernel_omits_counts())
 		pr_warning("WARNING: This kernel does not report the counts of threads that exit,\n"
 			   "so 'perf report -T' will have none to show.\n");
 	/* The kernel never swaps the contexts of threads that have an inherited read. */
 	else if (nr_events > 1 && !count_events(evlist, NULL, has_inherited_read) &&
-		 perfx_kernel__mixes_thread_counts())
+		 perfx_sample_read_kernel_mixes_counts())
 		pr_warning("WARNING: With -s and several events, this kernel mixes up the counts of\n"
 			   "threads, so 'perf report -T' may be wrong. Adding :S to an event avoids that.\n");
 }
@@ -169,14 +169,14 @@ static int create_writer(struct sample_read_recorder *recorder)
 	int err;
 
 	/* A forward and a backward buffer for each CPU or thread. */
-	recorder->writer = perfx_read_writer__new(2 * evlist->core.nr_mmaps, !recorder->raw);
+	recorder->writer = perfx_sample_read_writer__new(2 * evlist->core.nr_mmaps, !recorder->raw);
 	if (!recorder->writer)
 		return -ENOMEM;
 	evlist__for_each_entry(evlist, evsel) {
-		struct perfx_read_event event = evsel__read_event(evsel);
+		struct perfx_sample_read_event event = evsel__read_event(evsel);
 
-		err = perfx_read_writer__add_event(recorder->writer, &event,
-						   (__u64 *)evsel->core.id, evsel->core.ids);
+		err = perfx_sample_read_writer__add_event(recorder->writer, &event,
+							  (__u64 *)evsel->core.id, evsel->core.ids);
 		if (err)
 			return err;
 	}
@@ -194,7 +194,7 @@ int sample_read_recorder__start(struct sample_read_recorder *recorder,
 		int err = create_writer(recorder);
 
 		if (err) {
-			pr_err("Cannot record sample reads: %s\n", perfx_read_error());
+			pr_err("Cannot record sample reads: %s\n", perfx_last_error());
 			return err;
 		}
 	}
@@ -212,14 +212,14 @@ int sample_read_recorder__start(struct sample_read_recorder *recorder,
 
 void sample_read_recorder__exit(struct sample_read_recorder *recorder)
 {
-	perfx_read_writer__delete(recorder->writer);
+	perfx_sample_read_writer__delete(recorder->writer);
 	recorder->writer = NULL;
 }
 
 void sample_read_recorder__split(struct sample_read_recorder *recorder)
 {
 	if (recorder->writer)
-		perfx_read_writer__split(recorder->writer);
+		perfx_sample_read_writer__split(recorder->writer);
 }
 
 struct pusher {
@@ -243,7 +243,7 @@ int sample_read_recorder__push(struct sample_read_recorder *recorder, struct mma
 	struct pusher pusher = { .push = push, .map = map, .to = to };
 	struct evlist *evlist = recorder->evlist;
 	struct perf_mmap *core = &map->core;
-	struct perfx_read_ring ring;
+	struct perfx_sample_read_ring ring;
 	__u64 garbled;
 	size_t buffer;
 	int err;
@@ -253,21 +253,21 @@ int sample_read_recorder__push(struct sample_read_recorder *recorder, struct mma
 
 	buffer = core->overwrite ? evlist->core.nr_mmaps + (map - evlist->overwrite_mmap) :
 				   map - evlist->mmap;
-	perfx_read_writer__begin(recorder->writer, buffer);
+	perfx_sample_read_writer__begin(recorder->writer, buffer);
 	err = perf_mmap__read_init(core);
 	if (err < 0)
 		return err == -EAGAIN ? 1 : -1;
 
-	ring = (struct perfx_read_ring) {
+	ring = (struct perfx_sample_read_ring) {
 		.data		= core->base + page_size,
 		.size		= core->mask + 1ULL,
 		.start		= core->start,
 		.end		= core->end,
 		.backward	= core->overwrite,
 	};
-	if (perfx_read_writer__drain(recorder->writer, buffer, &ring, push_records, &pusher,
-				     &garbled)) {
-		pr_err("Cannot record sample reads: %s\n", perfx_read_error());
+	if (perfx_sample_read_writer__drain(recorder->writer, buffer, &ring, push_records, &pusher,
+					    &garbled)) {
+		pr_err("Cannot record sample reads: %s\n", perfx_last_error());
 		return -1;
 	}
 	if (garbled)

@@ -10,7 +10,7 @@ struct evlist;
 struct mmap;
 struct option;
 struct perf_session;
-struct perfx_read_writer;
+struct perfx_sample_read_writer;
 struct record_opts;
 
 struct sample_read_recorder {
@@ -18,7 +18,7 @@ struct sample_read_recorder {
 	bool raw;
 	struct evlist *evlist;
 	/* NULL if records are written as they are. */
-	struct perfx_read_writer *writer;
+	struct perfx_sample_read_writer *writer;
 };
 
 /* Before the maps are made, for a tool that would not follow the new threads of a process. */

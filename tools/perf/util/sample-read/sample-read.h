@@ -17,17 +17,11 @@ struct perf_session;
 struct perf_tool;
 union perf_event;
 
-/* Takes in the events that the session has gained since the last call. */
+/* Adds the events that the session has gained since the last call. */
 int sample_read__add_events(struct perf_session *session);
 /* The same for a session that has just read its header. */
 int sample_read__open(struct perf_session *session);
 void sample_read__close(struct perf_session *session);
-
-/* Whether the samples of some id have the values of several threads. */
-bool sample_read__is_raw(const struct perf_session *session);
-
-/* Makes the session hand @tool samples and attributes in the portable form. */
-int sample_read__convert(struct perf_session *session, struct perf_tool *tool);
 
 /* Sees every record as it is read, and refuses those with a bad read block. */
 int sample_read__check(struct perf_session *session, union perf_event *event,
@@ -50,16 +44,7 @@ int sample_read__account(struct perf_session *session, union perf_event **event,
  */
 struct evsel *sample_read__next(struct perf_session *session, struct perf_sample *sample,
 				size_t *pos);
-/* Says what makes the totals inexact. Returns @err, or else an error put off until now. */
+/* Warns if the totals may be inexact. Returns @err, or else the error of a truncated pipe. */
 int sample_read__finish(struct perf_session *session, int err);
-
-/* The final count of @evsel in a READ record that sample_read__check() has passed. */
-u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
-			     union perf_event *event, const struct perf_sample *sample);
-/* For 'perf report -D'. Returns false, having printed nothing, unless the record is a group's. */
-bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
-			    union perf_event *event, const struct perf_sample *sample);
-/* For 'perf report -D': the periods of the last sample, if the recording has inherited reads. */
-void sample_read__dump_periods(struct perf_session *session, const struct evsel *evsel);
 
 #endif /* __PERF_SAMPLE_READ_H */

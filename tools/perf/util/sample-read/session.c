@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shows a session's events and records to the reader, and takes periods from it. */
+/* Passes a session's events and records to the reader, and gets periods from it. */
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,18 +9,23 @@
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/sample.h"
 #include "util/tool.h"
-#include "internal.h"
+#include "convert.h"
+#include "dump.h"
+#include "format.h"
+#include "sample-read.h"
+#include "state.h"
 
-int sample_read__create_state(struct perf_session *session)
+static int create_state(struct perf_session *session)
 {
 	struct sample_read_state *state = session->sample_read;
 
 	if (!state)
 		state = zalloc(sizeof(*state));
 	if (state && !state->reader)
-		state->reader = perfx_read_reader__new();
+		state->reader = perfx_sample_read_reader__new();
 	session->sample_read = state;
 	return state && state->reader ? 0 : -ENOMEM;
 }
@@ -30,7 +34,7 @@ void sample_read__close(struct perf_session *session)
 {
 	if (!session->sample_read)
 		return;
-	perfx_read_reader__delete(session->sample_read->reader);
+	perfx_sample_read_reader__delete(session->sample_read->reader);
 	free(session->sample_read->copy);
 	zfree(&session->sample_read);
 }
@@ -51,17 +55,17 @@ static int refuse(struct perf_session *session, u64 file_offset, const char *fil
 static int add_event(struct perf_session *session, struct evsel *evsel)
 {
 	struct sample_read_state *state = session->sample_read;
-	struct perfx_read_event event = evsel__read_event(evsel);
+	struct perfx_sample_read_event event = evsel__read_event(evsel);
 	int err;
 
 	state->nr_events++;
 	state->active |= (event.sample_type & PERF_SAMPLE_READ) || event.inherit_stat;
 	state->untimed |= !(event.sample_type & PERF_SAMPLE_TIME) || !event.sample_id_all;
-	err = perfx_read_reader__add_event(state->reader, &event, (__u64 *)evsel->core.id,
-					   evsel->core.ids);
+	err = perfx_sample_read_reader__add_event(state->reader, &event, (__u64 *)evsel->core.id,
+						  evsel->core.ids);
 	if (err)
 		pr_err("%s: event %s: %s\n", session->data ? session->data->path : "perf",
-		       evsel__name(evsel), perfx_read_error());
+		       evsel__name(evsel), perfx_last_error());
 	return err;
 }
 
@@ -71,10 +75,10 @@ int sample_read__add_events(struct perf_session *session)
 	struct evsel *evsel;
 	int err, idx = 0;
 
-	/* The recorder looks at its own output for build ids alone. */
+	/* perf record reads its own output only for build ids, which need no periods. */
 	if (session->data && !perf_data__is_read(session->data))
 		return 0;
-	err = sample_read__create_state(session);
+	err = create_state(session);
 	if (err)
 		return err;
 	state = session->sample_read;
@@ -92,7 +96,7 @@ int sample_read__add_events(struct perf_session *session)
 	return 0;
 }
 
-/* Reading a mapping beyond the end of the file would kill us. */
+/* perf maps the records, and reading a mapping beyond the end of the file raises SIGBUS. */
 static int check_file_size(struct perf_session *session)
 {
 	u64 end = session->header.data_offset + session->header.data_size;
@@ -104,52 +108,43 @@ static int check_file_size(struct perf_session *session)
 		      "the file is cut short, within its records");
 }
 
-/* Other versions leave no sign of it but their command line, and let values run on. */
-static bool is_piece_of_split_output(const struct perf_header *header)
-{
-	if (header->version == PERF_HEADER_VERSION_3 || !header->env.cmdline_argv)
-		return false;
-	for (int i = 0; i < header->env.nr_cmdline; i++) {
-		if (strstarts(header->env.cmdline_argv[i], "--switch-output"))
-			return true;
-	}
-	return false;
-}
-
 int sample_read__open(struct perf_session *session)
 {
 	const struct perf_header *header = &session->header;
 	int err = sample_read__add_events(session);
+	struct perfx_sample_read_reader *reader;
 
-	if (err || perf_data__is_pipe(session->data) ||
-	    !perfx_read_reader__is_inherited(session->sample_read->reader))
+	if (err || perf_data__is_pipe(session->data))
 		return err;
-	if (is_piece_of_split_output(header))
-		perfx_read_reader__set_piece(session->sample_read->reader);
-	return check_file_size(session) ?:
-	       perfx_read_reader__find_targets(session->sample_read->reader,
-					       perf_data__fd(session->data), header->data_offset,
-					       header->data_offset + header->data_size,
-					       header->needs_swap);
-}
-
-bool sample_read__is_raw(const struct perf_session *session)
-{
-	return active_state(session) && perfx_read_reader__is_raw(session->sample_read->reader);
+	reader = session->sample_read->reader;
+	if (!perfx_sample_read_reader__is_inherited(reader))
+		return 0;
+	if (check_file_size(session))
+		return -EINVAL;
+	if (header->env.cmdline_argv)
+		perfx_sample_read_reader__note_cmdline(reader, header->env.cmdline_argv,
+						       header->env.nr_cmdline,
+						       header->version == PERF_HEADER_VERSION_3);
+	err = perfx_sample_read_reader__find_targets(reader, perf_data__fd(session->data),
+						     header->data_offset,
+						     header->data_offset + header->data_size,
+						     header->needs_swap);
+	if (err)
+		pr_err("%s: %s\n", session->data->path, perfx_last_error());
+	return err;
 }
 
 bool sample_read__orders(const struct perf_session *session, const struct perf_tool *tool)
 {
-	return tool->ordered_events ||
-	       (sample_read__is_raw(session) && !session->sample_read->untimed);
+	return tool->ordered_events || (has_raw_values(session) && !session->sample_read->untimed);
 }
 
 static int check_block(struct perf_session *session, union perf_event *event,
 		       u64 file_offset, const char *file_path)
 {
 	struct evsel *evsel = evlist__event2evsel(session->evlist, event);
-	struct perfx_read_event format;
-	struct perfx_read_block block;
+	struct perfx_sample_read_event format;
+	struct perfx_sample_read_block block;
 
 	if (!evsel)
 		return refuse(session, file_offset, file_path,
@@ -157,8 +152,8 @@ static int check_block(struct perf_session *session, union perf_event *event,
 	format = evsel__read_event(evsel);
 	if (event->header.type == PERF_RECORD_SAMPLE && !(format.sample_type & PERF_SAMPLE_READ))
 		return 0;
-	if (perfx_read_reader__decode(session->sample_read->reader, &format, event, &block))
-		return refuse(session, file_offset, file_path, perfx_read_error());
+	if (perfx_sample_read_reader__decode(session->sample_read->reader, &format, event, &block))
+		return refuse(session, file_offset, file_path, perfx_last_error());
 	return 0;
 }
 
@@ -176,7 +171,7 @@ int sample_read__check(struct perf_session *session, union perf_event *event,
 		return check_block(session, event, file_offset, file_path);
 	case PERF_RECORD_ID_INDEX:
 	case PERF_RECORD_THREAD_MAP:
-		perfx_read_reader__note_targets(state->reader, event);
+		perfx_sample_read_reader__note_targets(state->reader, event);
 		return 0;
 	case PERF_RECORD_FINISHED_ROUND:
 		if (session->tool->ordered_events || !sample_read__orders(session, session->tool))
@@ -201,7 +196,7 @@ void sample_read__cut_short(struct perf_session *session, u64 file_offset)
 {
 	struct sample_read_state *state = active_state(session);
 
-	if (state && perfx_read_reader__is_inherited(state->reader))
+	if (state && perfx_sample_read_reader__is_inherited(state->reader))
 		state->deferred_err = refuse(session, file_offset, NULL, "the record is cut short");
 }
 
@@ -210,8 +205,8 @@ static int account_sample(struct perf_session *session, union perf_event **event
 {
 	struct evsel *evsel = evlist__event2evsel(session->evlist, *event);
 	struct sample_read_state *state = session->sample_read;
-	struct perfx_read_event format = evsel__read_event(evsel);
-	struct perfx_read_origin origin = {
+	struct perfx_sample_read_event format = evsel__read_event(evsel);
+	struct perfx_sample_read_origin origin = {
 		.id		= sample->id,
 		.stream_id	= sample->stream_id,
 		.time		= time,
@@ -224,15 +219,17 @@ static int account_sample(struct perf_session *session, union perf_event **event
 	state->block.nr = 0;
 	if (!(format.sample_type & PERF_SAMPLE_READ))
 		return 0;
-	/* These print no period, and have a backward buffer's samples newest first. */
-	if ((dump_trace || state->converter) && !perfx_read_reader__is_inherited(state->reader))
+	/* perf inject and -D need no such periods, and may see a backward buffer newest first. */
+	if ((dump_trace || state->converter) &&
+	    !perfx_sample_read_reader__is_inherited(state->reader))
 		return 0;
 
-	err = perfx_read_reader__sample(state->reader, &format, *event, &origin, &state->block);
-	if (!err && state->converter && perfx_read_reader__is_raw(state->reader))
+	err = perfx_sample_read_reader__add_sample(state->reader, &format, *event, &origin,
+						   &state->block);
+	if (!err && state->converter && perfx_sample_read_reader__is_raw(state->reader))
 		return sample_read__convert_sample(session, &format, event, sample);
 	for (size_t i = 0; !err && i < state->block.nr; i++) {
-		const struct perfx_read_count *count = &state->block.counts[i];
+		const struct perfx_sample_read_count *count = &state->block.counts[i];
 
 		evlist__id2sid(session->evlist, count->id)->period = count->value - count->period;
 	}
@@ -250,19 +247,19 @@ static int account(struct perf_session *session, union perf_event **eventp,
 	case PERF_RECORD_SAMPLE:
 		return account_sample(session, eventp, sample, time);
 	case PERF_RECORD_FORK:
-		/* One without a time was synthesized, for a thread that already existed. */
+		/* A FORK without a time was synthesized, for a thread that already existed. */
 		if (!event->fork.time)
 			return 0;
-		return perfx_read_reader__task(state->reader, PERFX_READ_FORK, event->fork.pid,
-					       event->fork.tid, time);
+		return perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_FORK,
+							   event->fork.pid, event->fork.tid, time);
 	case PERF_RECORD_EXIT:
-		return perfx_read_reader__task(state->reader, PERFX_READ_EXIT, event->fork.pid,
-					       event->fork.tid, time);
+		return perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_EXIT,
+							   event->fork.pid, event->fork.tid, time);
 	case PERF_RECORD_COMM:
 		if (!(event->header.misc & PERF_RECORD_MISC_COMM_EXEC))
 			return 0;
-		return perfx_read_reader__task(state->reader, PERFX_READ_EXEC, event->comm.pid,
-					       event->comm.tid, time);
+		return perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_EXEC,
+							   event->comm.pid, event->comm.tid, time);
 	case PERF_RECORD_LOST:
 		state->lost += event->lost.lost;
 		return 0;
@@ -281,17 +278,17 @@ int sample_read__account(struct perf_session *session, union perf_event **event,
 	int err = active_state(session) ? account(session, event, sample) : 0;
 
 	if (err)
-		pr_err("Cannot work out the periods of a sample: %s\n", perfx_read_error());
+		pr_err("Cannot work out the periods of a sample: %s\n", perfx_last_error());
 	return err;
 }
 
 struct evsel *sample_read__next(struct perf_session *session, struct perf_sample *sample,
 				size_t *pos)
 {
-	const struct perfx_read_block *block = &session->sample_read->block;
+	const struct perfx_sample_read_block *block = &session->sample_read->block;
 
 	while (*pos < block->nr) {
-		const struct perfx_read_count *count = &block->counts[(*pos)++];
+		const struct perfx_sample_read_count *count = &block->counts[(*pos)++];
 
 		if (count->period) {
 			sample->id = count->id;
@@ -305,12 +302,13 @@ struct evsel *sample_read__next(struct perf_session *session, struct perf_sample
 int sample_read__finish(struct perf_session *session, int err)
 {
 	struct sample_read_state *state = active_state(session);
-	const char *caveat;
+	const char *warning;
 
 	if (!state || err)
 		return err;
-	caveat = perfx_read_reader__caveat(state->reader, max(state->lost, state->lost_samples));
-	if (caveat && !session->tool->no_warn)
-		ui__warning("%s\n", caveat);
+	warning = perfx_sample_read_reader__warning(state->reader,
+						    max(state->lost, state->lost_samples));
+	if (warning && !session->tool->no_warn)
+		ui__warning("%s\n", warning);
 	return state->deferred_err;
 }

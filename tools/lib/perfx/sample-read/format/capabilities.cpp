@@ -23,10 +23,10 @@ struct Head {
     u32 size;
     u32 nr;
 };
-static_assert(sizeof(Head) == PERFX_CAPABILITIES_HEAD);
+static_assert(sizeof(Head) == PERFX_SAMPLE_READ_CAPS_HEAD);
 
 [[noreturn]] void damaged(std::string_view how) {
-    throw BadInput(fmt::format("the list of required capabilities {}", how));
+    throw Error(fmt::format("the list of required capabilities {}", how));
 }
 
 Head read_head(std::string_view list, bool swapped) {
@@ -38,10 +38,10 @@ Head read_head(std::string_view list, bool swapped) {
     if (swapped) {
         head = {__builtin_bswap32(head.size), __builtin_bswap32(head.nr)};
     }
-    if (head.size < sizeof(head) || head.size > PERFX_CAPABILITIES_MAX ||
+    if (head.size < sizeof(head) || head.size > PERFX_SAMPLE_READ_CAPS_MAX ||
         head.size % kAlignment != 0) {
         damaged(fmt::format("claims {} bytes, not a multiple of {} from {} to {}", head.size,
-                            kAlignment, sizeof(head), PERFX_CAPABILITIES_MAX));
+                            kAlignment, sizeof(head), PERFX_SAMPLE_READ_CAPS_MAX));
     }
     return head;
 }
@@ -59,8 +59,8 @@ std::string encode_capabilities(std::span<const std::string_view> names) {
     return list;
 }
 
-size_t capabilities_size(std::string_view head, bool swapped) {
-    return read_head(head, swapped).size;
+int capabilities_size(std::string_view head, bool swapped) {
+    return static_cast<int>(read_head(head, swapped).size);
 }
 
 std::vector<std::string_view> decode_capabilities(std::string_view list, bool swapped) {
@@ -97,8 +97,8 @@ void require_capabilities(std::span<const std::string_view> names) {
         }
     }
     if (!unknown.empty()) {
-        throw BadInput(fmt::format("reading it requires '{}', which only a newer perf has",
-                                   fmt::join(unknown, "' and '")));
+        throw Error(fmt::format("reading it requires '{}', which only a newer perf has",
+                                fmt::join(unknown, "' and '")));
     }
 }
 

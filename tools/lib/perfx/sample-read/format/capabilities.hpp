@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// The list of what a reader must know to read a file right, which follows a PERFILE3 header:
+// The list of capabilities that a reader needs for a file. It follows a PERFILE3 header:
 //
 //   u32 size;      of the whole list in bytes: a multiple of 8, at most 4096
 //   u32 nr;
@@ -18,8 +18,8 @@ inline constexpr std::string_view kPerThreadValues = "per-thread-read-values";
 
 std::string encode_capabilities(std::span<const std::string_view> names);
 
-// These throw BadInput. `swapped` says that the list has the other byte order.
-size_t capabilities_size(std::string_view head, bool swapped);
+// These throw Error. `swapped` says that the list has the other byte order.
+int capabilities_size(std::string_view head, bool swapped);
 std::vector<std::string_view> decode_capabilities(std::string_view list, bool swapped);
 void require_capabilities(std::span<const std::string_view> names);
 

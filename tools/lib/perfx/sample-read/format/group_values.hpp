@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// A number for each event of a group, and for the group's two times.
+// A value for each event of a group, and the group's times enabled and running.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace perfx::sample_read {
 
-// No counter gets this far, so such a value is a negative number or garbage.
+// No counter reaches this value, so one that does is a negative number or garbage.
 inline constexpr u64 kImplausible = u64{1} << 63;
 
 // Raises `previous` to `value`, and returns by how much. It never goes down, so nothing is counted
@@ -23,21 +23,21 @@ inline u64 advance(u64& previous, u64 value) {
     return period;
 }
 
-class Tally {
+class GroupValues {
 public:
-    // The number for `id`, which is entry `position` of a block of `entries`. It starts at 0.
+    // The value for `id`, which is entry `position` of a block of `entries`. It starts at 0.
     u64& of(u64 id, size_t position, size_t entries) {
         if (position < members_.size() && members_[position].id == id) [[likely]] {
-            return members_[position].number;
+            return members_[position].value;
         }
         // Positions change only while a group is being put together or taken apart.
         const auto found = std::ranges::find(members_, id, &Member::id);
         if (found != members_.end()) {
-            return found->number;
+            return found->value;
         }
         members_.reserve(entries);
         members_.push_back({id, 0});
-        return members_.back().number;
+        return members_.back().value;
     }
 
     bool empty() const { return members_.empty(); }
@@ -49,7 +49,7 @@ public:
 private:
     struct Member {
         u64 id;
-        u64 number;
+        u64 value;
     };
     std::vector<Member> members_;
 };

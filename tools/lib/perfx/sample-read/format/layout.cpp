@@ -67,7 +67,7 @@ Layout::Layout(const Event& event) : block(event.read_format) {
 
 void check_format(const Event& event) {
     if (const u64 unknown = event.read_format & ~kKnownFormats) {
-        throw BadInput(fmt::format(
+        throw Error(fmt::format(
             "read_format {:#x} has bit {}, which this perf does not know: a newer one is needed",
             event.read_format, std::countr_zero(unknown)));
     }
@@ -75,10 +75,10 @@ void check_format(const Event& event) {
         return;
     }
     if (!(event.read_format & PERF_FORMAT_ID)) {
-        throw BadInput("samples have counter values but no PERF_FORMAT_ID to say of which event");
+        throw Error("samples have counter values but no PERF_FORMAT_ID to say of which event");
     }
     if (event.inherit && !(event.sample_type & PERF_SAMPLE_TID)) {
-        throw BadInput("samples have inherited values but no PERF_SAMPLE_TID to say whose");
+        throw Error("samples have inherited values but no PERF_SAMPLE_TID to say whose");
     }
 }
 
@@ -91,20 +91,20 @@ std::span<const u64> find_block(const Layout& layout, const void* record) {
     const u64* block = static_cast<const u64*>(record) + start;
 
     if (room < sizeof(u64)) {
-        throw BadInput(fmt::format(
-            "the read block is cut short: a record of {} bytes ends before it", header.size));
+        throw Error(fmt::format("the read block is cut short: a record of {} bytes ends before it",
+                                header.size));
     }
     const size_t entries = layout.block.entries(block);
     if (entries == 0) {
-        throw BadInput("the read block is cut short: it has no values");
+        throw Error("the read block is cut short: it has no values");
     }
     if (entries > UINT16_MAX) {
-        throw BadInput(fmt::format("the read block is too long: it claims {} values", entries));
+        throw Error(fmt::format("the read block is too long: it claims {} values", entries));
     }
     const size_t size = layout.block.words(entries) * sizeof(u64);
     if (size > room || (size < room && (!sample || layout.ends_with_read))) {
-        throw BadInput(fmt::format("the read block is {}: {} bytes, where {} value(s) take {}",
-                                   size > room ? "cut short" : "too long", room, entries, size));
+        throw Error(fmt::format("the read block is {}: {} bytes, where {} value(s) take {}",
+                                size > room ? "cut short" : "too long", room, entries, size));
     }
     return {block, size / sizeof(u64)};
 }

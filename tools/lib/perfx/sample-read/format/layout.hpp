@@ -1,26 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-// Where things are in records, as perf_event_open(2) lays them out.
+// The positions of the fields in records, as perf_event_open(2) lays them out.
 #pragma once
 
 #include <linux/perf_event.h>
 
 #include <cstddef>
 #include <span>
-#include <stdexcept>
 
+#include "perfx/base/error.hpp"
 #include "perfx/sample-read/sample-read.h"
 
 namespace perfx::sample_read {
 
 using u32 = __u32;
 using u64 = __u64;
-using Event = perfx_read_event;
-using Origin = perfx_read_origin;
-using Count = perfx_read_count;
-
-struct BadInput : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
+using Event = perfx_sample_read_event;
+using Origin = perfx_sample_read_origin;
+using Count = perfx_sample_read_count;
 
 // Positions are in 8-byte words. No field is at 0, so that stands for an absent one.
 inline constexpr size_t kAbsent = 0;
@@ -63,7 +59,7 @@ inline const perf_event_header& header_of(const void* record) {
     return *static_cast<const perf_event_header*>(record);
 }
 
-// Throws unless we can tell where everything is in this event's read blocks.
+// Throws unless this event's read blocks can be parsed and attributed to an event and a thread.
 void check_format(const Event& event);
 
 // The read block of a SAMPLE or READ record. Throws unless it fits the record.

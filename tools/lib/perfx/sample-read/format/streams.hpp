@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// State by stream id, which names one thread's copy of an event on one CPU. It tells threads apart
-// without any other record; EXIT records are needed only to know when to forget one.
+// A table of state by stream id. A stream is one thread's copy of an event on one CPU, so its id
+// tells threads apart by itself. EXIT records are needed only to know when to drop an entry.
 #pragma once
 
 #include <algorithm>
@@ -12,33 +12,34 @@
 
 namespace perfx::sample_read {
 
-// A thread's exit, or a process's exec: either ends the use of a thread id.
-struct Departure {
+// A thread's exit or a process's exec. Either one releases a thread id for reuse.
+struct TidRelease {
     static constexpr u32 kExec = ~u32{0};
 
     u32 pid;
     u32 tid;  // or kExec
     u64 time;
 
-    auto operator<=>(const Departure&) const = default;
+    auto operator<=>(const TidRelease&) const = default;
 };
 
 // The thread that a stream was last seen with, and when.
 struct Owner {
-    // For a stream that must never be forgotten.
-    static constexpr u64 kForever = ~u64{0};
+    // As `time`, this means that the stream is never pruned.
+    static constexpr u64 kNever = ~u64{0};
 
     u32 pid = 0;
     u32 tid = 0;
-    u64 time = kForever;
+    u64 time = kNever;
 };
 
-// Whether the `sorted` departures prove that the owner is gone. In doubt it is not: to keep a
-// stream costs some bytes, to forget a live one counts it twice. Follows the owner through an exec.
-bool has_exited(Owner& owner, std::span<const Departure> sorted);
+// Whether the `sorted` releases prove that the owner has exited. If in doubt, the answer is no:
+// keeping a stream costs a few bytes, but dropping a live one counts its values twice. If the owner
+// has called exec, this updates its thread id.
+bool has_exited(Owner& owner, std::span<const TidRelease> sorted);
 
-// Departures are applied in batches of at least this size.
-inline constexpr size_t kSweepBatch = 1024;
+// Releases are applied in batches of at least this size.
+inline constexpr size_t kPruneBatch = 1024;
 
 template <typename State>
 class Streams {
@@ -48,24 +49,24 @@ public:
         State state;
     };
 
-    // References stay valid until the next sweep.
+    // References stay valid until the next prune.
     Stream& operator[](u64 stream_id) { return streams_[stream_id]; }
 
     size_t size() const { return streams_.size(); }
     auto begin() { return streams_.begin(); }
     auto end() { return streams_.end(); }
 
-    // How many departures pay for a pass over the table.
-    size_t batch_size() const { return std::max(kSweepBatch, size() / 2); }
+    // The number of releases that makes a pass over the table worth its cost.
+    size_t batch_size() const { return std::max(kPruneBatch, size() / 2); }
 
-    // Forgets the streams of these threads, all of whose samples must have been seen.
-    void sweep(std::vector<Departure> departures) {
+    // Drops the streams of these threads, all of whose samples must have been seen.
+    void prune(std::vector<TidRelease> releases) {
         if (streams_.empty()) {
             return;
         }
-        std::ranges::sort(departures);
+        std::ranges::sort(releases);
         for (auto it = streams_.begin(); it != streams_.end();) {
-            it = has_exited(it->second.owner, departures) ? streams_.erase(it) : std::next(it);
+            it = has_exited(it->second.owner, releases) ? streams_.erase(it) : std::next(it);
         }
     }
 

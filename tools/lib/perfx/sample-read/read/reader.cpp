@@ -27,6 +27,14 @@ void Reader::add_event(const Event& event, std::span<const u64> ids) {
     }
 }
 
+// With --switch-output, other versions of perf let the values continue from file to file, and only
+// their command line shows it. This version, which marks its raw files, restarts the values.
+void Reader::note_cmdline(std::span<const char* const> argv, bool marked) {
+    split_output_ = !marked && std::ranges::any_of(argv, [](std::string_view argument) {
+        return argument.starts_with("--switch-output");
+    });
+}
+
 void Reader::set_cpu_wide(u64 id) {
     if (const auto found = counters_.find(id); found != counters_.end()) {
         raw_ids_ -= std::exchange(found->second.raw, false);
@@ -62,11 +70,11 @@ Block Reader::decode(const Event& event, const void* record) {
         }
         const auto found = counters_.find(id);
         if (found == counters_.end()) {
-            throw BadInput(fmt::format("the read block names the unknown event id {}", id));
+            throw Error(fmt::format("the read block names the unknown event id {}", id));
         }
         Counter& counter = found->second;
         if (std::exchange(counter.last_block, blocks_) == blocks_) {
-            throw BadInput(fmt::format("the read block is too long: it has event id {} twice", id));
+            throw Error(fmt::format("the read block is too long: it has event id {} twice", id));
         }
         samplers_ += counter.samples;
         members_.push_back(&counter);
@@ -81,22 +89,22 @@ Block Reader::decode(const Event& event, const void* record) {
 
 Block Reader::sample(const Event& event, const void* record, const Origin& origin) {
     const Block block = decode(event, record);
-    Tally& previous = previous_values(event, origin);
-    bool fell = false;
+    GroupValues& previous = previous_values(event, origin);
+    bool decreased = false;
     for (size_t i = 0; i < counts_.size(); i++) {
         Count& count = counts_[i];
         u64& highest = &previous == &leader_->previous ? members_[i]->highest
                                                        : previous.of(count.id, i, counts_.size());
         count.period = advance(highest, count.value);
-        fell |= highest != count.value;
+        decreased |= highest != count.value;
     }
-    falls_ += fell;
+    decreases_ += decreased;
     enabled_since_ = advance(previous.enabled, block.time_enabled);
     running_since_ = advance(previous.running, block.time_running);
     return block;
 }
 
-Tally& Reader::previous_values(const Event& event, const Origin& origin) {
+GroupValues& Reader::previous_values(const Event& event, const Origin& origin) {
     // The event that took the sample may be the only one of its group that has values in samples.
     const auto sampler = counters_.find(origin.id);
     if (!(sampler != counters_.end() ? sampler->second.raw : leader_->raw)) {
@@ -105,21 +113,21 @@ Tally& Reader::previous_values(const Event& event, const Origin& origin) {
     const bool has_stream_id = event.sample_type & PERF_SAMPLE_STREAM_ID;
     // Members that all take samples show the same counters under different stream ids.
     if (!has_stream_id || samplers_ > 1) {
-        Tally& previous =
-            lives_.previous(origin, leader_->group != 0 ? leader_->group : counts_.front().id,
-                            counts_, has_stream_id);
-        if (piece_ && previous.empty() && lives_.began_earlier(origin.tid)) {
-            skip_earlier_pieces(previous, origin);
+        GroupValues& previous =
+            threads_.previous(origin, leader_->group != 0 ? leader_->group : counts_.front().id,
+                              counts_, has_stream_id);
+        if (split_output_ && previous.empty() && threads_.predates_file(origin.tid)) {
+            skip_earlier_files(previous, origin);
         }
         return previous;
     }
     auto& stream = streams_[origin.stream_id];
-    stream.owner = {origin.pid, origin.tid, origin.time != 0 ? origin.time : Owner::kForever};
+    stream.owner = {origin.pid, origin.tid, origin.time != 0 ? origin.time : Owner::kNever};
     return stream.state;
 }
 
-// How much of these values is in earlier files is unknown, but for the event that took the sample.
-void Reader::skip_earlier_pieces(Tally& previous, const Origin& origin) {
+// Only for the event that took the sample is it known how much of its value belongs to this file.
+void Reader::skip_earlier_files(GroupValues& previous, const Origin& origin) {
     for (size_t i = 0; i < counts_.size(); i++) {
         const Count& count = counts_[i];
         const u64 recent = count.id == origin.id ? std::min(count.value, origin.period) : 0;
@@ -132,7 +140,7 @@ void Reader::make_portable(const Event& event, void* copy) {
     const Layout layout(event);
     const BlockLayout& format = layout.block;
     u64* block = static_cast<u64*>(copy) + layout.read;
-    Tally& sums = leader_->sums;
+    GroupValues& sums = leader_->sums;
     for (size_t i = 0; i < counts_.size(); i++) {
         block[format.value(i)] = members_[i]->sum += counts_[i].period;
     }
@@ -144,39 +152,39 @@ void Reader::make_portable(const Event& event, void* copy) {
     }
 }
 
-void Reader::task(perfx_read_task what, u32 pid, u32 tid, u64 time) {
+void Reader::task(perfx_sample_read_task what, u32 pid, u32 tid, u64 time) {
     if (!is_raw()) {
         return;
     }
-    if (what != PERFX_READ_FORK && time != 0) {
-        depart({pid, what == PERFX_READ_EXEC ? Departure::kExec : tid, time});
+    if (what != PERFX_SAMPLE_READ_FORK && time != 0) {
+        release_tid({pid, what == PERFX_SAMPLE_READ_EXEC ? TidRelease::kExec : tid, time});
     }
     if (!lacks_stream_ids_ && sampling_events_ <= 1) {
         return;
     }
     switch (what) {
-        case PERFX_READ_FORK:
-            return lives_.fork(pid, tid, time);
-        case PERFX_READ_EXIT:
-            return lives_.exit(pid, tid, time);
-        case PERFX_READ_EXEC:
-            return lives_.exec(pid, time);
+        case PERFX_SAMPLE_READ_FORK:
+            return threads_.fork(pid, tid, time);
+        case PERFX_SAMPLE_READ_EXIT:
+            return threads_.exit(pid, tid, time);
+        case PERFX_SAMPLE_READ_EXEC:
+            return threads_.exec(pid, time);
     }
 }
 
-void Reader::depart(const Departure& departure) {
-    departures_.push_back(departure);
-    // The newest wait: their last samples may still be on the way from another CPU.
+void Reader::release_tid(const TidRelease& release) {
+    releases_.push_back(release);
+    // The newest releases are held back, since those threads' last samples may not have arrived.
     const size_t batch = streams_.batch_size();
-    if (departures_.size() < batch + kSweepBatch || departures_[batch - 1].time >= departure.time) {
+    if (releases_.size() < batch + kPruneBatch || releases_[batch - 1].time >= release.time) {
         return;
     }
-    const auto settled = departures_.begin() + static_cast<ptrdiff_t>(batch);
-    streams_.sweep({departures_.begin(), settled});
-    departures_.erase(departures_.begin(), settled);
+    const auto batch_end = releases_.begin() + static_cast<ptrdiff_t>(batch);
+    streams_.prune({releases_.begin(), batch_end});
+    releases_.erase(releases_.begin(), batch_end);
 }
 
-std::string Reader::caveat(u64 lost) const {
+std::string Reader::warning(u64 lost) const {
     std::string causes;
     if (lost != 0 && is_inherited()) {
         causes += fmt::format(
@@ -188,20 +196,20 @@ std::string Reader::caveat(u64 lost) const {
                 "have been taken for one.";
         }
     }
-    if (lives_.guesses() != 0) {
+    if (threads_.ambiguities() != 0) {
         causes += fmt::format(
             "\nIn {} place(s) the records do not show where a thread id passed to another thread.",
-            lives_.guesses());
+            threads_.ambiguities());
     }
     if (skips_ != 0) {
         causes +=
             "\nAnother perf wrote this file with --switch-output. Threads that are older than the "
             "file count from their first sample in it.";
     }
-    if (falls_ != 0) {
+    if (decreases_ != 0) {
         causes += fmt::format(
             "\nIn {} sample(s) a counter ran backwards or out of range; it adds nothing there.",
-            falls_);
+            decreases_);
     }
     return causes.empty() ? causes : "The totals of sample reads (:S) may be inexact." + causes;
 }

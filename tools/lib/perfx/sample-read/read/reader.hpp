@@ -4,33 +4,33 @@
 
 #include <string>
 
-#include "perfx/sample-read/read/lives.hpp"
+#include "perfx/sample-read/read/thread_table.hpp"
 
 namespace perfx::sample_read {
 
-using Block = perfx_read_block;
+using Block = perfx_sample_read_block;
 
-// sample-read.h states the contract of each function. Bad input throws BadInput.
+// sample-read.h states the contract of each function. Bad input throws Error.
 class Reader {
 public:
     void add_event(const Event& event, std::span<const u64> ids);
     // Says that an id counts a CPU and no task, whatever its inherit flag says.
     void set_cpu_wide(u64 id);
     void set_all_cpu_wide();
-    void set_piece() { piece_ = true; }
+    void note_cmdline(std::span<const char* const> argv, bool marked);
     bool is_raw() const { return raw_ids_ != 0; }
     bool is_inherited() const { return inherited_ids_ != 0; }
 
     Block decode(const Event& event, const void* record);
     Block sample(const Event& event, const void* record, const Origin& origin);
     void make_portable(const Event& event, void* copy);
-    void task(perfx_read_task what, u32 pid, u32 tid, u64 time);
+    void task(perfx_sample_read_task what, u32 pid, u32 tid, u64 time);
 
     // Empty if the totals are exact.
-    std::string caveat(u64 lost) const;
+    std::string warning(u64 lost) const;
 
     // The number of threads and streams that state is kept for.
-    size_t size() const { return lives_.size() + streams_.size(); }
+    size_t size() const { return threads_.size() + streams_.size(); }
 
 private:
     // An event as opened on one CPU.
@@ -39,19 +39,19 @@ private:
         bool raw;
         bool samples;
         u64 last_block = 0;
-        // The first id of the blocks that show it with others, once one has.
+        // The id of its group's leader, or 0 until a block has shown it as a member.
         u64 group = 0;
-        // Its own numbers: a member that samples may show its value alone, as well as in the group.
+        // These are kept for each counter, since a member that samples may show its value alone.
         u64 highest = 0;
         u64 sum = 0;
-        // Only the times, of the blocks that it comes first in.
-        Tally previous = {};
-        Tally sums = {};
+        // These hold only the times enabled and running, of the blocks that this counter leads.
+        GroupValues previous = {};
+        GroupValues sums = {};
     };
 
-    Tally& previous_values(const Event& event, const Origin& origin);
-    void skip_earlier_pieces(Tally& previous, const Origin& origin);
-    void depart(const Departure& departure);
+    GroupValues& previous_values(const Event& event, const Origin& origin);
+    void skip_earlier_files(GroupValues& previous, const Origin& origin);
+    void release_tid(const TidRelease& release);
 
     std::unordered_map<u64, Counter> counters_;
     size_t raw_ids_ = 0;
@@ -60,14 +60,15 @@ private:
     bool lacks_stream_ids_ = false;
     size_t sampling_events_ = 0;
 
-    Streams<Tally> streams_;
-    std::vector<Departure> departures_;
-    Lives lives_;
-    size_t falls_ = 0;
-    bool piece_ = false;
+    Streams<GroupValues> streams_;
+    std::vector<TidRelease> releases_;
+    ThreadTable threads_;
+    size_t decreases_ = 0;
+    // Whether the values continue from an earlier file of perf record --switch-output.
+    bool split_output_ = false;
     size_t skips_ = 0;
 
-    // The last block, and what became of it.
+    // The last block that was decoded, and the times that it added.
     u64 blocks_ = 0;
     std::vector<Count> counts_;
     std::vector<Counter*> members_;

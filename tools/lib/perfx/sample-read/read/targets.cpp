@@ -1,105 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/sample-read/read/targets.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include "perfx/base/perf-data/records.hpp"
 
 namespace perfx::sample_read {
 namespace {
 
-// Types and layouts are those of perf.data-file-format.txt. Each of the three has a count or a size
-// after its header.
-constexpr u32 kIdIndex = 69;
-constexpr u32 kAuxtrace = 71;
-constexpr u32 kThreadMap = 73;
+// The offsets and sizes in ID_INDEX and THREAD_MAP records, from perf.data-file-format.txt.
 constexpr size_t kCount = 8;
 constexpr size_t kEntries = 16;
 constexpr size_t kIndexEntry = 32;
 constexpr size_t kIndexEntryTid = 24;
 constexpr size_t kThreadEntry = 24;
 
-template <typename Number>
-Number number_at(std::span<const char> bytes, size_t at, bool swapped) {
-    char copy[sizeof(Number)];
-    std::memcpy(copy, bytes.data() + at, sizeof(copy));
-    if (swapped) {
-        std::ranges::reverse(copy);
-    }
-    Number number = 0;
-    std::memcpy(&number, copy, sizeof(copy));
-    return number;
-}
+// The search may cross a whole file of small samples, so it reads much at a time.
+constexpr size_t kWindow = size_t{128} << 10;
 
 bool is_any_task(u64 tid) { return static_cast<u32>(tid) == ~u32{0}; }
 
-// A part of a file, read in pieces that are larger than any record.
-class Window {
-public:
-    explicit Window(const ReadAt& read_at) : read_at_(read_at) {}
-
-    // Empty if the file ends first.
-    std::span<const char> at(u64 offset, size_t size) {
-        if (offset - start_ > filled_ || size > filled_ - (offset - start_)) {
-            start_ = offset;
-            filled_ = read_at_(offset, buffer_);
-            if (size > filled_) {
-                return {};
-            }
-        }
-        return {buffer_.data() + (offset - start_), size};
-    }
-
-private:
-    const ReadAt& read_at_;
-    std::vector<char> buffer_ = std::vector<char>(size_t{128} << 10);
-    u64 start_ = 0;
-    size_t filled_ = 0;
-};
-
 }  // namespace
 
-void Targets::note(const void* record) {
-    const perf_event_header& header = header_of(record);
-    note(header.type, {static_cast<const char*>(record), header.size}, false);
-}
-
-void Targets::note(u32 type, std::span<const char> record, bool swapped) {
-    const auto word = [&](size_t at) { return number_at<u64>(record, at, swapped); };
-    if (type == kIdIndex && record.size() >= kEntries) {
+void Targets::note(u32 type, size_t size, auto word) {
+    if (type == kRecordIdIndex && size >= kEntries) {
         has_id_index_ = true;
-        const u64 entries = std::min<u64>(word(kCount), (record.size() - kEntries) / kIndexEntry);
+        const u64 entries = std::min<u64>(word(kCount), (size - kEntries) / kIndexEntry);
         for (size_t at = kEntries; at < kEntries + entries * kIndexEntry; at += kIndexEntry) {
             if (is_any_task(word(at + kIndexEntryTid))) {
                 reader_.set_cpu_wide(word(at));
             }
         }
-    } else if (type == kThreadMap && !has_id_index_ && record.size() >= kEntries + kThreadEntry &&
+    } else if (type == kRecordThreadMap && !has_id_index_ && size >= kEntries + kThreadEntry &&
                is_any_task(word(kEntries))) {
         reader_.set_all_cpu_wide();
     }
 }
 
-void Targets::look_ahead(const ReadAt& read_at, u64 offset, u64 end, bool swapped) {
-    Window file(read_at);
-    while (offset < end) {
-        const auto header = file.at(offset, sizeof(perf_event_header));
-        if (header.empty()) {
+void Targets::note(const void* record) {
+    note(header_of(record).type, header_of(record).size, [&](size_t at) {
+        return load<u64>(static_cast<const std::uint8_t*>(record) + at, false);
+    });
+}
+
+void Targets::look_ahead(const Source& file, u64 offset, u64 end, bool swapped) {
+    RecordReader records(file, end, swapped, kWindow);
+    for (u32 type = 0; type != kRecordThreadMap && offset < end;) {
+        // header() refuses an unknown type, but a newer kernel's record can be skipped by its size.
+        const std::optional<Record> known = records.header(offset);
+        const auto size = records.number<__u16>(offset + offsetof(perf_event_header, size));
+        const Record record = known.value_or(Record{offset, 0, size, 0});
+        if (size < kRecordHeaderSize || !records.holds(record.payload(), record.payload_size)) {
             return;
         }
-        const auto type = number_at<u32>(header, offsetof(perf_event_header, type), swapped);
-        const auto size = number_at<__u16>(header, offsetof(perf_event_header, size), swapped);
-        const auto record = file.at(offset, size);
-        if (record.size() < sizeof(perf_event_header) || size > end - offset) {
-            return;
-        }
-        note(type, record, swapped);
-        if (type == kThreadMap) {
-            return;
-        }
-        offset += size;
-        if (type == kAuxtrace && size >= kEntries) {
-            offset += std::min(number_at<u64>(record, kCount, swapped), end - offset);
-        }
+        note(record.type, size, [&](size_t at) { return records.number<u64>(offset + at); });
+        type = record.type;
+        offset = record.next();
     }
 }
 

@@ -3,28 +3,25 @@
 // of perf's own records, the id index and the thread map, tell what an event was opened on.
 #pragma once
 
-#include <functional>
-
+#include "perfx/base/perf-data/source.hpp"
 #include "perfx/sample-read/read/reader.hpp"
 
 namespace perfx::sample_read {
-
-// Fills the buffer from this offset of a file, as far as the file goes. Returns the bytes read.
-using ReadAt = std::function<size_t(u64 offset, std::span<char> buffer)>;
 
 class Targets {
 public:
     explicit Targets(Reader& reader) : reader_(reader) {}
 
-    // Any record, in this machine's byte order.
+    // Takes any record, in this machine's byte order.
     void note(const void* record);
 
     // Searches a file's records, as --tail-synthesize puts those two after the samples. Damage ends
     // the search quietly: it is reported when the records are read.
-    void look_ahead(const ReadAt& read_at, u64 offset, u64 end, bool swapped);
+    void look_ahead(const Source& file, u64 offset, u64 end, bool swapped);
 
 private:
-    void note(u32 type, std::span<const char> record, bool swapped);
+    // `word(offset)` returns the 64 bits at that offset of the record.
+    void note(u32 type, size_t size, auto word);
 
     Reader& reader_;
     bool has_id_index_ = false;

@@ -17,7 +17,7 @@
 namespace perfx::sample_read {
 namespace {
 
-// Another task may get in between two threads, so one switch would not do.
+// Another task may run between the two threads, so one context switch is not enough.
 constexpr int kSwitches = 64;
 constexpr auto kExitTimeout = std::chrono::seconds(1);
 
@@ -58,8 +58,8 @@ private:
     int error_;
 };
 
-// Runs a trial in a thread of its own that stays on one CPU, as its children will.
-bool on_one_cpu(bool (*trial)(int cpu)) {
+// Runs a probe in a thread of its own that stays on one CPU, as its children will.
+bool on_one_cpu(bool (*probe)(int cpu)) {
     bool result = false;
     std::thread([&] {
         const int cpu = sched_getcpu();
@@ -70,7 +70,7 @@ bool on_one_cpu(bool (*trial)(int cpu)) {
         CPU_ZERO(&set);
         CPU_SET(cpu, &set);
         try {
-            result = sched_setaffinity(0, sizeof(set), &set) == 0 && trial(cpu);
+            result = sched_setaffinity(0, sizeof(set), &set) == 0 && probe(cpu);
         } catch (const std::exception&) {
             result = false;
         }
@@ -80,7 +80,7 @@ bool on_one_cpu(bool (*trial)(int cpu)) {
 
 // A child gets its pinned events first, so these two are in the other order there. If the kernel
 // pairs them by position, the event that counts nothing ends up with the clock's count.
-bool try_mixing(int cpu) {
+bool probe_mixing(int cpu) {
     auto pinned_clock = inherited(PERF_COUNT_SW_TASK_CLOCK);
     pinned_clock.pinned = 1;
     const Counter nothing(inherited(PERF_COUNT_SW_DUMMY), cpu);
@@ -106,7 +106,7 @@ bool try_mixing(int cpu) {
 }
 
 // A thread can be joined before it has reached the part of its exit that concerns events.
-bool run_and_outlast_a_thread() {
+bool run_thread_until_gone() {
     long tid = 0;
     std::thread([&] { tid = syscall(SYS_gettid); }).join();
     const auto deadline = std::chrono::steady_clock::now() + kExitTimeout;
@@ -119,7 +119,7 @@ bool run_and_outlast_a_thread() {
     return true;
 }
 
-bool try_omitting(int cpu) {
+bool probe_omitting(int cpu) {
     // With an event that is not inherited, the child's context is no clone to swap with ours.
     auto own = inherited(PERF_COUNT_SW_DUMMY);
     own.inherit = own.inherit_stat = 0;
@@ -134,7 +134,7 @@ bool try_omitting(int cpu) {
         return false;
     }
     // The event asks for no other record.
-    const bool omitted = run_and_outlast_a_thread() &&
+    const bool omitted = run_thread_until_gone() &&
                          static_cast<volatile perf_event_mmap_page*>(ring)->data_head == 0;
     munmap(ring, size);
     return omitted;
@@ -153,8 +153,8 @@ bool refuses_inherited_reads() {
     return Counter(attr).error() == 0;
 }
 
-bool mixes_thread_counts() { return on_one_cpu(try_mixing); }
+bool mixes_thread_counts() { return on_one_cpu(probe_mixing); }
 
-bool omits_thread_counts() { return on_one_cpu(try_omitting); }
+bool omits_thread_counts() { return on_one_cpu(probe_omitting); }
 
 }  // namespace perfx::sample_read

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-// What the running kernel gets wrong, found by trying it on threads of our own: a version number
-// says little, since fixes are backported. Each takes about a millisecond, and is false if the
-// trial cannot be made.
+// Probes for faults of the running kernel. A version number says little, since fixes are
+// backported. Each probe takes about a millisecond, and returns false if it cannot be run.
 #pragma once
 
 namespace perfx::sample_read {
 
-// It does not allow inherit together with PERF_SAMPLE_READ.
+// The kernel does not allow inherit together with PERF_SAMPLE_READ.
 bool refuses_inherited_reads();
 
 // With inherit_stat, a switch between related threads adds one event's count to another's.

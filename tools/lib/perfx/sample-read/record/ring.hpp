@@ -9,7 +9,7 @@
 
 namespace perfx::sample_read {
 
-using Ring = perfx_read_ring;
+using Ring = perfx_sample_read_ring;
 
 class RingCursor {
 public:
@@ -22,10 +22,10 @@ public:
     size_t peek(std::span<u64> out) const;
     // Moves past that many words, which must be whole records.
     void consume(size_t words);
-    // Gives up on what is left.
+    // Discards what is left, and counts it as garbled.
     void abandon();
 
-    // The number of bytes that were no records.
+    // The number of bytes that were not valid records.
     u64 garbled() const { return garbled_; }
 
 private:
@@ -38,7 +38,7 @@ private:
     u64 garbled_ = 0;
 };
 
-// The record's size in words, or 0 if it cannot be one.
+// The record's size in words, or 0 if the size is invalid.
 inline size_t words_of(const perf_event_header& header) {
     return header.size % sizeof(u64) == 0 ? header.size / sizeof(u64) : 0;
 }

@@ -11,26 +11,26 @@
 
 namespace perfx::sample_read {
 
-class DepartureLog {
+class TidReleaseLog {
 public:
-    // An idle buffer misses what is older than this, rather than make the log grow.
+    // The log keeps at most this many releases, so an idle buffer may miss older ones.
     static constexpr size_t kCapacity = size_t{1} << 18;
 
-    explicit DepartureLog(size_t readers) : positions_(readers) {}
+    explicit TidReleaseLog(size_t readers) : positions_(readers) {}
 
-    void append(std::span<const Departure> departures);
+    void append(std::span<const TidRelease> releases);
 
-    // The number of departures so far.
+    // The number of releases so far.
     u64 end() const { return end_; }
-    // How many before `end` this reader has not taken.
+    // The number of releases before `end` that this reader has not taken.
     u64 unread(size_t reader, u64 end) const { return end - positions_[reader]; }
-    std::vector<Departure> take(size_t reader, u64 end);
+    std::vector<TidRelease> take(size_t reader, u64 end);
 
 private:
     void drop_before(u64 position);
 
     std::mutex mutex_;
-    std::deque<Departure> log_;
+    std::deque<TidRelease> log_;
     u64 begin_ = 0;
     std::atomic<u64> end_ = 0;
     std::vector<u64> positions_;

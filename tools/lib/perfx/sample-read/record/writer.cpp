@@ -7,7 +7,7 @@
 namespace perfx::sample_read {
 namespace {
 
-// Larger than any record, and small enough to stay in the cache until it is written.
+// A chunk is larger than any record, and small enough to stay in the cache until it is written.
 constexpr size_t kChunkWords = size_t{256} * 1024 / sizeof(u64);
 
 // An EXIT record: header, pid and ppid, tid and ptid, time.
@@ -22,26 +22,26 @@ std::array<u32, 2> halves(u64 word) { return std::bit_cast<std::array<u32, 2>>(w
 }  // namespace
 
 Writer::Writer(size_t buffers, bool portable)
-    : portable_(portable), buffers_(buffers), departures_(buffers) {}
+    : portable_(portable), buffers_(buffers), releases_(buffers) {}
 
 void Writer::add_event(const Event& event, std::span<const u64> ids) {
     const Layout layout(event);
     if (layout.read != kAbsent) {
         check_format(event);
         if (event.inherit && layout.stream_id == kAbsent) {
-            throw BadInput("samples have inherited values but no PERF_SAMPLE_STREAM_ID");
+            throw Error("samples have inherited values but no PERF_SAMPLE_STREAM_ID");
         }
     }
-    if (sources_.empty()) {
+    if (events_.empty()) {
         id_position_ = layout.id;
         has_identifier_ = event.sample_type & PERF_SAMPLE_IDENTIFIER;
     }
     if (layout.id == kAbsent || layout.id != id_position_) {
-        throw BadInput("samples do not all have their event's id at the same place");
+        throw Error("samples do not all have their event's id at the same place");
     }
-    sources_.push_back({layout, event.inherit});
+    events_.push_back({layout, event.inherit});
     for (const u64 id : ids) {
-        sources_by_id_[id] = &sources_.back();
+        events_by_id_[id] = &events_.back();
     }
 }
 
@@ -61,20 +61,20 @@ u64 Writer::drain(size_t index, const Ring& ring, const Sink& sink) {
         sink(records.first(words));
     }
 
-    if (!buffer.departures.empty()) {
-        departures_.append(buffer.departures);
-        buffer.departures.clear();
+    if (!buffer.releases.empty()) {
+        releases_.append(buffer.releases);
+        buffer.releases.clear();
     }
-    if (departures_.unread(index, buffer.known_departures) >=
-        std::min(buffer.streams.batch_size(), DepartureLog::kCapacity / 2)) {
-        buffer.streams.sweep(departures_.take(index, buffer.known_departures));
+    if (releases_.unread(index, buffer.known_releases) >=
+        std::min(buffer.streams.batch_size(), TidReleaseLog::kCapacity / 2)) {
+        buffer.streams.prune(releases_.take(index, buffer.known_releases));
     }
     return cursor.garbled();
 }
 
 // Returns how many words were whole records.
 size_t Writer::rewrite(Buffer& buffer, std::span<u64> records) {
-    Recent recent;
+    LookupCache cache;
     size_t done = 0;
     while (done < records.size()) {
         const auto header = std::bit_cast<perf_event_header>(records[done]);
@@ -83,32 +83,32 @@ size_t Writer::rewrite(Buffer& buffer, std::span<u64> records) {
             break;
         }
         if (header.type == PERF_RECORD_SAMPLE) [[likely]] {
-            rewrite_sample(buffer, records.subspan(done, words), recent);
+            rewrite_sample(buffer, records.subspan(done, words), cache);
         } else {
-            note_departure(buffer, records.subspan(done, words));
+            note_tid_release(buffer, records.subspan(done, words));
         }
         done += words;
     }
     return done;
 }
 
-// A sample that makes no sense goes through as it is, for the reader to report.
-inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Recent& recent) {
+// A malformed sample is left unchanged, so that the reader reports it.
+inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, LookupCache& cache) {
     if (record.size() <= id_position_) {
         return;
     }
-    if (recent.source == nullptr || recent.id != record[id_position_]) {
-        recent.id = record[id_position_];
-        recent.source = source_of(recent.id);
+    if (cache.event == nullptr || cache.id != record[id_position_]) {
+        cache.id = record[id_position_];
+        cache.event = event_of(cache.id);
     }
-    if (recent.source == nullptr) {
+    if (cache.event == nullptr) {
         return;
     }
-    const Layout& layout = recent.source->layout;
+    const Layout& layout = cache.event->layout;
     if (layout.read == kAbsent || record.size() <= layout.read) {
         return;
     }
-    // A copy, which the compiler knows that no store to the record can change.
+    // With a local copy, the compiler need not reload the layout after each store to the record.
     const BlockLayout format = layout.block;
     u64* block = &record[layout.read];
     const size_t entries = format.entries(block);
@@ -118,14 +118,14 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Recent
     }
 
     // Ids and stream ids come from one sequence, so they can share a table.
-    const bool inherit = recent.source->inherit;
+    const bool inherit = cache.event->inherit;
     const u64 leader = block[format.value(0) + format.id];
     const u64 key = inherit ? record[layout.stream_id] : leader;
-    if (recent.stream == nullptr || recent.key != key) {
-        recent.key = key;
-        recent.stream = &buffer.streams[key];
+    if (cache.stream == nullptr || cache.key != key) {
+        cache.key = key;
+        cache.stream = &buffer.streams[key];
     }
-    auto& [owner, values] = *recent.stream;
+    auto& [owner, values] = *cache.stream;
     if (values.sums == nullptr) {
         values.sums = portable_ ? &buffer.sums_by_id[leader] : &values.own_sums;
     }
@@ -134,8 +134,8 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Recent
         owner = {pid, tid, record[layout.time]};
     }
 
-    Tally& previous = values.previous;
-    Tally& sums = *values.sums;
+    GroupValues& previous = values.previous;
+    GroupValues& sums = *values.sums;
     for (size_t i = 0; i < entries; i++) {
         u64* value = block + format.value(i);
         const u64 id = value[format.id];
@@ -150,26 +150,26 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Recent
     }
 }
 
-void Writer::note_departure(Buffer& buffer, std::span<const u64> record) const {
+void Writer::note_tid_release(Buffer& buffer, std::span<const u64> record) const {
     const auto header = std::bit_cast<perf_event_header>(record.front());
     if (header.type == PERF_RECORD_EXIT && record.size() > kExitTime) {
-        buffer.departures.push_back(
+        buffer.releases.push_back(
             {halves(record[kExitPid])[0], halves(record[kExitTid])[0], record[kExitTime]});
     } else if (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC)) {
-        const Source* source = has_identifier_ ? source_of(record.back()) : &sources_.front();
-        if (source == nullptr || record.size() <= kCommPid + source->layout.trailer) {
+        const EventFormat* event = has_identifier_ ? event_of(record.back()) : &events_.front();
+        if (event == nullptr || record.size() <= kCommPid + event->layout.trailer) {
             return;
         }
-        if (const size_t from_end = source->layout.trailer_time; from_end != kAbsent) {
-            buffer.departures.push_back(
-                {halves(record[kCommPid])[0], Departure::kExec, record[record.size() - from_end]});
+        if (const size_t from_end = event->layout.trailer_time; from_end != kAbsent) {
+            buffer.releases.push_back(
+                {halves(record[kCommPid])[0], TidRelease::kExec, record[record.size() - from_end]});
         }
     }
 }
 
-const Writer::Source* Writer::source_of(u64 id) const {
-    const auto found = sources_by_id_.find(id);
-    return found == sources_by_id_.end() ? nullptr : found->second;
+const Writer::EventFormat* Writer::event_of(u64 id) const {
+    const auto found = events_by_id_.find(id);
+    return found == events_by_id_.end() ? nullptr : found->second;
 }
 
 void Writer::split() {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Any records in any format, through the reader and the writer: no crash, and no wrapped period.
+// Passes any records in any format through the reader and the writer. No period may wrap.
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <bit>
@@ -58,7 +58,8 @@ void read(Reader& reader, const Event& event, Words record, FuzzedDataProvider& 
         }
         reader.make_portable(event, record.data());
     } else {
-        reader.task(input.PickValueInArray({PERFX_READ_FORK, PERFX_READ_EXIT, PERFX_READ_EXEC}),
+        reader.task(input.PickValueInArray(
+                        {PERFX_SAMPLE_READ_FORK, PERFX_SAMPLE_READ_EXIT, PERFX_SAMPLE_READ_EXEC}),
                     origin.pid, origin.tid, origin.time);
     }
 }
@@ -78,22 +79,19 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     FakeRing ring(64, input.ConsumeBool());
     bool writing = true;
     if (input.ConsumeBool()) {
-        reader.set_piece();
+        reader.note_cmdline(std::array{"--switch-output"}, false);
     }
     try {
         add_events(reader, event, input.ConsumeIntegralInRange<size_t>(1, kMembers));
         add_events(writer, event);
-    } catch (const BadInput&) {
+    } catch (const perfx::Error&) {
         // The reader must cope with records even so.
         writing = false;
     }
     if (input.ConsumeBool()) {
         const std::string file = input.ConsumeRandomLengthString();
-        const auto read_at = [&](u64 offset, std::span<char> buffer) {
-            return file.copy(buffer.data(), buffer.size(), std::min<u64>(offset, file.size()));
-        };
         const u64 end = input.ConsumeIntegral<u64>();
-        Targets(reader).look_ahead(read_at, 0, end, input.ConsumeBool());
+        Targets(reader).look_ahead(MemorySource(file), 0, end, input.ConsumeBool());
     }
     while (input.remaining_bytes() > 0) {
         const Words record = any_record(input);
@@ -104,7 +102,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         }
         try {
             read(reader, event, record, input);
-        } catch (const BadInput&) {
+        } catch (const perfx::Error&) {
             continue;
         }
     }

@@ -12,8 +12,8 @@ using namespace perfx::sample_read;
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const std::string_view list(reinterpret_cast<const char*>(data), size);
     for (const bool swapped : {false, true}) {
-        if (perfx_capabilities__check(list.data(), list.size(), swapped) != 0 &&
-            std::string_view(perfx_read_error()).starts_with("the list")) {
+        if (perfx_sample_read_check_caps(list.data(), list.size(), swapped) != 0 &&
+            std::string_view(perfx_last_error()).starts_with("the list")) {
             continue;
         }
         const auto names = decode_capabilities(list, swapped);

@@ -30,13 +30,13 @@ TEST(Capabilities, AreReadInBothByteOrders) {
 TEST(Capabilities, OursArePaddedToEightBytes) {
     const std::string list = encode_capabilities({&kPerThreadValues, 1});
     EXPECT_EQ(list.substr(8), "per-thread-read-values\0\0"sv);
-    EXPECT_EQ(perfx_capabilities__check(list.data(), list.size(), false), 0);
+    EXPECT_EQ(perfx_sample_read_check_caps(list.data(), list.size(), false), 0);
 }
 
 TEST(Capabilities, EveryUnknownOneIsNamed) {
     const std::vector names{"warp"sv, kPerThreadValues, "per-thread"sv};
     EXPECT_THAT([&] { require_capabilities(names); },
-                ThrowsMessage<BadInput>(HasSubstr("requires 'warp' and 'per-thread',")));
+                ThrowsMessage<Error>(HasSubstr("requires 'warp' and 'per-thread',")));
 }
 
 TEST(Capabilities, ADamagedListIsRefused) {
@@ -52,7 +52,7 @@ TEST(Capabilities, ADamagedListIsRefused) {
         {"\x10\0\0\0\1\0\0\0\033[2J\0\0\0\0"sv, "no name"},
     };
     for (const auto& [list, cause] : cases) {
-        EXPECT_THAT(decoding(list), ThrowsMessage<BadInput>(HasSubstr(cause)));
+        EXPECT_THAT(decoding(list), ThrowsMessage<Error>(HasSubstr(cause)));
     }
 }
 

@@ -18,14 +18,14 @@ struct Thread {
 
 class Kernel {
 public:
-    explicit Kernel(const Recipe& recipe) : recipe_(recipe), random_(recipe.seed) {
-        history_.event = group_event(recipe.stream_ids);
+    explicit Kernel(const HistoryOptions& options) : options_(options), random_(options.seed) {
+        history_.event = group_event(options.stream_ids);
         history_.event.read_format |= kBothTimes;
         threads_.push_back({1, 1, id_of(0, 0)});
     }
 
     History run() {
-        for (size_t step = 0; step < recipe_.steps; step++) {
+        for (size_t step = 0; step < options_.steps; step++) {
             Thread& thread = *std::next(threads_.begin(), static_cast<long>(pick(threads_.size())));
             const u64 action = pick(100);
             if (action < 60) {
@@ -47,7 +47,7 @@ private:
     Origin origin(const Thread& thread, size_t member, size_t cpu) {
         return {id_of(member, cpu),
                 thread.first_stream + member * kCpus + cpu,
-                1 + clock_++ / recipe_.tick,
+                1 + clock_++ / options_.tick,
                 thread.pid,
                 thread.tid,
                 0};
@@ -60,10 +60,11 @@ private:
         for (u64& count : counted) {
             count += pick(4);
         }
-        if (pick(100) < recipe_.lost_samples) {
+        if (pick(100) < options_.lost_samples) {
             return;
         }
-        Record record{PERF_RECORD_SAMPLE, cpu, origin(thread, pick(recipe_.samplers), cpu), {}, {}};
+        Record record{
+            PERF_RECORD_SAMPLE, cpu, origin(thread, pick(options_.samplers), cpu), {}, {}};
         Values values{{}, 3 * counted[0], 2 * counted[0]};
         for (size_t member = 0; member < kMembers; member++) {
             values.values.push_back({id_of(member, cpu), counted[member]});
@@ -79,7 +80,7 @@ private:
         const Origin from = origin(thread, 0, cpu);
         if (type == PERF_RECORD_COMM) {
             history_.records.push_back({type, cpu, from, exec_record(history_.event, from), {}});
-        } else if (pick(100) >= recipe_.lost_forks_and_exits) {
+        } else if (pick(100) >= options_.lost_forks_and_exits) {
             history_.records.push_back(
                 {type, cpu, from, task_record(history_.event, from, type), {}});
         }
@@ -114,7 +115,7 @@ private:
         report(thread, PERF_RECORD_COMM);
     }
 
-    Recipe recipe_;
+    HistoryOptions options_;
     std::mt19937_64 random_;
     History history_;
     std::list<Thread> threads_;
@@ -124,6 +125,6 @@ private:
 
 }  // namespace
 
-History make_history(const Recipe& recipe) { return Kernel(recipe).run(); }
+History make_history(const HistoryOptions& options) { return Kernel(options).run(); }
 
 }  // namespace perfx::sample_read::testing

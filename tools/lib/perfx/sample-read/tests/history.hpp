@@ -11,12 +11,12 @@ namespace perfx::sample_read::testing {
 
 inline constexpr size_t kCpus = 3;
 inline constexpr size_t kMembers = 3;
-// So few that they are used again all the time.
+// There are so few thread ids that they are reused all the time.
 inline constexpr u32 kThreadIds = 12;
 
 using Periods = std::array<u64, kMembers>;
 
-struct Recipe {
+struct HistoryOptions {
     u64 seed = 1;
     size_t steps = 300;
     bool stream_ids = true;
@@ -45,7 +45,7 @@ struct History {
 
 constexpr u64 id_of(size_t member, size_t cpu) { return 1 + member * kCpus + cpu; }
 
-History make_history(const Recipe& recipe);
+History make_history(const HistoryOptions& options);
 
 // Tells a reader or writer of the history's events.
 template <typename Target>

@@ -15,7 +15,7 @@
 namespace perfx::sample_read::testing {
 namespace {
 
-// Long enough for state to be swept several times.
+// Long enough for state to be pruned several times.
 constexpr size_t kLongHistory = 40000;
 
 // As perf delivers them: by time, and within one tick by buffer.
@@ -41,23 +41,24 @@ private:
     std::map<u64, u64> previous_;
 };
 
-struct Outcome {
+struct Result {
     size_t wrong = 0;
     size_t wrong_after_conversion = 0;
     u64 largest_period = 0;
     size_t most_state = 0;
-    std::string caveat;
+    std::string warning;
 };
 
-Outcome read(const Recipe& recipe) {
-    static const std::map<u32, perfx_read_task> kTasks{{PERF_RECORD_FORK, PERFX_READ_FORK},
-                                                       {PERF_RECORD_EXIT, PERFX_READ_EXIT},
-                                                       {PERF_RECORD_COMM, PERFX_READ_EXEC}};
-    History history = make_history(recipe);
+Result read(const HistoryOptions& options) {
+    static const std::map<u32, perfx_sample_read_task> kTasks{
+        {PERF_RECORD_FORK, PERFX_SAMPLE_READ_FORK},
+        {PERF_RECORD_EXIT, PERFX_SAMPLE_READ_EXIT},
+        {PERF_RECORD_COMM, PERFX_SAMPLE_READ_EXEC}};
+    History history = make_history(options);
     Reader reader;
     OldReader old;
-    Outcome outcome;
-    add_events(reader, history.event, recipe.samplers);
+    Result result;
+    add_events(reader, history.event, options.samplers);
     for (Record& record : in_reading_order(std::move(history.records))) {
         const Origin& from = record.origin;
         if (record.type != PERF_RECORD_SAMPLE) {
@@ -68,42 +69,42 @@ Outcome read(const Recipe& recipe) {
         const Periods periods{block.counts[0].period, block.counts[1].period,
                               block.counts[2].period};
         reader.make_portable(history.event, record.words.data());
-        outcome.wrong += periods != record.truth;
-        outcome.wrong_after_conversion +=
+        result.wrong += periods != record.truth;
+        result.wrong_after_conversion +=
             old.periods(record.words.data(), record.words.size()) != record.truth;
-        outcome.largest_period = std::max(outcome.largest_period, std::ranges::max(periods));
-        outcome.most_state = std::max(outcome.most_state, reader.size());
+        result.largest_period = std::max(result.largest_period, std::ranges::max(periods));
+        result.most_state = std::max(result.most_state, reader.size());
     }
-    outcome.caveat = reader.caveat(0);
-    return outcome;
+    result.warning = reader.warning(0);
+    return result;
 }
 
 // Drains the buffers at random moments, and now and then starts a new file with a new OldReader.
-Outcome write(const Recipe& recipe, bool backward) {
-    const History history = make_history(recipe);
-    std::mt19937_64 random(recipe.seed);
+Result write(const HistoryOptions& options, bool backward) {
+    const History history = make_history(options);
+    std::mt19937_64 random(options.seed);
     Writer writer(kCpus, true);
     std::vector<FakeRing> rings(kCpus, FakeRing(256, backward));
     std::vector<std::deque<const Record*>> expected(kCpus);
     OldReader old;
-    Outcome outcome;
+    Result result;
     add_events(writer, history.event);
 
     const auto drain = [&](size_t cpu) {
         writer.begin(cpu);
-        outcome.wrong += writer.drain(cpu, rings[cpu].take(), [&](std::span<u64> words) {
+        result.wrong += writer.drain(cpu, rings[cpu].take(), [&](std::span<u64> words) {
             while (!words.empty()) {
                 const Record& record = *expected[cpu].front();
                 const auto written = words.first(record.words.size());
-                outcome.wrong += record.type == PERF_RECORD_SAMPLE
-                                     ? old.periods(written.data(), written.size()) != record.truth
-                                     : !std::ranges::equal(written, record.words);
+                result.wrong += record.type == PERF_RECORD_SAMPLE
+                                    ? old.periods(written.data(), written.size()) != record.truth
+                                    : !std::ranges::equal(written, record.words);
                 words = words.subspan(written.size());
                 expected[cpu].pop_front();
             }
         });
-        outcome.wrong += expected[cpu].size();
-        outcome.most_state = std::max(outcome.most_state, writer.size());
+        result.wrong += expected[cpu].size();
+        result.most_state = std::max(result.most_state, writer.size());
     };
     for (const Record& record : history.records) {
         if (!rings[record.cpu].has_room(record.words)) {
@@ -122,7 +123,7 @@ Outcome write(const Recipe& recipe, bool backward) {
     for (size_t cpu = 0; cpu < kCpus; cpu++) {
         drain(cpu);
     }
-    return outcome;
+    return result;
 }
 
 u64 any_seed() { return *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<u64>()); }
@@ -131,76 +132,76 @@ u64 any_tick() { return *rc::gen::element<u64>(1, 3, 50); }
 
 TEST(History, StreamIdsGiveExactPeriodsWhateverIsLost) {
     EXPECT_TRUE(rc::check([] {
-        const Outcome outcome = read({.seed = any_seed(),
-                                      .tick = any_tick(),
-                                      .lost_samples = any_loss(),
-                                      .lost_forks_and_exits = any_loss()});
-        RC_ASSERT(outcome.wrong == 0U);
-        RC_ASSERT(outcome.wrong_after_conversion == 0U);
-        RC_ASSERT(outcome.caveat.empty());
+        const Result result = read({.seed = any_seed(),
+                                    .tick = any_tick(),
+                                    .lost_samples = any_loss(),
+                                    .lost_forks_and_exits = any_loss()});
+        RC_ASSERT(result.wrong == 0U);
+        RC_ASSERT(result.wrong_after_conversion == 0U);
+        RC_ASSERT(result.warning.empty());
     }));
 }
 
 TEST(History, TaskRecordsGiveExactPeriodsWithoutStreamIds) {
     EXPECT_TRUE(rc::check([] {
-        const Outcome outcome = read({.seed = any_seed(),
-                                      .stream_ids = false,
-                                      .samplers = *rc::gen::element<size_t>(1, kMembers),
-                                      .lost_samples = any_loss()});
-        RC_ASSERT(outcome.wrong == 0U);
-        RC_ASSERT(outcome.wrong_after_conversion == 0U);
-        RC_ASSERT(outcome.caveat.empty());
+        const Result result = read({.seed = any_seed(),
+                                    .stream_ids = false,
+                                    .samplers = *rc::gen::element<size_t>(1, kMembers),
+                                    .lost_samples = any_loss()});
+        RC_ASSERT(result.wrong == 0U);
+        RC_ASSERT(result.wrong_after_conversion == 0U);
+        RC_ASSERT(result.warning.empty());
     }));
 }
 
 TEST(History, SeveralSamplersShareOneThreadsCounters) {
     EXPECT_TRUE(rc::check([] {
-        const Outcome outcome = read({.seed = any_seed(), .samplers = kMembers});
-        RC_ASSERT(outcome.wrong == 0U);
-        RC_ASSERT(outcome.caveat.empty());
+        const Result result = read({.seed = any_seed(), .samplers = kMembers});
+        RC_ASSERT(result.wrong == 0U);
+        RC_ASSERT(result.warning.empty());
     }));
 }
 
-TEST(History, ACoarseClockGivesExactPeriodsOrACaveat) {
+TEST(History, ACoarseClockGivesExactPeriodsOrAWarning) {
     EXPECT_TRUE(rc::check([] {
-        const Outcome outcome = read({.seed = any_seed(),
-                                      .steps = 60,
-                                      .stream_ids = false,
-                                      .tick = *rc::gen::element<u64>(2, 5, 1000)});
-        RC_ASSERT(outcome.wrong == 0U || !outcome.caveat.empty());
+        const Result result = read({.seed = any_seed(),
+                                    .steps = 60,
+                                    .stream_ids = false,
+                                    .tick = *rc::gen::element<u64>(2, 5, 1000)});
+        RC_ASSERT(result.wrong == 0U || !result.warning.empty());
     }));
 }
 
 TEST(History, NoPeriodWrapsWhenTaskRecordsAreLost) {
     EXPECT_TRUE(rc::check([] {
-        const Recipe recipe{.seed = any_seed(),
-                            .stream_ids = false,
-                            .tick = any_tick(),
-                            .lost_forks_and_exits = any_loss()};
+        const HistoryOptions options{.seed = any_seed(),
+                                     .stream_ids = false,
+                                     .tick = any_tick(),
+                                     .lost_forks_and_exits = any_loss()};
         // No counter rises by more than 3 in a step.
-        RC_ASSERT(read(recipe).largest_period <= 3 * recipe.steps);
+        RC_ASSERT(read(options).largest_period <= 3 * options.steps);
     }));
 }
 
 TEST(History, AnOldReaderGetsTheWritersPeriodsRight) {
     EXPECT_TRUE(rc::check([](bool backward) {
-        const Recipe recipe{.seed = any_seed(),
-                            .tick = any_tick(),
-                            .lost_samples = any_loss(),
-                            .lost_forks_and_exits = any_loss()};
-        RC_ASSERT(write(recipe, backward).wrong == 0U);
+        const HistoryOptions options{.seed = any_seed(),
+                                     .tick = any_tick(),
+                                     .lost_samples = any_loss(),
+                                     .lost_forks_and_exits = any_loss()};
+        RC_ASSERT(write(options, backward).wrong == 0U);
     }));
 }
 
 TEST(History, ExitedThreadsAreForgottenAndLiveOnesAreNot) {
     for (const u64 tick : {1, 4}) {
-        const Recipe recipe{.seed = tick, .steps = kLongHistory, .tick = tick};
-        EXPECT_EQ(read(recipe).wrong, 0);
-        EXPECT_EQ(write(recipe, false).wrong, 0);
+        const HistoryOptions options{.seed = tick, .steps = kLongHistory, .tick = tick};
+        EXPECT_EQ(read(options).wrong, 0);
+        EXPECT_EQ(write(options, false).wrong, 0);
     }
-    const Outcome outcome = read({.steps = kLongHistory, .stream_ids = false});
-    EXPECT_EQ(outcome.wrong, 0);
-    EXPECT_LE(outcome.most_state, kThreadIds);
+    const Result result = read({.steps = kLongHistory, .stream_ids = false});
+    EXPECT_EQ(result.wrong, 0);
+    EXPECT_LE(result.most_state, kThreadIds);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ using ::testing::ThrowsMessage;
 constexpr u32 kPid = 10;
 constexpr u64 kPeriod = 5;
 
-auto Refuses(const char* cause) { return ThrowsMessage<BadInput>(HasSubstr(cause)); }
+auto Refuses(const char* cause) { return ThrowsMessage<Error>(HasSubstr(cause)); }
 
 class Reading : public ::testing::Test {
 protected:
@@ -34,7 +34,7 @@ protected:
         return {block.counts[0].period, block.counts[1].period};
     }
 
-    void task(perfx_read_task what, u32 tid) { reader.task(what, kPid, tid, now += step); }
+    void task(perfx_sample_read_task what, u32 tid) { reader.task(what, kPid, tid, now += step); }
 
     auto decoding(const Words& record) {
         return [this, record] { reader.decode(event, record.data()); };
@@ -48,24 +48,24 @@ protected:
 
 TEST_F(Reading, AReusedIdStartsFromZeroEvenWithEqualValues) {
     open(group_event(false));
-    for (int life = 0; life < 3; life++) {
-        task(PERFX_READ_FORK, 11);
+    for (int thread = 0; thread < 3; thread++) {
+        task(PERFX_SAMPLE_READ_FORK, 11);
         EXPECT_THAT(sample(11, 100, 7), ElementsAre(100, 7));
-        task(PERFX_READ_EXIT, 11);
+        task(PERFX_SAMPLE_READ_EXIT, 11);
     }
-    EXPECT_EQ(reader.caveat(0), "");
+    EXPECT_EQ(reader.warning(0), "");
 }
 
-TEST_F(Reading, AFallInOneMemberRestartsTheGroupOnAllCpus) {
+TEST_F(Reading, ADecreaseInOneMemberRestartsTheGroupOnAllCpus) {
     open(group_event(false));
     sample(11, 50, 50, 1);
     sample(11, 100, 100);
     EXPECT_THAT(sample(11, 150, 30), ElementsAre(150, 30));
     EXPECT_THAT(sample(11, 60, 60, 1), ElementsAre(60, 60));
-    EXPECT_THAT(reader.caveat(0), HasSubstr("In 1 place(s)"));
+    EXPECT_THAT(reader.warning(0), HasSubstr("In 1 place(s)"));
 }
 
-TEST_F(Reading, AFallSparesWhatTheNewLifeHasAlreadyCounted) {
+TEST_F(Reading, ADecreaseKeepsWhatTheNewThreadHasAlreadyCounted) {
     open(group_event(false));
     sample(11, 100, 100);
     sample(11, 5, 5, 1);
@@ -73,11 +73,11 @@ TEST_F(Reading, AFallSparesWhatTheNewLifeHasAlreadyCounted) {
     EXPECT_THAT(sample(11, 6, 7, 1), ElementsAre(1, 2));
 }
 
-TEST_F(Reading, AStreamIdDecidesByItself) {
+TEST_F(Reading, AStreamIdIdentifiesTheThreadWithoutTaskRecords) {
     open(group_event(true));
     sample(11, 100, 100, 0, 70);
     EXPECT_THAT(sample(11, 150, 150, 0, 80), ElementsAre(150, 150));
-    task(PERFX_READ_FORK, 11);
+    task(PERFX_SAMPLE_READ_FORK, 11);
     EXPECT_THAT(sample(kPid, 151, 152, 0, 80), ElementsAre(1, 2));
 }
 
@@ -85,25 +85,25 @@ TEST_F(Reading, ValuesFollowAnExecLongAfterTheLeadersExit) {
     open(group_event(false));
     sample(kPid, 1000, 1000);
     sample(11, 30, 30);
-    task(PERFX_READ_EXIT, kPid);
+    task(PERFX_SAMPLE_READ_EXIT, kPid);
     for (u32 tid = 100; tid < 1000; tid++) {
-        task(PERFX_READ_FORK, tid);
-        task(PERFX_READ_EXIT, tid);
+        task(PERFX_SAMPLE_READ_FORK, tid);
+        task(PERFX_SAMPLE_READ_EXIT, tid);
     }
     EXPECT_THAT(sample(kPid, 31, 32), ElementsAre(1, 2));
-    task(PERFX_READ_EXEC, kPid);
+    task(PERFX_SAMPLE_READ_EXEC, kPid);
     EXPECT_THAT(sample(kPid, 34, 36), ElementsAre(3, 4));
-    EXPECT_EQ(reader.caveat(0), "");
+    EXPECT_EQ(reader.warning(0), "");
 }
 
-TEST_F(Reading, WithoutTimesSamplesMayOvertakeForksAndTrailExits) {
+TEST_F(Reading, WithoutTimesSamplesMayPrecedeForksAndFollowExits) {
     open(group_event(false));
     step = 0;
     sample(11, 10, 10);
-    task(PERFX_READ_FORK, 11);
-    task(PERFX_READ_EXIT, 11);
+    task(PERFX_SAMPLE_READ_FORK, 11);
+    task(PERFX_SAMPLE_READ_EXIT, 11);
     EXPECT_THAT(sample(11, 11, 12), ElementsAre(1, 2));
-    EXPECT_EQ(reader.caveat(0), "");
+    EXPECT_EQ(reader.warning(0), "");
 }
 
 TEST_F(Reading, ACpuWideCounterIsSharedDespiteInherit) {
@@ -114,7 +114,7 @@ TEST_F(Reading, ACpuWideCounterIsSharedDespiteInherit) {
     EXPECT_FALSE(reader.is_raw());
     sample(11, 10, 10);
     EXPECT_THAT(sample(12, 11, 12), ElementsAre(1, 2));
-    EXPECT_EQ(reader.caveat(5), "");
+    EXPECT_EQ(reader.warning(5), "");
 }
 
 TEST_F(Reading, ACounterThatRunsBackwardsOrWrapsAddsNothing) {
@@ -122,32 +122,40 @@ TEST_F(Reading, ACounterThatRunsBackwardsOrWrapsAddsNothing) {
     sample(11, 10, 10);
     EXPECT_THAT(sample(11, 4, -u64{3}), ElementsAre(0, 0));
     EXPECT_THAT(sample(11, 12, 13), ElementsAre(2, 3));
-    EXPECT_THAT(reader.caveat(0), HasSubstr("In 1 sample(s)"));
+    EXPECT_THAT(reader.warning(0), HasSubstr("In 1 sample(s)"));
 }
 
 TEST_F(Reading, LossesMentionReusedIdsOnlyWithoutStreamIds) {
     open(group_event(true));
-    EXPECT_THAT(reader.caveat(7), HasSubstr("7 records were lost"));
-    EXPECT_THAT(reader.caveat(7), Not(HasSubstr("stream ids")));
+    EXPECT_THAT(reader.warning(7), HasSubstr("7 records were lost"));
+    EXPECT_THAT(reader.warning(7), Not(HasSubstr("stream ids")));
     reader = {};
     open(group_event(false));
-    EXPECT_THAT(reader.caveat(7), HasSubstr("no stream ids"));
+    EXPECT_THAT(reader.warning(7), HasSubstr("no stream ids"));
 }
 
-TEST_F(Reading, APieceOfASplitRecordingLeavesOutEarlierPieces) {
+TEST_F(Reading, AFileOfASplitRecordingLeavesOutEarlierFiles) {
     open(group_event(false));
-    reader.set_piece();
-    task(PERFX_READ_FORK, 12);
+    reader.note_cmdline(std::array{"perf", "record", "--switch-output=1s"}, false);
+    task(PERFX_SAMPLE_READ_FORK, 12);
     EXPECT_THAT(sample(12, 20, 30), ElementsAre(20, 30));
-    EXPECT_EQ(reader.caveat(0), "");
+    EXPECT_EQ(reader.warning(0), "");
 
     EXPECT_THAT(sample(11, 900, 800), ElementsAre(kPeriod, 0));
     EXPECT_THAT(sample(11, 910, 803), ElementsAre(10, 3));
     EXPECT_THAT(sample(11, 700, 600, 1), ElementsAre(kPeriod, 0));
-    task(PERFX_READ_EXIT, 11);
-    task(PERFX_READ_FORK, 11);
+    task(PERFX_SAMPLE_READ_EXIT, 11);
+    task(PERFX_SAMPLE_READ_FORK, 11);
     EXPECT_THAT(sample(11, 40, 50), ElementsAre(40, 50));
-    EXPECT_THAT(reader.caveat(0), HasSubstr("--switch-output"));
+    EXPECT_THAT(reader.warning(0), HasSubstr("--switch-output"));
+}
+
+TEST_F(Reading, AMarkedFileOrAnotherCommandLineCountsFromZero) {
+    open(group_event(false));
+    reader.note_cmdline(std::array{"perf", "record", "--switch-output"}, true);
+    EXPECT_THAT(sample(11, 900, 800), ElementsAre(900, 800));
+    reader.note_cmdline(std::array{"perf", "record", "--switch-events"}, false);
+    EXPECT_THAT(sample(12, 900, 800), ElementsAre(900, 800));
 }
 
 TEST_F(Reading, StateGrowsWithLiveThreadsOnly) {
@@ -155,10 +163,10 @@ TEST_F(Reading, StateGrowsWithLiveThreadsOnly) {
         reader = {};
         open(group_event(stream_ids));
         for (u32 tid = 100; tid < 20100; tid++) {
-            task(PERFX_READ_FORK, tid);
+            task(PERFX_SAMPLE_READ_FORK, tid);
             sample(tid, 1, 1, 0, tid);
-            task(PERFX_READ_EXIT, tid);
-            ASSERT_LE(reader.size(), 3 * kSweepBatch);
+            task(PERFX_SAMPLE_READ_EXIT, tid);
+            ASSERT_LE(reader.size(), 3 * kPruneBatch);
         }
     }
 }

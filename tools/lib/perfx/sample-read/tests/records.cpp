@@ -1,57 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/sample-read/tests/records.hpp"
 
-#include <array>
-#include <bit>
+#include <cstring>
 
 namespace perfx::sample_read::testing {
 namespace {
 
 constexpr u64 kIp = 0x401000;
-// "exec", padded.
-constexpr auto kName = std::bit_cast<u64>(std::array<char, 8>{'e', 'x', 'e', 'c'});
 
-struct Field {
-    u64 bit;
-    u64 word;
-};
-
-u64 pair(u32 first, u32 second) { return std::bit_cast<u64>(std::array{first, second}); }
-
-Words start(u32 type, __u16 misc = PERF_RECORD_MISC_USER) {
-    return {std::bit_cast<u64>(perf_event_header{type, misc, 0})};
+perfx::testing::SampleFields fields_of(const Origin& origin) {
+    return {origin.id,
+            origin.stream_id,
+            origin.time,
+            static_cast<int>(origin.pid),
+            static_cast<int>(origin.tid),
+            0,
+            kIp};
 }
 
-void put(Words& record, u64 present, std::initializer_list<Field> fields) {
-    for (const Field& field : fields) {
-        if (present & field.bit) {
-            record.push_back(field.word);
+Bytes& put_block(Bytes& body, u64 format, const Values& values) {
+    const auto put = [&](u64 bit, u64 word) {
+        if (format & bit) {
+            body.u64(word);
         }
-    }
-}
-
-void put_block(Words& record, u64 format, const Values& values) {
-    const bool group = format & PERF_FORMAT_GROUP;
-    record.push_back(group ? values.values.size() : values.values.front().value);
-    put(record, format,
-        {{PERF_FORMAT_TOTAL_TIME_ENABLED, values.enabled},
-         {PERF_FORMAT_TOTAL_TIME_RUNNING, values.running}});
+    };
+    body.u64(format & PERF_FORMAT_GROUP ? values.values.size() : values.values.front().value);
+    put(PERF_FORMAT_TOTAL_TIME_ENABLED, values.enabled);
+    put(PERF_FORMAT_TOTAL_TIME_RUNNING, values.running);
     for (const Value& value : values.values) {
-        put(record, format,
-            {{PERF_FORMAT_GROUP, value.value}, {PERF_FORMAT_ID, value.id}, {PERF_FORMAT_LOST, 0}});
+        put(PERF_FORMAT_GROUP, value.value);
+        put(PERF_FORMAT_ID, value.id);
+        put(PERF_FORMAT_LOST, 0);
     }
+    return body;
 }
 
-Words with_trailer(Words record, const Event& event, const Origin& origin) {
-    put(record, event.sample_id_all ? event.sample_type : 0,
-        {{PERF_SAMPLE_TID, pair(origin.pid, origin.tid)},
-         {PERF_SAMPLE_TIME, origin.time},
-         {PERF_SAMPLE_ID, origin.id},
-         {PERF_SAMPLE_STREAM_ID, origin.stream_id},
-         {PERF_SAMPLE_CPU, 0},
-         {PERF_SAMPLE_IDENTIFIER, origin.id}});
-    fit_header(record);
-    return record;
+Words to_words(const std::string& record) {
+    Words words(record.size() / sizeof(u64));
+    std::memcpy(words.data(), record.data(), record.size());
+    return words;
+}
+
+Words side_band(const Event& event, const Origin& origin, Bytes& body, u32 type, __u16 misc = 0) {
+    body.sample_id(event.sample_id_all ? event.sample_type : 0, fields_of(origin));
+    return to_words(body.as_record(type, misc));
 }
 
 }  // namespace
@@ -66,43 +58,28 @@ Event group_event(bool stream_ids) {
 }
 
 Words sample_record(const Event& event, const Origin& origin, const Values& values) {
-    Words record = start(PERF_RECORD_SAMPLE);
-    put(record, event.sample_type,
-        {{PERF_SAMPLE_IDENTIFIER, origin.id},
-         {PERF_SAMPLE_IP, kIp},
-         {PERF_SAMPLE_TID, pair(origin.pid, origin.tid)},
-         {PERF_SAMPLE_TIME, origin.time},
-         {PERF_SAMPLE_ADDR, 0},
-         {PERF_SAMPLE_ID, origin.id},
-         {PERF_SAMPLE_STREAM_ID, origin.stream_id},
-         {PERF_SAMPLE_CPU, 0},
-         {PERF_SAMPLE_PERIOD, 1}});
-    if (event.sample_type & PERF_SAMPLE_READ) {
-        put_block(record, event.read_format, values);
+    Bytes body;
+    put_block(body.sample_start(event.sample_type, fields_of(origin)), event.read_format, values);
+    if (event.sample_type & PERF_SAMPLE_CALLCHAIN) {
+        body.u64(1).u64(kIp);
     }
-    put(record, event.sample_type, {{PERF_SAMPLE_CALLCHAIN, 1}, {PERF_SAMPLE_CALLCHAIN, kIp}});
-    fit_header(record);
-    return record;
+    return to_words(body.as_record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER));
 }
 
 Words read_record(const Event& event, const Origin& origin, const Values& values) {
-    Words record = start(PERF_RECORD_READ, 0);
-    record.push_back(pair(origin.pid, origin.tid));
-    put_block(record, event.read_format, values);
-    return with_trailer(record, event, origin);
+    return side_band(event, origin,
+                     put_block(Bytes().u32(origin.pid).u32(origin.tid), event.read_format, values),
+                     PERF_RECORD_READ);
 }
 
 Words task_record(const Event& event, const Origin& origin, u32 type) {
-    Words record = start(type, 0);
-    record.insert(record.end(),
-                  {pair(origin.pid, origin.pid), pair(origin.tid, origin.pid), origin.time});
-    return with_trailer(record, event, origin);
+    Bytes ids = Bytes().u32(origin.pid).u32(origin.pid).u32(origin.tid).u32(origin.pid);
+    return side_band(event, origin, ids.u64(origin.time), type);
 }
 
 Words exec_record(const Event& event, const Origin& origin) {
-    Words record = start(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC);
-    record.insert(record.end(), {pair(origin.pid, origin.tid), kName});
-    return with_trailer(record, event, origin);
+    return side_band(event, origin, Bytes().u32(origin.pid).u32(origin.tid).text("exec"),
+                     PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC);
 }
 
 void fit_header(Words& record) {

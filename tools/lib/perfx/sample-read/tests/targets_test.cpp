@@ -3,8 +3,6 @@
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
-
 #include "perfx/sample-read/tests/records.hpp"
 
 namespace perfx::sample_read::testing {
@@ -17,21 +15,14 @@ class LookingAhead : public ::testing::TestWithParam<bool> {
 protected:
     LookingAhead() { reader.add_event(group_event(true), Words{1, 2}); }
 
-    void put(u64 number, size_t size) {
-        std::string bytes(reinterpret_cast<const char*>(&number), size);
-        if (GetParam()) {
-            std::ranges::reverse(bytes);
-        }
-        file += bytes;
-    }
-
     void record(u32 type, const Words& words) {
-        put(type, 4);
-        put(0, 2);
-        put(8 + 8 * words.size(), 2);
+        Bytes body(GetParam() == (std::endian::native == std::endian::little)
+                       ? std::endian::big
+                       : std::endian::little);
         for (const u64 word : words) {
-            put(word, 8);
+            body.u64(word);
         }
+        file += body.as_record(type);
     }
 
     void id_index(u64 first_tid, u64 second_tid) {
@@ -40,10 +31,7 @@ protected:
     void thread_map(u64 pid) { record(73, {1, pid, 0, 0}); }
 
     bool finds_all_cpu_wide() {
-        const ReadAt read_at = [this](u64 offset, std::span<char> buffer) {
-            return file.copy(buffer.data(), buffer.size(), std::min<u64>(offset, file.size()));
-        };
-        Targets(reader).look_ahead(read_at, 0, file.size() + missing, GetParam());
+        Targets(reader).look_ahead(MemorySource(file), 0, file.size() + missing, GetParam());
         return !reader.is_raw();
     }
 
@@ -60,7 +48,7 @@ TEST_P(LookingAhead, FindsAnIndexBehindMegabytesOfSamples) {
     EXPECT_TRUE(finds_all_cpu_wide());
 }
 
-TEST_P(LookingAhead, TheIndexSpeaksForEachIdAndOutranksTheThreadMap) {
+TEST_P(LookingAhead, TheIndexDecidesForEachIdAndOverridesTheThreadMap) {
     id_index(kAnyTask, 100);
     thread_map(kAnyTask);
     EXPECT_FALSE(finds_all_cpu_wide());
@@ -79,6 +67,12 @@ TEST_P(LookingAhead, WithoutAnIndexTheThreadMapDecides) {
 TEST_P(LookingAhead, AuxDataIsNotTakenForRecords) {
     record(71, {40, 0, 0, 0, 0});
     thread_map(100);
+    thread_map(kAnyTask);
+    EXPECT_TRUE(finds_all_cpu_wide());
+}
+
+TEST_P(LookingAhead, SkipsARecordOfAnUnknownType) {
+    record(50, {1, 2});
     thread_map(kAnyTask);
     EXPECT_TRUE(finds_all_cpu_wide());
 }

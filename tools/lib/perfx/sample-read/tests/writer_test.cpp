@@ -102,14 +102,14 @@ TEST_F(Writing, AnExitInOneBufferFreesStateInAnother) {
     for (u32 tid = 11; tid < 10000; tid++) {
         drain(writer, {sample(tid, 1)});
         drain(writer, {task_record(event, {2, 0, 6, 10, tid}, PERF_RECORD_EXIT)}, 1);
-        ASSERT_LE(writer.size(), 2 * kSweepBatch);
+        ASSERT_LE(writer.size(), 2 * kPruneBatch);
     }
 }
 
-TEST(DepartureLog, DoesNotGrowForAReaderThatNeverComes) {
-    DepartureLog log(2);
-    log.append(std::vector<Departure>(DepartureLog::kCapacity + 5));
-    EXPECT_EQ(log.take(0, log.end()).size(), DepartureLog::kCapacity);
+TEST(TidReleaseLog, DoesNotGrowForAReaderThatNeverComes) {
+    TidReleaseLog log(2);
+    log.append(std::vector<TidRelease>(TidReleaseLog::kCapacity + 5));
+    EXPECT_EQ(log.take(0, log.end()).size(), TidReleaseLog::kCapacity);
     EXPECT_EQ(log.take(1, 3).size(), 0);
 }
 
