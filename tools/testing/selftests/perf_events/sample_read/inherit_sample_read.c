@@ -14,7 +14,7 @@
 
 #define CPUS 2
 #define PAGES 100
-/* More than a thread takes besides its pages. */
+/* A thread takes fewer faults than this for its code and stack. */
 #define OTHER_FAULTS 90
 
 FIXTURE(group) {
@@ -162,7 +162,7 @@ TEST_F(group, members_inherit_as_the_leader_does)
 	EXPECT_EQ(errno, EINVAL);
 }
 
-/* Which is why all samples with one id are in one buffer. */
+/* Because the kernel refuses such a buffer, all samples with one id are in one buffer. */
 TEST_F(group, no_buffer_for_any_cpu)
 {
 	struct perf_event_attr attr = inherited_event(PERF_COUNT_SW_PAGE_FAULTS);
@@ -213,8 +213,8 @@ TEST_F(group, a_reused_id_is_a_new_stream)
 {
 	pid_t pid = 0;
 
-	for (int life = 0; life < 2; life++) {
-		pid = life ? fork_with_id(pid) : fork();
+	for (int nth = 0; nth < 2; nth++) {
+		pid = nth ? fork_with_id(pid) : fork();
 		if (pid < 0)
 			SKIP(return, "cannot choose a process id: %s", strerror(errno));
 		if (!pid) {
@@ -223,8 +223,8 @@ TEST_F(group, a_reused_id_is_a_new_stream)
 		}
 		ASSERT_EQ(waitpid(pid, NULL, 0), pid);
 	}
-	for (int life = 0; life < 2; life++)
-		expect_stream(_metadata, find_stream(self, 0, pid, life), PAGES);
+	for (int nth = 0; nth < 2; nth++)
+		expect_stream(_metadata, find_stream(self, 0, pid, nth), PAGES);
 	EXPECT_NE(find_stream(self, 0, pid, 0).id, find_stream(self, 0, pid, 1).id);
 }
 
@@ -260,7 +260,7 @@ TEST_F(group, exec_takes_the_stream_to_the_leaders_id)
 	EXPECT_EQ(stream.last_tid, pid);
 	EXPECT_GE(stream.samples, 2 * PAGES);
 	EXPECT_TRUE(stream.own_values);
-	/* The old leader's and the process's; none for the id that was given up. */
+	/* The old leader and the process each exit. The caller's old id gets no record. */
 	EXPECT_EQ(count_task_records(self->rings[0], PERF_RECORD_EXIT, pid), 2);
 	EXPECT_EQ(count_task_records(self->rings[0], PERF_RECORD_EXIT, *tid), 0);
 	EXPECT_EQ(count_task_records(self->rings[0], PERF_RECORD_FORK, pid), 1);

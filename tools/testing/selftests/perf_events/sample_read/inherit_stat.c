@@ -10,7 +10,7 @@
 #define CPUS 2
 #define THREADS 4
 #define PAGES 200
-/* More than a thread takes besides its pages. */
+/* A thread takes fewer faults than this for its code and stack. */
 #define OTHER_FAULTS 50
 
 enum { FAULTS, CLOCK, NOTHING };
@@ -46,7 +46,7 @@ FIXTURE_SETUP(counts)
 	self->nr_cpus = CPU_COUNT(&allowed) < CPUS ? 1 : CPUS;
 	move_to(nth_cpu(&allowed, 0));
 
-	/* Event by event, as perf does. A child gets them CPU by CPU. */
+	/* Open one event on all CPUs, then the next, as perf does. A child orders them by CPU. */
 	for (int m = 0; m < MAX_MEMBERS; m++) {
 		for (int c = 0; c < self->nr_cpus; c++) {
 			struct perf_event_attr attr = inherited_event(configs[m]);

@@ -4,7 +4,7 @@
  * perf makes of them.
  *
  * Worker N calls itself "wN" while it takes exactly N * PAGES page faults and runs
- * N * LOOPS turns of an empty loop. It spins before and after, so that a clock
+ * N * LOOPS iterations of an empty loop. It spins before and after, so that a clock
  * which takes samples has one on either side of each change of name or CPU.
  */
 #define _GNU_SOURCE
@@ -19,7 +19,7 @@
 #include "recording.h"
 
 #define WORKERS 4
-#define LEGS 2
+#define HALVES 2
 #define EXIT_SKIP 4
 
 static const char usage[] =
@@ -33,7 +33,7 @@ static cpu_set_t allowed;
 static bool migrating;
 static pid_t to_notify;
 
-/* On Alpha, two instructions a turn whatever the compiler does. */
+/* On Alpha, each iteration is two instructions, whatever the compiler does. */
 static void loop(long turns)
 {
 #ifdef __alpha__
@@ -62,7 +62,7 @@ static void spin(void)
 		loop(50000);
 }
 
-static void do_as(const char *name, long nr_pages, long turns)
+static void run_with_name(const char *name, long nr_pages, long turns)
 {
 	prctl(PR_SET_NAME, name);
 	if (nr_pages)
@@ -71,12 +71,12 @@ static void do_as(const char *name, long nr_pages, long turns)
 	spin();
 }
 
-/* A new file knows no names of older threads, so the next name must come after the switch. */
+/* A new file lacks the names of older threads, so this waits until perf has switched files. */
 static void switch_output(void)
 {
 	glob_t found;
 
-	/* Faults after the switch would go to whatever name perf finds a moment later. */
+	/* Take these calls' page faults now, while perf still knows this thread's name. */
 	if (!glob("perf.data*", 0, NULL, &found))
 		globfree(&found);
 	usleep(1);
@@ -90,15 +90,15 @@ static void *work(void *arg)
 	long number = (long)arg;
 	char name[] = { 'w', '0' + number, '\0' };
 
-	for (int leg = 0; leg < LEGS; leg++) {
-		int nth = (number + (migrating ? leg : 0)) % CPU_COUNT(&allowed);
+	for (int half = 0; half < HALVES; half++) {
+		int nth = (number + (migrating ? half : 0)) % CPU_COUNT(&allowed);
 
 		move_to(nth_cpu(&allowed, nth));
-		if (to_notify && number == 2 && leg == 1)
+		if (to_notify && number == 2 && half == 1)
 			switch_output();
 		/* This takes the faults for code and stack. */
-		do_as("setup", 100, 1);
-		do_as(name, number * pages / LEGS, number * loops / LEGS);
+		run_with_name("setup", 100, 1);
+		run_with_name(name, number * pages / HALVES, number * loops / HALVES);
 		prctl(PR_SET_NAME, "setup");
 	}
 	return NULL;
