@@ -2,9 +2,7 @@
 # shellcheck shell=bash
 # Inherited sample reads: perf report on many threads, and what the portable form costs to write.
 # shellcheck source=tools/testing/sample-read/lib.sh
-. "$(dirname "$0")/../test.d/sample-read/lib.sh"
-# shellcheck source=tools/testing/support/show.sh
-. "$ROOT/tools/testing/support/show.sh"
+. "$(dirname "$0")/../lib.sh"
 
 need perf stock-perf peer-perf programs sample-read-selftests cost
 build_programs main sample-read
@@ -17,7 +15,8 @@ report() { measure "$1-$3" "$2" report --stdio -s comm -i "$3.data"; }
 heading "Inherited sample reads: perf report, in CPU time"
 for threads in 100000 1000000; do
 	"$PROGRAMS/main/sample-read/threads" "$threads" "$threads.data"
-	expect_match "$("$PERF" report --stdio -s comm -i "$threads.data")" "Event count .*: $((10 * threads))\$"
+	grep -q "Event count .*: $((10 * threads))\$" <<<"$("$PERF" report --stdio -s comm -i "$threads.data")" ||
+		die "perf report has the wrong total of page faults for $threads threads"
 done
 for _ in 1 2 3 4 5; do
 	report ours "$PERF" 100000
@@ -37,12 +36,9 @@ fi
 rm ./*.data
 
 heading "Inherited sample reads: perf record, in CPU time for each sample"
-if ! why=$(can_inherit_reads); then
-	echo "Skipped: $why"
-	exit
-fi
+skip_unless_reads_are_inherited
 
-# Each fault is a sample. A run with next to none takes out what it costs to start and stop.
+# Each fault is a sample. A run with almost no faults is subtracted, to leave out the cost of starting and stopping.
 PAGES=30000 ROUNDS=25
 record() {
 	local name=$1 perf=$2 pages
@@ -53,7 +49,7 @@ record() {
 			-e '{page-faults/inherit/,minor-faults/inherit/,task-clock/inherit/}:Su' "$WORKLOAD" threads "$pages" 0
 	done
 }
-# The median of the rounds: a difference of two least values would follow one odd run.
+# This takes the median of the rounds, since a difference of two minimums would depend on one outlier.
 per_sample() {
 	paste "$1-$PAGES" "$1-2" | awk -v samples=$((10 * PAGES)) '{ print ($1 - $3) / samples * 1e9 }' | sort -g |
 		sed -n $((ROUNDS / 2 + 1))p

@@ -2,9 +2,7 @@
 # shellcheck shell=bash
 # Inherited sample reads: each thread's count beside the truth, in our perf and in unpatched perf.
 # shellcheck source=tools/testing/sample-read/lib.sh
-. "$(dirname "$0")/../test.d/sample-read/lib.sh"
-# shellcheck source=tools/testing/support/show.sh
-. "$ROOT/tools/testing/support/show.sh"
+. "$(dirname "$0")/../lib.sh"
 
 need perf stock-perf sample-read-selftests
 build_sample_read_selftests host
@@ -20,17 +18,14 @@ row() {
 	local -A sum=()
 	while read -r name _ period event; do
 		[[ $event != page-faults* ]] || sum[$name]=$((${sum[$name]:-0} + period))
-	done < <(periods "$2" "$3")
+	done < <("$2" script -f -F comm,tid,period,event -i "$3")
 	printf '%-44s' "$1"
 	printf ' %8d' "${sum[w1]:-0}" "${sum[w2]:-0}" "${sum[w3]:-0}" "${sum[w4]:-0}"
 	echo
 }
 
 heading "Inherited sample reads: exact counts for each thread"
-if ! why=$(can_inherit_reads); then
-	echo "Skipped: $why"
-	exit
-fi
+skip_unless_reads_are_inherited
 echo "Four threads move between CPUs. Thread wN takes N * 1000 page faults; a clock takes the samples."
 show "perf record -q -o perf.data -e '{cpu-clock,page-faults}:Su' -c 250000 ./workload migrate"
 show "perf report --header-only | grep 'sample reads'"
