@@ -18,8 +18,9 @@ PASSED = Path(BUILD["CACHE"], "lint")
 USER_SPACE = ",PREFER_KERNEL_TYPES,VOLATILE,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,BIT_MACRO,MACRO_ARG_REUSE,USE_NEGATIVE_ERRNO"
 
 
-def lint(*command, **options):
-    return run(*command, cwd=ROOT, **options).out
+def lint(*command):
+    # Our C++ includes a header of perf's, which only the assembled tree has.
+    return run(*command, cwd=ROOT, env={"CPATH": BUILD["LINUX_TREE"] + "/tools", "MYPYPATH": "tools:tools/testing"}).out
 
 
 def unless_passed(inputs, *command):
@@ -72,8 +73,7 @@ LINTERS = {
     "flake8": (re.compile(r".*\.py$").match, lambda files: lint(BUILD["PYTHON"], "-m", "flake8", *files),
                "a.py", "import os\n", "F401"),
     "mypy": (re.compile(r".*/(?!test_|conftest)[^/]*\.py$").match,
-             lambda files: lint(BUILD["PYTHON"], "-m", "mypy", "--strict", "--cache-dir", PASSED / "mypy", *files,
-                                env={"MYPYPATH": "tools:tools/testing"}),
+             lambda files: lint(BUILD["PYTHON"], "-m", "mypy", "--strict", "--cache-dir", PASSED / "mypy", *files),
              "a.py", "def a(b): pass\n", "no-untyped-def"),
 }
 
