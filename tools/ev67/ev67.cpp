@@ -55,9 +55,8 @@ struct Machine {
     std::string error;
 
     void check(const std::ofstream& file, const std::string& name) {
-        if (!file && error.empty()) {
+        if (!file && error.empty())
             error = "cannot write " + name + ": " + std::strerror(errno);
-        }
     }
     // Files are opened at the start, so that a bad name is reported before the run.
     void open(std::ofstream& file, const std::string& name) {
@@ -83,9 +82,8 @@ template <ev67::Kind kPrevious, bool kIsAccess>
 void step_after(ev67_cpu* model, uint64_t pc, uint64_t decoded, uint64_t address) {
     model->processor.pipeline().step_after<kPrevious, kIsAccess>(
         pc, std::bit_cast<ev67::Instruction>(decoded), address);
-    if (model->processor.interrupt_pending()) [[unlikely]] {
+    if (model->processor.interrupt_pending()) [[unlikely]]
         model->host.interrupt_due(__builtin_return_address(0));
-    }
 }
 
 template <bool kIsAccess>
@@ -126,17 +124,15 @@ const char* ev67_finish() {
     Machine& m = machine();
     if (m.truth_file.is_open()) {
         ev67::Truth all;
-        for (const auto& cpu : m.cpus) {
+        for (const auto& cpu : m.cpus)
             all.merge(cpu->processor.truth());
-        }
         all.write(m.truth_file);
         m.close(m.truth_file, m.options.truth);
     }
     if (m.interrupts_file.is_open()) {
         ev67::InterruptLog::write_header(m.interrupts_file);
-        for (unsigned index = 0; index < m.cpus.size(); index++) {
+        for (unsigned index = 0; index < m.cpus.size(); index++)
             m.cpus[index]->processor.interrupt_log().write_row(m.interrupts_file, index);
-        }
         m.close(m.interrupts_file, m.options.interrupts);
     }
     return m.result();
@@ -167,9 +163,8 @@ bool ev67_accesses_memory(uint64_t decoded) {
 
 void ev67_step(ev67_cpu* model, uint64_t pc, uint64_t decoded, uint64_t address) {
     model->processor.pipeline().step(pc, std::bit_cast<ev67::Instruction>(decoded), address);
-    if (model->processor.interrupt_pending()) [[unlikely]] {
+    if (model->processor.interrupt_pending()) [[unlikely]]
         model->host.interrupt_due(__builtin_return_address(0));
-    }
 }
 
 ev67_step_fn* ev67_step_after(uint64_t previous, uint64_t decoded) {

@@ -32,9 +32,8 @@ Setting file(std::string_view name, std::string& field) {
 template <typename Enum>
 Setting choice(std::string_view name, Enum& field, const std::vector<std::string_view>& words) {
     std::string accepts;
-    for (const auto word : words) {
+    for (const auto word : words)
         accepts.append(accepts.empty() ? "" : " or ").append(word);
-    }
     return {name, accepts, [&field, words](std::string_view text) {
                 const auto found = std::find(words.begin(), words.end(), text);
                 field = static_cast<Enum>(found - words.begin());
@@ -81,24 +80,20 @@ std::variant<Options, std::string> parse_options(std::string_view text) {
     while (!text.empty()) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
-        if (trimmed(line).empty()) {
+        if (trimmed(line).empty())
             continue;
-        }
         const std::string_view before_value = line.substr(0, line.find('='));
         const std::string name(trimmed(before_value));
         const auto setting = std::find_if(settings.begin(), settings.end(),
                                           [&](const Setting& s) { return s.name == name; });
         if (setting == settings.end()) {
             std::string message = "no setting is called '" + name + "'; there are:";
-            for (const Setting& known : settings) {
+            for (const Setting& known : settings)
                 message.append(" ").append(known.name);
-            }
             return message;
         }
-        if (!setting->assign(
-                trimmed(line.substr(std::min(before_value.size() + 1, line.size()))))) {
+        if (!setting->assign(trimmed(line.substr(std::min(before_value.size() + 1, line.size())))))
             return "'" + std::string(line) + "': " + name + " takes " + setting->accepts;
-        }
     }
     return options;
 }

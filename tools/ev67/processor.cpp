@@ -19,12 +19,10 @@ void Processor::choose_what_to_observe() {
 
 void Processor::observe(const Fetched& instruction) {
     Fetched on_chip = instruction;
-    if (in_emulators_palcode(instruction.pc)) {
+    if (in_emulators_palcode(instruction.pc))
         on_chip.pc = host_.chip_pal_pc(instruction.pc);
-    }
-    if (!options_.truth.empty() && counting()) {
+    if (!options_.truth.empty() && counting())
         truth_.add(on_chip, activity_.cycles);
-    }
     if (activity_.fetched >= horizon_.fetched || activity_.cycles >= horizon_.cycle) {
         counters_.observe(on_chip);
         choose_what_to_observe();
@@ -44,15 +42,13 @@ void Processor::left_palcode(uint64_t pc, bool enters_kernel) {
 }
 
 void Processor::release_interrupts(HoldUntil occasion) {
-    if (options_.hold_until == occasion) {
+    if (options_.hold_until == occasion)
         counters_.requests().let_all_arrive();
-    }
 }
 
 void Processor::note_if_pending(bool condition, InterruptLog::Circumstance circumstance) {
-    if (condition && counters_.requests().on_the_way()) {
+    if (condition && counters_.requests().on_the_way())
         interrupt_log_.note(circumstance);
-    }
 }
 
 uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
@@ -66,9 +62,8 @@ uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
         pipeline_.drain();
         interrupt_log_.drained();
     }
-    if (!counting()) {
+    if (!counting())
         pipeline_.abandon_step();
-    }
     choose_what_to_observe();
     return result;
 }

@@ -115,9 +115,8 @@ void Truth::add(const Fetched& instruction, Cycle retired) {
 void Truth::merge(const Truth& other) {
     for (const auto& [pc, counts] : other.rows_) {
         auto& row = rows_[pc];
-        for (size_t column = 0; column < kColumns; column++) {
+        for (size_t column = 0; column < kColumns; column++)
             row[column] += counts[column];
-        }
     }
 }
 
@@ -127,9 +126,8 @@ void Truth::write(std::ostream& out) const {
            "charged_cycles,handler_cycles,refetch_cycles,dcache_miss_cycles,bcache_miss_cycles\n";
     for (const auto& [pc, counts] : std::map(rows_.begin(), rows_.end())) {
         out << "0x" << std::hex << pc << std::dec;
-        for (const uint64_t count : counts) {
+        for (const uint64_t count : counts)
             out << ',' << count;
-        }
         out << '\n';
     }
 }

@@ -19,15 +19,12 @@ Counters::Input Counters::window_input(unsigned counter) const {
 // What a counter counts outside a window. The retire delay has no total, so in aggregate mode that
 // input, which is undefined, counts nothing.
 Counters::Input Counters::running_input(unsigned counter) const {
-    if (!runs(counter)) {
+    if (!runs(counter))
         return Input::none;
-    }
-    if (!profileme_) {
+    if (!profileme_)
         return window_input(counter);
-    }
-    if (counter == 1 || window_ || frozen_) {
+    if (counter == 1 || window_ || frozen_)
         return Input::none;
-    }
     const bool by_cycles = options_.pick == Pick::input && window_input(0) == Input::cycles;
     return by_cycles ? Input::cycles : Input::fetched;
 }
@@ -88,25 +85,22 @@ bool Counters::settle() {
         const uint64_t now = total(running_input(counter));
         value_[counter] += now - settled_at_[counter];
         settled_at_[counter] = now;
-        if (value_[counter] < kRange) {
+        if (value_[counter] < kRange)
             continue;
-        }
         value_[counter] %= kRange;
         wrapped_[counter] = true;
-        if (profileme_) {
+        if (profileme_)
             picked = true;
-        } else {
+        else
             requests_.raise(counter, activity_.cycles);
-        }
     }
     return picked;
 }
 
 // To be called when the counters' inputs may have changed.
 void Counters::restart_counting() {
-    for (unsigned counter = 0; counter < 2; counter++) {
+    for (unsigned counter = 0; counter < 2; counter++)
         settled_at_[counter] = total(running_input(counter));
-    }
 }
 
 Counters::Horizon Counters::horizon() const {
@@ -135,11 +129,10 @@ bool Counters::window_is_over(const Window& window, const Fetched& latest) const
 void Counters::observe(const Fetched& instruction) {
     if (window_ && runs(0)) {
         // The rest of the profiled instruction's block and the next block still reach PCTR0.
-        if (instruction.block.fetch <= window_->profiled.block.fetch + 1) {
+        if (instruction.block.fetch <= window_->profiled.block.fetch + 1)
             window_->overcount = std::min(window_->overcount + 1, 7U);
-        } else if (window_is_over(*window_, instruction)) {
+        else if (window_is_over(*window_, instruction))
             close_window(*window_);
-        }
     } else if (settle()) {
         check_latch(0);
         value_[0] = 0;
@@ -194,9 +187,8 @@ void Counters::check_latch(unsigned counter) {
 
 void Counters::check_other_interrupt() {
     // Software cannot reload a counter before that counter's interrupt is delivered.
-    if (requests_.on_the_way()) {
+    if (requests_.on_the_way())
         return;
-    }
     for (unsigned counter = 0; counter < 2; counter++) {
         check_latch(counter);
         if (!runs(counter) && (near_overflow(counter) || just_past_overflow(counter))) {
@@ -208,9 +200,8 @@ void Counters::check_other_interrupt() {
 }
 
 void Counters::complain(unsigned counter, const std::string& what) {
-    if (options_.restrictions == Restrictions::fail) {
+    if (options_.restrictions == Restrictions::fail)
         host_.restriction_broken("PCTR" + std::to_string(counter) + " " + what);
-    }
 }
 
 }  // namespace ev67

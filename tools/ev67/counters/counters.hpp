@@ -53,9 +53,8 @@ public:
     Horizon horizon() const;
     void observe(const Fetched& instruction);
     void remember_trap(const Fetched& instruction) {
-        if (instruction.fate >= Fate::branch_mispredicted && instruction.fate <= Fate::trapped) {
+        if (instruction.fate >= Fate::branch_mispredicted && instruction.fate <= Fate::trapped)
             last_trap_ = instruction;
-        }
     }
 
     InterruptRequests& requests() { return requests_; }

@@ -7,17 +7,15 @@ namespace ev67 {
 
 void InterruptLog::taken(uint64_t pc, uint64_t retired) {
     interrupts_++;
-    for (unsigned circumstance = 0; circumstance < kCircumstances; circumstance++) {
+    for (unsigned circumstance = 0; circumstance < kCircumstances; circumstance++)
         circumstances_[circumstance] += noted_ >> circumstance & 1;
-    }
     noted_ = 0;
     handler_ = Handler{pc, retired, all_drains_};
 }
 
 void InterruptLog::left_palcode(uint64_t pc, uint64_t retired) {
-    if (!handler_) {
+    if (!handler_)
         return;
-    }
     // The interrupted instruction may be the handler's own first one.
     if (!handler_->entered) {
         handler_->entered = true;
@@ -36,9 +34,8 @@ void InterruptLog::write_header(std::ostream& out) {
 
 void InterruptLog::write_row(std::ostream& out, unsigned cpu) const {
     out << cpu << ',' << interrupts_ << ',' << measured_ << ',' << instructions_;
-    for (const uint64_t count : circumstances_) {
+    for (const uint64_t count : circumstances_)
         out << ',' << count;
-    }
     out << ',' << drains_ << ',' << all_drains_ << '\n';
 }
 

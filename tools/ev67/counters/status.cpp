@@ -37,18 +37,16 @@ Fate reported_fate(Fate fate, SquashedAs squashed) {
 
 // What the last trap has left in the registers.
 Status lingering(const Fetched& last_trap, const Options& options, const Status& arbitrary) {
-    if (options.undefined_bits != UndefinedBits::stale) {
+    if (options.undefined_bits != UndefinedBits::stale)
         return arbitrary;
-    }
     return {0, trap_bits(last_trap, options), last_trap.taken ? kTaken : 0};
 }
 
 }  // namespace
 
 uint64_t arbitrary_bits(const Options& options, Random& random) {
-    if (options.undefined_bits == UndefinedBits::random) {
+    if (options.undefined_bits == UndefinedBits::random)
         return random.bits();
-    }
     return options.undefined_bits == UndefinedBits::set ? ~uint64_t{0} : 0;
 }
 
@@ -80,15 +78,13 @@ Status status_of(const Fetched& profiled, const Fetched& last_trap, unsigned ove
         case Fate::killed_early:
             status.i_stat |= stale.i_stat & (kTrap | kMispredict | kLoadStoreOrder | kTrapType);
             status.pctr_ctl |= kKilledBeforeMap | (stale.pctr_ctl & kTaken);
-            if (options.early_kill_pc == EarlyKillPc::wrong) {
+            if (options.early_kill_pc == EarlyKillPc::wrong)
                 status.pmpc = last_trap.pc;
-            }
             break;
         default:  // With a trap VAL says nothing, nor does LSO unless it is a replay.
             status.i_stat |= trap_bits(profiled, options);
-            if (profiled.fate != Fate::trapped || profiled.trap != Trap::replay) {
+            if (profiled.fate != Fate::trapped || profiled.trap != Trap::replay)
                 status.i_stat |= arbitrary.i_stat & kLoadStoreOrder;
-            }
             status.pctr_ctl |= (stale.pctr_ctl & kTaken) | (arbitrary.pctr_ctl & kValid);
             break;
     }

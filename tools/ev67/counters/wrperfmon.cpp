@@ -32,12 +32,10 @@ uint64_t Counters::window_count_at(const Window& window, unsigned counter, Cycle
 // The pipeline has accounted every older instruction, though some of them end only after `now`.
 // A read does not wait for them, so it must not see what they add.
 uint64_t Counters::value_at(unsigned counter, Cycle now) const {
-    if (window_) {
+    if (window_)
         return value_[counter] + window_count_at(*window_, counter, now);
-    }
-    if (overtakes_close(now)) {
+    if (overtakes_close(now))
         return just_closed_->values[counter] + window_count_at(just_closed_->window, counter, now);
-    }
     const Input input = running_input(counter);
     return value_[counter] - std::min(count_after(input, now), total(input) - waited_at_[counter]);
 }
@@ -56,9 +54,8 @@ uint64_t Counters::as_read(unsigned counter, uint64_t value) {
 uint64_t Counters::read_pctr_ctl(Cycle now) {
     uint64_t bits =
         status_at(now).pctr_ctl | uint64_t{profileme_} << kModeShift | select_ << kSelectShift;
-    for (unsigned counter = 0; counter < 2; counter++) {
+    for (unsigned counter = 0; counter < 2; counter++)
         bits |= as_read(counter, value_at(counter, now)) << kCounterShift[counter];
-    }
     return static_cast<int64_t>(bits << 16) >> 16;
 }
 
@@ -77,12 +74,10 @@ void Counters::write_pctr_ctl(const Values& values) {
                                   std::to_string(kLeastHeadroom[counter]) + " (HRM 6.10.2.1)");
         }
         // HRM 6.10.1: overwriting a counter at the threshold interrupts, even while it is disabled.
-        if (near_overflow(counter)) {
+        if (near_overflow(counter))
             requests_.raise_now(counter);
-        }
-        if (!runs(counter) && just_past_overflow(counter)) {
+        if (!runs(counter) && just_past_overflow(counter))
             writes_to_unlatch_[counter] = 2;
-        }
         writes_to_unlatch_[counter] -= writes_to_unlatch_[counter] > 0;
         wrapped_[counter] = false;
         value_[counter] = value;
@@ -92,21 +87,17 @@ void Counters::write_pctr_ctl(const Values& values) {
         value_[0] = std::min(value_[0] + random_.up_to(4), kRange - 1);
     }
     frozen_ = false;
-    if (options_.written_window == WrittenWindow::cancel) {
+    if (options_.written_window == WrittenWindow::cancel)
         window_.reset();
-    }
-    if (options_.written_status == WrittenStatus::clear) {
+    if (options_.written_status == WrittenStatus::clear)
         status_ = {};
-    }
 }
 
 void Counters::write_counters(uint64_t argument) {
     Values values = read_for_rewrite();
-    for (unsigned counter = 0; counter < 2; counter++) {
-        if (argument >> counter & 1) {
+    for (unsigned counter = 0; counter < 2; counter++)
+        if (argument >> counter & 1)
             values[counter] = (argument >> kCounterShift[counter]) % kRange;
-        }
-    }
     write_pctr_ctl(values);
 }
 
@@ -131,17 +122,15 @@ void Counters::select_events(uint64_t argument) {
     write_pctr_ctl(clears ? Values{} : read_for_rewrite());
     profileme_ = argument >> kModeShift & 1;
     select_ = argument >> kSelectShift & 3;
-    if (!profileme_) {
+    if (!profileme_)
         window_.reset();
-    }
 }
 
 void Counters::disable(uint64_t mask) {
-    if (window_ && (mask & 1) && options_.disabled_window == DisabledWindow::finish) {
+    if (window_ && (mask & 1) && options_.disabled_window == DisabledWindow::finish)
         close_window(*window_);
-    } else if ((mask & 1) && options_.disabled_window == DisabledWindow::abandon) {
+    else if ((mask & 1) && options_.disabled_window == DisabledWindow::abandon)
         window_.reset();
-    }
     enabled_ &= ~mask;
 
     // PALcode moves each named counter in the upper half of its range away from overflow.
@@ -153,20 +142,17 @@ void Counters::disable(uint64_t mask) {
             rewrites = true;
         }
     }
-    if (rewrites) {
+    if (rewrites)
         write_pctr_ctl(values);
-    }
-    if (random_.percent(options_.stray_percent)) {
+    if (random_.percent(options_.stray_percent))
         requests_.raise_now(random_.up_to(1));
-    }
 }
 
 uint64_t Counters::wrperfmon(uint64_t function, uint64_t argument, Cycle now) {
     uint64_t result = arbitrary_bits(options_, random_);
     settle();
-    if (window_ && runs(0) && now > window_->profiled.window_close()) {
+    if (window_ && runs(0) && now > window_->profiled.window_close())
         close_window(*window_);
-    }
     switch (function) {
         case kDisable:
             disable(argument);
@@ -201,9 +187,8 @@ uint64_t Counters::wrperfmon(uint64_t function, uint64_t argument, Cycle now) {
     }
     restart_counting();
     if (waits_for_pipeline(function)) {
-        if (window_ && runs(0)) {
+        if (window_ && runs(0))
             close_window(*window_);
-        }
         waited_at_ = settled_at_;
         just_closed_.reset();
     }

@@ -16,21 +16,18 @@ class Cache {
 public:
     bool holds(uint64_t address) const {
         bool found = false;
-        for (const uint64_t way : sets_[index(address)]) {
+        for (const uint64_t way : sets_[index(address)])
             found |= way == tag(address);
-        }
         return found;
     }
 
     // Returns whether the line was cached. A miss replaces the set's oldest line with it.
     bool access(uint64_t address) {
-        if (holds(address)) {
+        if (holds(address))
             return true;
-        }
         auto& set = sets_[index(address)];
-        for (size_t way = Ways - 1; way > 0; way--) {
+        for (size_t way = Ways - 1; way > 0; way--)
             set[way] = set[way - 1];
-        }
         set[0] = tag(address);
         return false;
     }

@@ -14,9 +14,8 @@ constexpr Cycle kMemoryDelay = 104;
 }  // namespace
 
 Cycle Memory::from_bcache(uint64_t address, Cycle when) {
-    if (bcache_.access(line(address))) {
+    if (bcache_.access(line(address)))
         return kBcacheDelay;
-    }
     bcache_misses_.add(when + 3);  // HRM 6.10.2.3: windows see misses shifted by three cycles.
     return kMemoryDelay;
 }
@@ -24,9 +23,8 @@ Cycle Memory::from_bcache(uint64_t address, Cycle when) {
 Cycle Memory::fill_icache(uint64_t pc, Cycle when) {
     for (uint64_t ahead = pc + kLineSize; ahead < pc + 4 * kLineSize; ahead += kLineSize) {
         // The stream does not leave the page that the ITB has translated.
-        if (ahead >> kPageShift == pc >> kPageShift) {
+        if (ahead >> kPageShift == pc >> kPageShift)
             icache_.access(line(ahead));
-        }
     }
     return from_bcache(pc, when);
 }

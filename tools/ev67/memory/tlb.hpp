@@ -26,13 +26,11 @@ public:
     bool translates(uint64_t address) {
         const uint64_t page = address >> kPageShift;
         uint8_t& hint = hints_[page % hints_.size()];
-        if (pages_[hint] == page || in_superpage(address)) {
+        if (pages_[hint] == page || in_superpage(address))
             return true;
-        }
         const auto* found = std::find(pages_.begin(), pages_.end(), page);
-        if (found == pages_.end()) {
+        if (found == pages_.end())
             return false;
-        }
         hint = found - pages_.begin();
         return true;
     }

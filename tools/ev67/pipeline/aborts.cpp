@@ -15,9 +15,8 @@ Cycle refetch_cycle(Cycle issue, Cycle penalty) { return issue - 3 + penalty; }
 constexpr Cycle kBranchPenalty = 7, kJumpPenalty = 8;
 
 Cycle trap_penalty(Trap trap, bool load_store_order) {
-    if (trap == Trap::arithmetic || trap == Trap::illegal_opcode || trap == Trap::float_disabled) {
+    if (trap == Trap::arithmetic || trap == Trap::illegal_opcode || trap == Trap::float_disabled)
         return 12;
-    }
     return load_store_order ? 14 : 13;
 }
 
@@ -40,9 +39,8 @@ void Pipeline::mispredict(const Step& step, Cycle issue, uint64_t predicted_pc, 
                            is_branch ? Fate::branch_mispredicted : Fate::jump_mispredicted,
                            refetch - 1, delay, is_branch && taken});
     }
-    if (predicted_pc != step.pc + 4) {
+    if (predicted_pc != step.pc + 4)
         front_.end_block();
-    }
     fetch_wrong_path(predicted_pc, branches_.history() ^ is_branch, refetch - 1);
     front_.refetch_at(refetch);
 }
@@ -52,9 +50,8 @@ void Pipeline::abort(const Step& step, Cycle issue, Trap trap, bool load_store_o
     // An aborted instruction passes through retire too, in order.
     const Cycle passed = std::max(refetch, activity_.cycles), delay = passed - activity_.cycles;
     activity_.cycles = passed;
-    if (retires_after(trap)) {
+    if (retires_after(trap))
         activity_.retires.add(passed);
-    }
     if (count_fetch() || activity_.wrong_paths_matter) {
         observer_.observe({step.pc, front_.block(), Fate::trapped, refetch - 1, delay, false, false,
                            trap, load_store_order});
@@ -65,27 +62,24 @@ void Pipeline::abort(const Step& step, Cycle issue, Trap trap, bool load_store_o
 
 // Follows the predictors from pc until the cycle `kill`, or until fetching would have to wait.
 void Pipeline::fetch_wrong_path(uint64_t pc, BranchPredictor::History history, Cycle kill) {
-    if (!activity_.wrong_paths_matter) {
+    if (!activity_.wrong_paths_matter)
         return;
-    }
     FrontEnd front = front_;
     ReturnStack returns = returns_;
     const uint8_t* page = nullptr;
     uint64_t page_number = ~uint64_t{0};
     for (;;) {
         if (front.begins_block(pc)) {
-            if (front.next_fetch() > kill || !memory_.icache_holds(pc)) {
+            if (front.next_fetch() > kill || !memory_.icache_holds(pc))
                 return;
-            }
             front.begin_block(0, kill);
         }
         if (pc >> kPageShift != page_number) {
             page_number = pc >> kPageShift;
             page = host_.code_page(pc);
         }
-        if (!page) {
+        if (!page)
             return;
-        }
         const Instruction in = decoded_.decode(word_at(page, pc));
         const bool early = front.block().map >= kill || in.kind == Kind::nop;
         for (int half = in.kind == Kind::conditional_move ? 2 : 1; half > 0; half--) {
@@ -123,9 +117,8 @@ void Pipeline::fetch_wrong_path(uint64_t pc, BranchPredictor::History history, C
             default:
                 break;
         }
-        if (next != pc + 4) {
+        if (next != pc + 4)
             front.end_block();
-        }
         pc = next;
     }
 }

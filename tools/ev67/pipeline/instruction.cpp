@@ -44,13 +44,12 @@ Instruction float_operate(Fields f) {
     const unsigned operation = f.function() & 0xf;
     const bool is_double = f.function() & 0x20;
     unsigned a = kFloat + f.ra(), latency = kFloatOperate;
-    if (f.opcode() == 0x14 && operation == 4) {  // ITOFx
+    if (f.opcode() == 0x14 && operation == 4)  // ITOFx
         a = f.ra();
-    } else if (f.opcode() == 0x14) {
+    else if (f.opcode() == 0x14)
         latency = is_double ? kRootDouble : kRootSingle;
-    } else if (f.opcode() != 0x17 && operation == 3) {
+    else if (f.opcode() != 0x17 && operation == 3)
         latency = is_double ? kDivideDouble : kDivideSingle;
-    }
     const bool conditional = f.opcode() == 0x17 && f.function() >= 0x2a && f.function() <= 0x2f;
     return operate(a, kFloat + f.rb(), kFloat + f.rc(), latency, conditional);
 }
@@ -67,9 +66,8 @@ Instruction memory(Fields f) {
         return {Kind::store,  data, f.rb(), conditional ? written(data) : kDiscard,
                 kIntegerLoad, size};
     }
-    if (f.ra() == kZero && opcode == kLdqU) {
+    if (f.ra() == kZero && opcode == kLdqU)
         return {Kind::nop};
-    }
     const bool prefetch = f.ra() == kZero && opcode != kLdlL && opcode != kLdqL;
     return {prefetch ? Kind::prefetch : Kind::load, kZero, f.rb(), written(data),
             is_float ? kFloatLoad : kIntegerLoad,   size};
@@ -97,9 +95,8 @@ Instruction jump(Fields f) {
 
 Instruction miscellaneous(Fields f) {
     const unsigned function = f.word & 0xffff;
-    if (function == 0x0000 || function == 0x0400) {  // TRAPB, EXCB
+    if (function == 0x0000 || function == 0x0400)  // TRAPB, EXCB
         return {Kind::nop};
-    }
     const bool writes_ra = function == 0xc000 || function == 0xe000 || function == 0xf000;
     return {Kind::operate, kZero, kZero, writes_ra ? written(f.ra()) : kDiscard, kInternalRegister};
 }

@@ -56,9 +56,8 @@ class DecodeCache {
 public:
     Instruction decode(uint32_t word) {
         Entry& entry = entries_[word * 0x9e3779b1 >> (32 - kIndexBits)];
-        if (entry.word != word) [[unlikely]] {
+        if (entry.word != word) [[unlikely]]
             entry = {word, ev67::decode(word)};
-        }
         return entry.instruction;
     }
 

@@ -19,9 +19,8 @@ constexpr uint64_t pal_flow_pc(uint64_t entry, uint64_t offset) {
     // The traps' slots are below those of the calls (HRM 6.8). Shared space begins at 0x4000 with
     // the emulator's own subroutines, and the rest of each flow has a place of its own after them.
     constexpr uint64_t kFirstCall = 0x2000, kRestOfTraps = 0x5000, kRestOfCalls = 0x6000;
-    if (offset < kBytesInSlot) {
+    if (offset < kBytesInSlot)
         return kPalBase + entry + offset;
-    }
     const uint64_t rest =
         entry < kFirstCall ? kRestOfTraps + entry : kRestOfCalls + entry - kFirstCall;
     return kPalBase + rest + offset - kBytesInSlot;

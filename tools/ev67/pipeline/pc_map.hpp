@@ -18,9 +18,8 @@ public:
 
     Value& operator[](uint64_t pc) {
         Shortcut& shortcut = shortcuts_[pc / 4 % kShortcuts];
-        if (shortcut.pc != pc) [[unlikely]] {
+        if (shortcut.pc != pc) [[unlikely]]
             shortcut = {pc, &values_[pc]};
-        }
         return *shortcut.value;
     }
     auto begin() const { return values_.begin(); }

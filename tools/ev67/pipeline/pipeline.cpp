@@ -20,11 +20,10 @@ void Pipeline::show_retired(const Step& step, Cycle delay, Cycle latency, bool t
 void Pipeline::execute_pal_transfer(const Step& step, Cycle issue, uint64_t next_pc) {
     front_.refetch_at(issue + step.instruction.latency);
     retire(step, issue, step.instruction.latency);
-    if (!(step.pc & kPalMode)) {
+    if (!(step.pc & kPalMode))
         kernel_called_palcode_ = in_kernel(step.pc);
-    } else if (in_emulators_palcode(step.pc) && !(next_pc & kPalMode)) {
+    else if (in_emulators_palcode(step.pc) && !(next_pc & kPalMode))
         observer_.left_palcode(next_pc, in_kernel(next_pc) && !kernel_called_palcode_);
-    }
 }
 
 void Pipeline::execute_alone(const Step& step) {
@@ -37,14 +36,12 @@ void Pipeline::step(uint64_t pc, Instruction instruction, uint64_t address) {
 }
 
 void Pipeline::trap(Trap trap) {
-    if (!executing_) {
+    if (!executing_)
         return;
-    }
     executing_ = false;
     kernel_called_palcode_ = false;
-    if (trap == Trap::dstream_fault) {
+    if (trap == Trap::dstream_fault)
         dtb_.invalidate(current_.address);
-    }
     take_trap(current_, trap);
 }
 

@@ -25,9 +25,8 @@ public:
         const bool local_right = (local_[pattern] >= 4) == taken;
         const bool global_right = (global_[history_] >= 2) == taken;
         const bool right = chooser_[history_] >= 2 ? global_right : local_right;
-        if (local_right != global_right) {
+        if (local_right != global_right)
             nudge(chooser_[history_], global_right, 3);
-        }
         nudge(local_[pattern], taken, 7);
         nudge(global_[history_], taken, 3);
         pattern = (pattern << 1 | taken) & 0x3ff;

@@ -33,12 +33,10 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
     const Cycle when = retire_cycle(issue, latency), delay = when - activity_.cycles;
     ready_[step.instruction.result] = issue + latency;
     activity_.cycles = when;
-    if (!first_half) {
+    if (!first_half)
         activity_.retires.add(when);
-    }
-    if (count_fetch()) [[unlikely]] {
+    if (count_fetch()) [[unlikely]]
         show_retired(step, delay, latency, taken, first_half);
-    }
 }
 
 [[gnu::always_inline]] inline Cycle Pipeline::execute_load(const Step& step, Cycle issue) {
@@ -47,9 +45,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         const bool passes = issue <= store->issue && !stores_.load_waits(step.pc, issue);
         const bool wrong_size = store->size < size;  // It cannot be served from the queue.
         if (passes || wrong_size) [[unlikely]] {
-            if (passes) {
+            if (passes)
                 stores_.make_load_wait(step.pc, issue);
-            }
             activity_.replays.add(std::max(issue, store->issue));
             abort(step, std::max(issue, store->issue), Trap::replay, passes);
             issue = fetch_and_issue(step);
@@ -67,9 +64,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
     uint64_t predicted = next_pc;
     switch (in.kind) {
         case Kind::conditional_branch:
-            if (!branches_.resolve(step.pc, taken)) {
+            if (!branches_.resolve(step.pc, taken))
                 predicted = taken ? following : in.branch_target(step.pc);
-            }
             break;
         case Kind::subroutine_return:
             predicted = returns_.pop();
@@ -85,9 +81,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         default:
             break;
     }
-    if (in.kind == Kind::branch_to_subroutine || in.kind == Kind::jump_to_subroutine) {
+    if (in.kind == Kind::branch_to_subroutine || in.kind == Kind::jump_to_subroutine)
         returns_.push(following);
-    }
     if (predicted != next_pc) [[unlikely]] {
         const Cycle when = retire_cycle(issue, in.latency);
         ready_[in.result] = issue + in.latency;
@@ -96,9 +91,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         return;
     }
     retire(step, issue, in.latency, taken && in.kind == Kind::conditional_branch);
-    if (taken) {
+    if (taken)
         front_.end_block();
-    }
 }
 
 [[gnu::always_inline]] inline void Pipeline::execute(const Step& step, Kind kind,
@@ -116,9 +110,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
         // Neither a store nor a prefetch waits for its line.
         memory_.access(step.address, issue);
         retire(step, issue, in.latency);
-        if (kind == Kind::store) {
+        if (kind == Kind::store)
             stores_.add({step.address, static_cast<unsigned>(in.operand), issue, activity_.cycles});
-        }
     } else if (kind == Kind::conditional_move) {
         retire(step, std::max(issue, ready_[in.result]), in.latency, false, true);
         retire(step, ready_[in.result], in.latency);
@@ -129,9 +122,8 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
 
 [[gnu::always_inline]] inline void Pipeline::finish_step(uint64_t next_pc) {
     // An emulator may start an instruction over, to do I/O or an atomic operation.
-    if (executing_ && (next_pc != current_.pc || current_.instruction.transfers_control())) {
+    if (executing_ && (next_pc != current_.pc || current_.instruction.transfers_control()))
         execute(current_, current_.instruction.kind, next_pc);
-    }
 }
 
 [[gnu::always_inline]] inline void Pipeline::begin_step(uint64_t pc, Instruction instruction,
@@ -140,15 +132,13 @@ inline Cycle Pipeline::retire_cycle(Cycle issue, Cycle latency) const {
     executing_ = true;
     // The ITB is consulted only on an Icache miss, and not in PALmode.
     if (pc >> kPageShift != fetch_page_ && !(pc & kPalMode)) [[unlikely]] {
-        if (itb_.translates(pc)) {
+        if (itb_.translates(pc))
             fetch_page_ = pc >> kPageShift;
-        } else if (!memory_.icache_holds(pc)) {
+        else if (!memory_.icache_holds(pc))
             itb_miss(pc);
-        }
     }
-    if (is_access && !dtb_.translates(address)) [[unlikely]] {
+    if (is_access && !dtb_.translates(address)) [[unlikely]]
         dtb_miss(current_);
-    }
 }
 
 template <Kind kPrevious, bool kIsAccess>

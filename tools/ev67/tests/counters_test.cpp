@@ -83,9 +83,8 @@ TEST(Wrperfmon, ADisabledPctr0ReadsUpToFourHigh) {
     CounterRig rig;
     rig.call(kWrite, uint64_t{100} << 28 | 1);
     std::set<uint64_t> seen;
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 200; i++)
         seen.insert(rig.pctr0());
-    }
     EXPECT_THAT(seen, ElementsAre(100, 101, 102, 103, 104));
 }
 
@@ -95,9 +94,8 @@ TEST(Wrperfmon, ADisabledPctr1ReadsOneHighOnlyIfItCountsCycles) {
         rig.call(kSelect, select);
         rig.call(kWrite, 3);
         std::set<uint64_t> seen;
-        for (int i = 0; i < 50; i++) {
+        for (int i = 0; i < 50; i++)
             seen.insert(rig.pctr1());
-        }
         EXPECT_EQ(*seen.rbegin(), select == 0 ? 1U : 0U);
     }
 }
@@ -181,9 +179,8 @@ TEST(Restrictions, AClosedWindowNeedsTwoWrites) {
         CounterRig rig;
         rig.profile();
         rig.take();
-        for (unsigned i = 0; i < writes; i++) {
+        for (unsigned i = 0; i < writes; i++)
             rig.call(kWrite, 1);
-        }
         rig.counters.check_other_interrupt();
         ASSERT_EQ(rig.host.complaints.size(), writes < 2 ? 1U : 0U);
         EXPECT_THAT(rig.host.complaints, ::testing::Each(HasSubstr(expected.at(writes))));

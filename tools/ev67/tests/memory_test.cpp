@@ -23,12 +23,10 @@ TEST(Tlb, Holds128PagesOf8KAndReplacesTheOldest) {
 
 TEST(Tlb, IsFullyAssociative) {
     Tlb tlb;
-    for (uint64_t i = 0; i < 128; i++) {
+    for (uint64_t i = 0; i < 128; i++)
         tlb.fill(i << 32);
-    }
-    for (uint64_t i = 0; i < 128; i++) {
+    for (uint64_t i = 0; i < 128; i++)
         EXPECT_TRUE(tlb.translates(i << 32));
-    }
 }
 
 TEST(Tlb, ForgetsOnePageOrAllButNeverTheSuperpage) {
@@ -85,9 +83,8 @@ TEST_F(Caches, TheBcacheIs4MAndDirectMapped) {
 }
 
 TEST_F(Caches, TheNinthMissWaitsForTheFirst) {
-    for (uint64_t line = 0; line < 8; line++) {
+    for (uint64_t line = 0; line < 8; line++)
         EXPECT_EQ(memory->access(line * 64, 0), 104U);
-    }
     EXPECT_EQ(memory->access(8 * 64UL, 0), 208U);
 }
 

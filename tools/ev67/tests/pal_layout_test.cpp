@@ -24,12 +24,10 @@ TEST(PalLayout, EachLaterInstructionHasItsOwnPlaceInSharedSpace) {
             EXPECT_TRUE(seen.insert(pc).second) << std::hex << pc;
         }
     };
-    for (uint64_t entry = 0x100; entry < 0x800; entry += 0x80) {
+    for (uint64_t entry = 0x100; entry < 0x800; entry += 0x80)
         check_slot(entry, 0x80);
-    }
-    for (uint64_t entry = 0x2000; entry < 0x4000; entry += 0x40) {
+    for (uint64_t entry = 0x2000; entry < 0x4000; entry += 0x40)
         check_slot(entry, 0x40);
-    }
 }
 
 }  // namespace

@@ -45,9 +45,8 @@ protected:
         for (int pass = 0; pass < 300; pass++) {
             start = pass == 200 ? activity.cycles : start;
             pc = kKernel;
-            for (const uint32_t word : body) {
+            for (const uint32_t word : body)
                 run(word, address);
-            }
             run(br(-static_cast<int>(body.size()) - 1));
         }
         return static_cast<double>(activity.cycles - start) / 100;
@@ -55,11 +54,9 @@ protected:
 
     std::vector<uint64_t> pcs(Fate fate) const {
         std::vector<uint64_t> result;
-        for (const Fetched& instruction : seen) {
-            if (instruction.fate == fate) {
+        for (const Fetched& instruction : seen)
+            if (instruction.fate == fate)
                 result.push_back(instruction.pc);
-            }
-        }
         return result;
     }
     Fetched first(Fate fate) const {
@@ -97,9 +94,8 @@ TEST_F(Pipe, TheSlowInstructionGetsTheRetireDelayAndAFullWindowStallsTheMapper) 
 TEST_F(Pipe, RetiresEightACycleAfterAMiss) {
     warm();
     run(ldq(2, 31), kKernelData + 64);
-    for (int i = 1; i < 24; i++) {
+    for (int i = 1; i < 24; i++)
         run(kFiller);
-    }
     finish();
     EXPECT_GT(seen.at(0).retire_delay, 104U);
     EXPECT_EQ(seen.at(7).end, seen.at(0).end);
@@ -116,9 +112,8 @@ TEST_F(Pipe, ANopIsFetchedButNotRetiredAndAConditionalMoveIsFetchedTwice) {
 }
 
 TEST_F(Pipe, OnlyTheFirstBlockOfAFillIsAnIcacheMiss) {
-    for (int i = 0; i < 64; i++) {
+    for (int i = 0; i < 64; i++)
         run(kFiller);
-    }
     finish();
     EXPECT_EQ(
         std::ranges::count_if(seen, [](const Fetched& f) { return f.block.began_icache_fill; }), 4);

@@ -55,12 +55,10 @@ TEST(JumpPredictor, ExpectsTheLastTarget) {
 
 TEST(ReturnStack, Holds32Calls) {
     ReturnStack stack;
-    for (uint64_t call = 1; call <= 33; call++) {
+    for (uint64_t call = 1; call <= 33; call++)
         stack.push(call);
-    }
-    for (uint64_t call = 33; call > 1; call--) {
+    for (uint64_t call = 33; call > 1; call--)
         EXPECT_EQ(stack.pop(), call);
-    }
     EXPECT_NE(stack.pop(), 1U);
 }
 

@@ -72,9 +72,8 @@ TEST(Processor, OnlyTheCallsThatChangeSomethingWaitForThePipeline) {
     for (uint64_t function = 0; function <= 10; function++) {
         Machine m;
         m.start(0, 0);
-        for (uint64_t i = 0; i <= 10; i++) {
+        for (uint64_t i = 0; i <= 10; i++)
             m.step(kKernel + 4 * i, mulq(1, 1, 1));
-        }
         EXPECT_EQ(m.cpu->wrperfmon(kRead, 0) >> 28, 0U);
         m.cpu->wrperfmon(function, 0);
         const bool waits = std::set<uint64_t>{0, 1, 2, 3, 6, 7}.contains(function);
@@ -93,9 +92,8 @@ TEST(Processor, ProfileMeNamesEveryInstructionOfALoop) {
         samples[m.cpu->wrperfmon(kPmpc, 0)]++;
     }
     EXPECT_EQ(samples.size(), 16U);
-    for (const auto& [pc, count] : samples) {
+    for (const auto& [pc, count] : samples)
         EXPECT_NEAR(count, 50, 25) << std::hex << pc;
-    }
     EXPECT_THAT(m.host.complaints, ::testing::IsEmpty());
 }
 
@@ -142,12 +140,10 @@ TEST(Timing, AHeldInterruptWaitsForItsOccasion) {
         Machine m("hold-percent=100\nhold-until=" + occasion);
         m.start(0, pctr0_below(1000));
         EXPECT_EQ(m.run(5000), 5000U);
-        if (occasion != "entry") {
+        if (occasion != "entry")
             m.call_palcode(kText, kKernel);
-        }
-        if (occasion != "exit") {
+        if (occasion != "exit")
             m.call_palcode(kKernel, kText);
-        }
         m.cpu->flush_tlbs(occasion == "switch" ? 0 : 1);
         EXPECT_FALSE(m.cpu->interrupt_pending()) << occasion;
 
@@ -241,9 +237,8 @@ TEST(Processor, AWindowCountsTheMissesOfYoungerInstructions) {
         m.start(0x18, pctr0_below(16));
         const uint64_t before_pick = 0xfffff - (m.cpu->wrperfmon(kRead, 0) >> 28 & 0xfffff);
         uint64_t pc = kKernel;
-        for (uint64_t i = 0; i < before_pick; i++, pc += 4) {
+        for (uint64_t i = 0; i < before_pick; i++, pc += 4)
             m.step(pc, mulq(31, 31, 2));
-        }
         for (uint64_t i = 0; i < 8; i++, pc += 4) {
             m.step(pc, i == 0 ? ldq(3, 2) : addq(2, 2, 2), kKernel + 0x10000 + pass * 4096);
             m.step(pc += 4, ldq(4, 2), kKernel + 0x20000 + pass * 4096 + i * 64);
@@ -283,11 +278,9 @@ TEST(Truth, PutsEachFateInItsColumn) {
                                      trapping(Trap::replay),
                                      trapping(Trap::unaligned),
                                      trapping(Trap::dstream_fault)};
-    for (size_t kind = 0; kind < kinds.size(); kind++) {
-        for (size_t i = 0; i <= kind; i++) {
+    for (size_t kind = 0; kind < kinds.size(); kind++)
+        for (size_t i = 0; i <= kind; i++)
             truth.add(kinds[kind], 120);
-        }
-    }
     std::ostringstream out;
     truth.write(out);
     EXPECT_THAT(out.str(),

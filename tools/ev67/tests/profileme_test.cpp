@@ -22,12 +22,10 @@ TEST(Window, Sl1ChoosesBothInputs) {
     const std::array<uint64_t, 4> expected{0x030000492, 0x120000256, 0x03000009a, 0x12000005e};
     for (uint64_t sl1 = 0; sl1 < 4; sl1++) {
         CounterRig rig;
-        for (const Cycle when : {104, 105, 120, 122, 123}) {
+        for (const Cycle when : {104, 105, 120, 122, 123})
             rig.activity.retires.add(when);
-        }
-        for (const Cycle when : {90, 110, 111, 125}) {
+        for (const Cycle when : {90, 110, 111, 125})
             rig.activity.bcache_misses.add(when);
-        }
         rig.activity.replays.add(104);
         rig.activity.replays.add(115);
         rig.profile(instruction(), sl1);
@@ -68,9 +66,8 @@ TEST(Window, OvrCountsUpToSevenMoreFetches) {
     for (const auto& [fetches, i_stat] : {std::pair{3, 0x0c0000000UL}, {9, 0x1c0000000UL}}) {
         CounterRig rig;
         rig.open_window();
-        for (int i = 0; i < fetches; i++) {
+        for (int i = 0; i < fetches; i++)
             rig.show({kText, {101, 103}, Fate::killed_late, 120});
-        }
         rig.retire(1, 10);
         EXPECT_EQ(rig.call(kIStat), i_stat);
         EXPECT_EQ(rig.pctr0(), 18 + (i_stat >> 30));
@@ -119,9 +116,8 @@ TEST(Status, EachTrapType) {
         {Trap::dtb_miss, 0x9800000000},       {Trap::dstream_fault, 0x9c00000000},
         {Trap::illegal_opcode, 0xa000000000}, {Trap::machine_check, 0xa800000000},
         {Trap::arithmetic, 0xb000000000}};
-    for (const auto& [trap, i_stat] : expected) {
+    for (const auto& [trap, i_stat] : expected)
         EXPECT_EQ(bits_of(trapping(trap)), Bits(i_stat, 0));
-    }
 }
 
 TEST(Status, LoadStoreOrder) {

@@ -19,12 +19,10 @@ int record_failure() noexcept {
     } catch (const std::exception& cause) {
         last_cause = &cause;
     }
-    if (const auto* error = dynamic_cast<const Error*>(last_cause)) {
+    if (const auto* error = dynamic_cast<const Error*>(last_cause))
         return -error->code();
-    }
-    if (const auto* error = dynamic_cast<const std::system_error*>(last_cause)) {
+    if (const auto* error = dynamic_cast<const std::system_error*>(last_cause))
         return error->code().value() != 0 ? -error->code().value() : -EIO;
-    }
     return dynamic_cast<const std::bad_alloc*>(last_cause) ? -ENOMEM : -EINVAL;
 }
 
@@ -34,8 +32,7 @@ const std::exception* last_failure() noexcept { return last_cause; }
 
 const char* perfx_last_error(void) {
     const std::exception* cause = perfx::last_failure();
-    if (dynamic_cast<const std::bad_alloc*>(cause)) {
+    if (dynamic_cast<const std::bad_alloc*>(cause))
         return "out of memory";
-    }
     return cause ? cause->what() : "";
 }

@@ -90,17 +90,15 @@ int perfx_nvme_session__parse_event(perfx_nvme_session* session, const char* hea
         if (!is_nvme_event(head, terms))
             return -ENOENT;
         require_libnvme();
-        for (const Metric& metric : metrics()) {
+        for (const Metric& metric : metrics())
             if (equal_ignoring_case(head, metric.name))
                 throw ParseError{std::string(metric.name) + " is a metric",
                                  std::string("Use -M ") + metric.name};
-        }
         const Request request = parse_request(head, terms);
         const auto rows = rows_for(request, session->impl.controllers(), session->impl.host());
-        for (const Row& row : rows) {
+        for (const Row& row : rows)
             if (row.spec.event.log == Log::ocp)
                 session->ocp_named.insert(row.drive);
-        }
         return add_rows(rows, request, add, context);
     });
 }
@@ -111,12 +109,11 @@ int perfx_nvme_session__parse_metrics(perfx_nvme_session* session, char* list,
         std::vector<std::string> ours;
         std::string others;
         std::string copy = list;
-        for (char* rest = copy.data(); const char* item = strsep(&rest, ",");) {
+        for (char* rest = copy.data(); const char* item = strsep(&rest, ",");)
             if (is_nvme_metric(item))
                 ours.emplace_back(item);
             else
                 others += (others.empty() ? "" : ",") + std::string(item);
-        }
         if (ours.empty())
             return 0;
         require_libnvme();
@@ -128,10 +125,9 @@ int perfx_nvme_session__parse_metrics(perfx_nvme_session* session, char* list,
 int perfx_nvme_session__list_events(perfx_nvme_session* session, const perfx_nvme_lister* lister) {
     return guarded([&] {
         std::vector<const Event*> wanted;
-        for (const Event& event : events()) {
+        for (const Event& event : events())
             if (lister->wants_name(lister->context, event.name))
                 wanted.push_back(&event);
-        }
         if (wanted.empty())
             return;
         auto drives = listable_drives(session->impl);

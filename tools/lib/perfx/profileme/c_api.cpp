@@ -30,9 +30,8 @@ const char* perfx_profileme_explain_refusal(const perf_event_attr* const* group,
     return guarded([&] {
         // perf's structure may be larger or smaller than this machine's header has it.
         std::vector<perf_event_attr> members(count);
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count; i++)
             memcpy(&members[i], group[i], PERF_ATTR_SIZE_VER0);
-        }
         const std::string_view explanation = explain_refusal(members, error);
         return explanation.empty() ? nullptr : explanation.data();
     });
@@ -40,9 +39,8 @@ const char* perfx_profileme_explain_refusal(const perf_event_attr* const* group,
 
 void perfx_profileme_dump(FILE* out, const void* raw, size_t size) {
     const std::span record(static_cast<const std::byte*>(raw), size);
-    if (guarded([&] { fputs(dump_record(record).c_str(), out); }) < 0) {
+    if (guarded([&] { fputs(dump_record(record).c_str(), out); }) < 0)
         fprintf(out, "ProfileMe: %s\n", perfx_last_error());
-    }
 }
 
 void perfx_profileme_disassemble(const unsigned char word[4], uint64_t address, char* text,

@@ -96,9 +96,8 @@ int perfx_sample_read_writer__drain(perfx_sample_read_writer* writer, size_t buf
                                     u64* garbled) {
     return guarded([&] {
         *garbled = writer->drain(buffer, *ring, [&](std::span<u64> records) {
-            if (sink(context, records.data(), records.size_bytes()) < 0) {
+            if (sink(context, records.data(), records.size_bytes()) < 0)
                 throw perfx::Error("the records could not be written", EIO);
-            }
         });
     });
 }

@@ -90,9 +90,8 @@ int perfx_dtl_trace__extend_time_range(perfx_dtl_trace* trace, perfx_dtl_interva
     return guarded([&] {
         const Recording& recording = trace->recording;
         const std::optional<Span> span = measure_span(recording, recording.select(nullptr));
-        if (!span) {
+        if (!span)
             return;
-        }
         const perfx_dtl_interval entries{recording.clock().time_of(span->dispatches.first),
                                          recording.clock().time_of(span->dispatches.last)};
         *range = range->end == 0 ? entries
@@ -106,18 +105,16 @@ int perfx_dtl_trace__start(perfx_dtl_trace* trace, const perfx_dtl_callbacks* ca
     trace->pass.reset();
     trace->dump.reset();
     return guarded([&] {
-        if (request->output == PERFX_DTL_OUTPUT_DUMP) {
+        if (request->output == PERFX_DTL_OUTPUT_DUMP)
             trace->dump = std::make_unique<Dump>(trace->recording, request->out);
-        } else {
+        else
             trace->pass = std::make_unique<Pass>(trace->recording, *callbacks, *request);
-        }
     });
 }
 
 int perfx_dtl_trace__poll(perfx_dtl_trace* trace, const perfx_dtl_poll* poll) {
-    if (trace->dump && is_full(*poll)) {
+    if (trace->dump && is_full(*poll))
         trace->dump->diagnostics().full_polls++;
-    }
     return trace->pass ? guarded([&] { trace->pass->merger.poll(*poll); }) : 0;
 }
 
@@ -130,9 +127,8 @@ bool perfx_dtl_trace__needs_initial_tasks(const perfx_dtl_trace* trace) {
 }
 
 void perfx_dtl_trace__set_initial_task(perfx_dtl_trace* trace, uint32_t cpu, perfx_dtl_task task) {
-    if (trace->pass) {
+    if (trace->pass)
         trace->pass->merger.set_initial_task(cpu, task);
-    }
 }
 
 int perfx_dtl_trace__advance(perfx_dtl_trace* trace, uint64_t time) {
@@ -141,15 +137,13 @@ int perfx_dtl_trace__advance(perfx_dtl_trace* trace, uint64_t time) {
 
 void perfx_dtl_trace__set_current_task(perfx_dtl_trace* trace, uint32_t cpu, uint64_t time,
                                        perfx_dtl_task task) {
-    if (trace->pass) {
+    if (trace->pass)
         trace->pass->merger.set_current_task(cpu, time, task);
-    }
 }
 
 void perfx_dtl_trace__invalidate_names(perfx_dtl_trace* trace, bool kernel) {
-    if (trace->pass) {
+    if (trace->pass)
         trace->pass->resolver.invalidate(kernel);
-    }
 }
 
 int perfx_dtl_trace__dump(perfx_dtl_trace* trace, uint32_t cpu, uint64_t offset, uint64_t size) {
@@ -159,11 +153,10 @@ int perfx_dtl_trace__dump(perfx_dtl_trace* trace, uint32_t cpu, uint64_t offset,
 int perfx_dtl_trace__finish(perfx_dtl_trace* trace, bool aborted) {
     trace->recording.file_status.aborted = aborted;
     return guarded([&] {
-        if (trace->pass) {
+        if (trace->pass)
             trace->pass->merger.finish(aborted);
-        } else if (trace->dump) {
+        else if (trace->dump)
             trace->dump->finish();
-        }
     });
 }
 
@@ -173,17 +166,15 @@ const char* perfx_dtl_trace__warning(perfx_dtl_trace* trace) {
                                         : trace->dump ? trace->dump->diagnostics()
                                                       : Diagnostics{};
         trace->warning = describe_damage(trace->recording, diagnostics);
-        if (!trace->pass || !trace->pass->shows_loss) {
+        if (!trace->pass || !trace->pass->shows_loss)
             trace->warning += describe_loss(diagnostics);
-        }
     });
     return trace->warning.empty() ? nullptr : trace->warning.c_str();
 }
 
 int perfx_dtl_entry__fprintf(const void* entry, size_t size, FILE* out) {
-    if (entry == nullptr || size < kSlotSize) {
+    if (entry == nullptr || size < kSlotSize)
         return 0;
-    }
     std::size_t length = 0;
     guarded([&] {
         const EntryLine line(Entry(static_cast<const std::uint8_t*>(entry)),

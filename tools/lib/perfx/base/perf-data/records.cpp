@@ -20,11 +20,10 @@ std::optional<Record> RecordReader::header(std::uint64_t offset) {
         (found.type == kRecordAuxtrace && found.size != kAuxtraceRecordSize)) {
         return std::nullopt;
     }
-    if (found.type == kRecordAuxtrace) {
+    if (found.type == kRecordAuxtrace)
         found.payload_size = number<std::uint64_t>(offset + kRecordHeaderSize);
-    } else if (found.type == kRecordHeaderTracingData) {
+    else if (found.type == kRecordHeaderTracingData)
         found.payload_size = number<std::uint32_t>(offset + kRecordHeaderSize);
-    }
     return found;
 }
 

@@ -28,13 +28,12 @@ template <typename Integer>
 Integer load(const std::uint8_t* bytes, bool swapped) {
     Integer value;
     std::memcpy(&value, bytes, sizeof(value));
-    if constexpr (sizeof(value) == 2) {
+    if constexpr (sizeof(value) == 2)
         return swapped ? __builtin_bswap16(value) : value;
-    } else if constexpr (sizeof(value) == 4) {
+    else if constexpr (sizeof(value) == 4)
         return swapped ? __builtin_bswap32(value) : value;
-    } else {
+    else
         return swapped ? __builtin_bswap64(value) : value;
-    }
 }
 
 struct Record {
@@ -69,9 +68,8 @@ public:
         if (offset < window_offset_ || offset + sizeof(Integer) > window_offset_ + window_filled_) {
             window_offset_ = offset;
             window_filled_ = source_.read(offset, window_);
-            if (window_filled_ < sizeof(Integer)) {
+            if (window_filled_ < sizeof(Integer))
                 return 0;
-            }
         }
         return load<Integer>(window_.data() + (offset - window_offset_), swapped_);
     }

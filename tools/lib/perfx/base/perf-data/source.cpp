@@ -19,14 +19,12 @@ namespace {
 
 FileSource::FileSource(int fd) {
     struct stat status{};
-    if (fstat(fd, &status) != 0) {
+    if (fstat(fd, &status) != 0)
         fail();
-    }
     size_ = status.st_size;
     fd_ = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    if (fd_ < 0) {
+    if (fd_ < 0)
         fail();
-    }
 }
 
 FileSource::~FileSource() { close(fd_); }
@@ -36,14 +34,12 @@ std::size_t FileSource::read(std::uint64_t offset, std::span<std::uint8_t> into)
     while (done < into.size() && offset + done < size_) {
         const ssize_t count = pread64(fd_, into.data() + done, into.size() - done,
                                       static_cast<off64_t>(offset + done));
-        if (count == 0) {
+        if (count == 0)
             break;
-        }
-        if (count > 0) {
+        if (count > 0)
             done += count;
-        } else if (errno != EINTR) {
+        else if (errno != EINTR)
             fail();
-        }
     }
     return done;
 }

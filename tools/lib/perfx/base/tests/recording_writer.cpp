@@ -19,17 +19,15 @@ constexpr std::uint64_t kAttrSize = 136;
 std::size_t padded_size(const std::string& text) { return text.size() / 8 * 8 + 8; }
 
 void check_written(bool written) {
-    if (!written) {
+    if (!written)
         throw std::system_error(errno, std::generic_category(), "cannot write the recording");
-    }
 }
 
 }  // namespace
 
 Bytes& Bytes::number(std::uint64_t value, unsigned size) {
-    for (unsigned i = 0; i < size; i++) {
+    for (unsigned i = 0; i < size; i++)
         data += static_cast<char>(value >> 8 * (order_ == std::endian::big ? size - 1 - i : i));
-    }
     return *this;
 }
 
@@ -54,9 +52,8 @@ Bytes& Bytes::attribute(const perf_event_attr& attr) {
     // The bit fields follow read_format. The other byte order allots them from the other end.
     std::uint64_t native = 0, flags = 0;
     std::memcpy(&native, reinterpret_cast<const char*>(&attr) + 40, sizeof(native));
-    for (unsigned bit = 0; bit < 64; bit++) {
+    for (unsigned bit = 0; bit < 64; bit++)
         flags |= (native >> bit & 1) << (order_ == std::endian::native ? bit : 63 - bit);
-    }
     const std::size_t end = data.size() + kAttrSize;
     u32(attr.type).u32(kAttrSize).u64(attr.config).u64(attr.sample_period).u64(attr.sample_type);
     return u64(attr.read_format).u64(flags).u64(0).u64(attr.config1).zeros_until(end);
@@ -98,12 +95,10 @@ RecordingWriter::RecordingWriter(RecordingFormat format, std::FILE* out)
     : format_(std::move(format)), out_(out) {
     if (format_.pipe) {
         write(bytes().u64(kMagic).u64(16).data);
-        for (std::uint64_t id = 1; const RecordedEvent& event : format_.events) {
+        for (std::uint64_t id = 1; const RecordedEvent& event : format_.events)
             write(bytes().attribute(event.attr).u64(id++).as_record(kAttr));
-        }
-        for (const auto& [feature, content] : features()) {
+        for (const auto& [feature, content] : features())
             write(bytes().u64(feature).add(content.data).as_record(kFeature));
-        }
         write(bytes().u64(kLastFeature).as_record(kFeature));
     } else {
         write_file_header(0);
@@ -113,21 +108,18 @@ RecordingWriter::RecordingWriter(RecordingFormat format, std::FILE* out)
 
 std::map<unsigned, Bytes> RecordingWriter::features() const {
     Bytes events = bytes().u32(format_.events.size()).u32(kAttrSize);
-    for (std::uint64_t id = 1; const RecordedEvent& event : format_.events) {
+    for (std::uint64_t id = 1; const RecordedEvent& event : format_.events)
         events.attribute(event.attr).u32(1).counted_text(event.name).u64(id++);
-    }
     std::map<unsigned, Bytes> all{{kHostname, bytes().counted_text("test")},
                                   {kArch, bytes().counted_text(format_.arch)},
                                   {kNrCpus, bytes().u32(format_.cpus).u32(format_.cpus)},
                                   {kEventDesc, events}};
-    if (format_.arch.empty()) {
+    if (format_.arch.empty())
         all.erase(kArch);
-    }
     if (!auxtrace_offsets_.empty()) {
         Bytes& index = all[kAuxtraceIndex] = bytes().u64(auxtrace_offsets_.size());
-        for (const std::uint64_t offset : auxtrace_offsets_) {
+        for (const std::uint64_t offset : auxtrace_offsets_)
             index.u64(offset).u64(48);
-        }
     }
     return all;
 }
@@ -136,18 +128,15 @@ void RecordingWriter::write_file_header(std::uint64_t data_size) {
     const std::uint64_t count = format_.events.size();
     const std::uint64_t attributes = kFileHeaderSize + 8 * count, each = kAttrSize + 16;
     std::uint64_t feature_bits = 0;
-    for (const auto& [feature, content] : features()) {
+    for (const auto& [feature, content] : features())
         feature_bits |= 1ULL << feature;
-    }
     Bytes header = bytes().u64(kMagic).u64(kFileHeaderSize).u64(each);
     header.u64(attributes).u64(count * each).u64(attributes + count * each).u64(data_size);
     header.u64(0).u64(0).u64(feature_bits).zeros_until(kFileHeaderSize);
-    for (std::uint64_t id = 1; id <= count; id++) {
+    for (std::uint64_t id = 1; id <= count; id++)
         header.u64(id);
-    }
-    for (std::uint64_t i = 0; i < count; i++) {
+    for (std::uint64_t i = 0; i < count; i++)
         header.attribute(format_.events[i].attr).u64(kFileHeaderSize + 8 * i).u64(8);
-    }
     write(header.data);
 }
 

@@ -48,9 +48,8 @@ TEST_P(Records, AFilesHeaderLeadsToEachRecordAndOverItsPayload) {
 
     RecordReader reader(source, begin + header.number<std::uint64_t>(48), swapped);
     std::vector<std::uint32_t> types;
-    for (auto record = reader.record(begin); record; record = reader.record(record->next())) {
+    for (auto record = reader.record(begin); record; record = reader.record(record->next()))
         types.push_back(record->type);
-    }
     EXPECT_EQ(types, (std::vector<std::uint32_t>{PERF_RECORD_COMM, 71, 68}));
     EXPECT_EQ(reader.number<std::uint32_t>(begin + 12), 6U);
     EXPECT_EQ(reader.number<std::uint64_t>(begin + 32), 99U);

@@ -85,9 +85,8 @@ TEST(Units, DurationsHaveThreeDigits) {
                                                            {9'995'000, "10.0 ms"},
                                                            {4'021'400'000'000, "4021 s"},
                                                            {UINT64_MAX, "18446744074 s"}};
-    for (const auto& [ns, text] : cases) {
+    for (const auto& [ns, text] : cases)
         EXPECT_EQ(duration(ns), text);
-    }
 }
 
 TEST(Units, DecimalsPercentagesAndCounts) {

@@ -57,11 +57,9 @@ std::size_t width_of(char32_t code) {
         {0xac00, 0xd7a3, 2}, {0xf900, 0xfaff, 2},   {0xfe00, 0xfe0f, 0},   {0xfe30, 0xfe6f, 2},
         {0xff00, 0xff60, 2}, {0x1f300, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
     };
-    for (const Range& range : ranges) {
-        if (code <= range.last) {
+    for (const Range& range : ranges)
+        if (code <= range.last)
             return code >= range.first ? range.width : 1;
-        }
-    }
     return 1;
 }
 
@@ -76,9 +74,8 @@ void append_json_string(std::string& out, std::string_view bytes) {
         } else if (is_control(character.code)) {
             append_hex(out, "\\u00", static_cast<unsigned char>(character.code));
         } else {
-            if (character.code == '"' || character.code == '\\') {
+            if (character.code == '"' || character.code == '\\')
                 out += '\\';
-            }
             out += character.bytes;
         }
     }
@@ -92,13 +89,12 @@ std::string escape_xml(std::string_view bytes) {
     std::string out;
     while (!bytes.empty()) {
         const auto [code, encoded] = take_character(bytes);
-        if (const std::size_t index = markup.find(encoded[0]); index != std::string_view::npos) {
+        if (const std::size_t index = markup.find(encoded[0]); index != std::string_view::npos)
             out += entities[index];
-        } else if (code == invalid || is_control(code) || code == 0xfffe || code == 0xffff) {
+        else if (code == invalid || is_control(code) || code == 0xfffe || code == 0xffff)
             out += replacement;
-        } else {
+        else
             out += encoded;
-        }
     }
     return out;
 }
@@ -111,18 +107,16 @@ std::string printable(std::string_view bytes) {
             out += encoded;
             continue;
         }
-        for (const char byte : encoded) {
+        for (const char byte : encoded)
             append_hex(out, "\\x", static_cast<unsigned char>(byte));
-        }
     }
     return out;
 }
 
 std::size_t display_width(std::string_view text) {
     std::size_t width = 0;
-    while (!text.empty()) {
+    while (!text.empty())
         width += width_of(take_character(text).code);
-    }
     return width;
 }
 

@@ -19,14 +19,12 @@ JsonWriter& JsonWriter::begin(char opener, char closer) {
 JsonWriter& JsonWriter::end() {
     const char closer = closers_.at(closers_.size() - 1);
     closers_.pop_back();
-    if (!container_is_empty_ && closers_.size() < indented_levels_) {
+    if (!container_is_empty_ && closers_.size() < indented_levels_)
         start_line();
-    }
     out_ += closer;
     container_is_empty_ = false;
-    if (closers_.empty()) {
+    if (closers_.empty())
         out_ += '\n';
-    }
     return *this;
 }
 
@@ -44,9 +42,8 @@ JsonWriter& JsonWriter::value(std::string_view text) {
 }
 
 JsonWriter& JsonWriter::value(double number) {
-    if (!std::isfinite(number)) {
+    if (!std::isfinite(number))
         return null();
-    }
     char digits[32];
     return literal({digits, std::to_chars(digits, digits + sizeof(digits), number).ptr});
 }
@@ -62,14 +59,12 @@ void JsonWriter::start_item() {
         after_key_ = false;
         return;
     }
-    if (!container_is_empty_) {
+    if (!container_is_empty_)
         out_ += ',';
-    }
-    if (closers_.size() <= indented_levels_) {
+    if (closers_.size() <= indented_levels_)
         start_line();
-    } else if (!container_is_empty_) {
+    else if (!container_is_empty_)
         out_ += ' ';
-    }
     container_is_empty_ = false;
 }
 

@@ -20,20 +20,17 @@ std::string duration(std::uint64_t ns) {
 
 std::string decimal(std::uint64_t value, unsigned places) {
     std::string digits = std::to_string(value);
-    if (places == 0) {
+    if (places == 0)
         return digits;
-    }
-    if (digits.size() <= places) {
+    if (digits.size() <= places)
         digits.insert(0, places + 1 - digits.size(), '0');
-    }
     return digits.insert(digits.size() - places, 1, '.');
 }
 
 std::string percent(double part, double whole, int places) {
     char digits[64];
-    if (whole == 0) {
+    if (whole == 0)
         return "-";
-    }
     const auto [end, error] = std::to_chars(digits, digits + sizeof(digits), 100 * part / whole,
                                             std::chars_format::fixed, places);
     return error == std::errc() ? std::string(digits, end) + "%" : "-";

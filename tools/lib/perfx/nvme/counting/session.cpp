@@ -100,10 +100,9 @@ std::vector<Session::DriveState*> Session::request(Filter filter, bool unless_bu
     std::vector<DriveState*> asked;
     for (auto& [drive, each] : drives_) {
         std::vector<PageRequest> requests;
-        for (const EventState& entry : each.events) {
+        for (const EventState& entry : each.events)
             if (filter(entry))
                 add_request(requests, entry.spec);
-        }
         if (requests.empty())
             continue;
         each.still_busy = unless_busy && each.poller.busy();
@@ -127,10 +126,9 @@ void Session::open(bool only_nvme) {
                     });
     }
     for (DriveState* each : asked) {
-        for (EventState& entry : each->events) {
+        for (EventState& entry : each->events)
             if (std::exchange(entry.opening, false))
                 set_open_result(entry, any_works, only_nvme);
-        }
     }
     opened_before_ = true;
 }
@@ -230,10 +228,9 @@ Clock::duration Session::sample(bool last) {
     if (finished_ && printing)
         return {};
     const Filter enabled = [](const EventState& entry) { return entry.enabled; };
-    for (const auto& [key, entry] : events_) {
+    for (const auto& [key, entry] : events_)
         if (entry->enabled)
             entry->counter.expect();
-    }
     const auto began = Clock::now();
     // The last interval gets the long timeout, because no later one can make up for it.
     const bool more_to_come = printing && !last;
@@ -254,15 +251,13 @@ void Session::collect(DriveState& state, Filter filter, bool on_time, Clock::dur
     for (const Snapshot& snapshot : snapshots) {
         const bool late = snapshot.answered - snapshot.asked > limit;
         state.late_in_a_row = late ? state.late_in_a_row + 1 : 0;
-        for (EventState& entry : state.events) {
+        for (EventState& entry : state.events)
             if (filter(entry))
                 observe(entry, snapshot);
-        }
         failure = nullptr;
-        for (const Reading& reading : snapshot.readings) {
+        for (const Reading& reading : snapshot.readings)
             if (reading.failure.fault == Fault::unavailable)
                 failure = &reading.failure;
-        }
     }
     if (failure)
         warn_unavailable(state, *failure);

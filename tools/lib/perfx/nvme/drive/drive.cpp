@@ -98,10 +98,9 @@ void Drive::read_sensors(const PageRequest& page_request, Reading& reading) {
 }
 
 Command Drive::plan(const PageRequest& page_request) {
-    for (const auto& [page_id, command] : plans_) {
+    for (const auto& [page_id, command] : plans_)
         if (page_id == page_request.page_id)
             return command;
-    }
     // In the order of enum Log.
     static constexpr Command (Drive::* kPlanners[])(Command, const PageRequest&) = {
         &Drive::plan_smart, &Drive::plan_endurance, &Drive::plan_fdp,

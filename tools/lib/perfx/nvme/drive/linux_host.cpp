@@ -22,10 +22,9 @@ constexpr uint64_t kLastController = 0xffff;
 std::vector<std::string> entries(const std::string& folder, std::string_view prefix) {
     std::vector<std::string> names;
     const std::unique_ptr<DIR, int (*)(DIR*)> dir(opendir(folder.c_str()), closedir);
-    while (const dirent* entry = dir ? readdir(dir.get()) : nullptr) {
+    while (const dirent* entry = dir ? readdir(dir.get()) : nullptr)
         if (std::string_view(entry->d_name).starts_with(prefix))
             names.emplace_back(entry->d_name);
-    }
     return names;
 }
 

@@ -161,18 +161,16 @@ std::optional<unsigned> Event::sensor() const {
 }
 
 const Event* find_event(std::string_view name) {
-    for (const Event& event : kEvents) {
+    for (const Event& event : kEvents)
         if (equal_ignoring_case(event.name, name))
             return &event;
-    }
     return nullptr;
 }
 
 Event event_from_config(uint64_t config) {
-    for (const Event& event : kEvents) {
+    for (const Event& event : kEvents)
         if (event.config() == config)
             return event;
-    }
     if (config >> 24 >= std::size(kLogs))
         throw std::invalid_argument("its log index, from bit 24 up, must be 0 to 5");
     const Event raw{.name = nullptr,

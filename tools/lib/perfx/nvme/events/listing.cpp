@@ -32,10 +32,9 @@ std::vector<Listing> list_events(Session& session, const std::vector<Controller>
                                  std::vector<const Event*> wanted) {
     std::ranges::sort(wanted, {}, [](const Event* event) { return std::string_view(event->name); });
     std::vector<PageRequest> logs;
-    for (const Event* event : wanted) {
+    for (const Event* event : wanted)
         if (std::ranges::count(logs, PageId{event->log}, &PageRequest::page_id) == 0)
             logs.push_back({{event->log}, Purpose::probe});
-    }
     std::map<unsigned, std::vector<PageRequest>> requests;
     for (const Controller& drive : drives)
         requests[drive.number] = logs;

@@ -29,10 +29,9 @@ std::set<std::string> shown_events(FakeStat& perf) {
     for (const Event& event : events())
         all.push_back(&event);
     std::set<std::string> shown;
-    for (const Listing& listing : list_events(perf.session, perf.session.controllers(), all)) {
+    for (const Listing& listing : list_events(perf.session, perf.session.controllers(), all))
         if (!listing.deprecated)
             shown.insert(listing.event->name);
-    }
     return shown;
 }
 

@@ -209,14 +209,12 @@ Completion FakeDrive::execute(const Command& command, uint8_t* buffer) {
 Completion FakeDrive::read_log(const Command& command, uint8_t* buffer,
                                std::unique_lock<std::mutex>& lock) {
     reads_++;
-    for (const std::string& step : steps_) {
+    for (const std::string& step : steps_)
         if (std::stoul(step, nullptr, 16) == command.id)
             act(step);
-    }
-    for (const Trigger& trigger : triggers_) {
+    for (const Trigger& trigger : triggers_)
         if (reads_ >= trigger.first && reads_ <= trigger.last)
             act(trigger.word);
-    }
     if (const unsigned hang = std::exchange(hang_ms_, 0)) {
         released_.wait_for(lock, std::chrono::milliseconds(hang),
                            [this, before = releases_] { return releases_ != before; });

@@ -11,19 +11,17 @@ FakeHost::FakeHost(const std::vector<std::string>& scripts) {
 }
 
 FakeDrive* FakeHost::find(unsigned controller) {
-    for (FakeDrive& drive : drives) {
+    for (FakeDrive& drive : drives)
         if (!drive.removed() && drive.controller().number == controller)
             return &drive;
-    }
     return nullptr;
 }
 
 std::vector<Controller> FakeHost::controllers() {
     std::vector<Controller> found;
-    for (const FakeDrive& drive : drives) {
+    for (const FakeDrive& drive : drives)
         if (!drive.removed())
             found.push_back(drive.controller());
-    }
     return found;
 }
 

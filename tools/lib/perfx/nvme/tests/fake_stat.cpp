@@ -58,10 +58,9 @@ std::vector<int> FakeStat::open(const std::vector<std::string>& events, bool onl
     for (const Count& row : rows_)
         session.remove(&row);
     rows_.clear();
-    for (const std::string& event : events) {
+    for (const std::string& event : events)
         for (const Row& row : rows_for(request_for(event), session.controllers(), *host))
             session.add(&rows_.emplace_back(), row.drive, row.spec);
-    }
     session.open(only_nvme);
     std::vector<int> errors;
     for (const Count& row : rows_) {

@@ -24,9 +24,8 @@ constexpr std::array<Kind, 4> kKinds{{
 
 // The config of the equivalent raw event, or 0 if there is none.
 uint64_t raw_config(const perf_event_attr& attr) {
-    if (attr.type != PERF_TYPE_HARDWARE) {
+    if (attr.type != PERF_TYPE_HARDWARE)
         return attr.type == PERF_TYPE_RAW ? attr.config : 0;
-    }
     switch (attr.config & PERF_HW_EVENT_MASK) {
         case PERF_COUNT_HW_CPU_CYCLES:
             return ALPHA_PMU_EVENT_CYCLES;

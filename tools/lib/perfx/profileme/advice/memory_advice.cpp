@@ -20,9 +20,8 @@ std::size_t end_of_key(std::string_view keys, std::string_view name) {
     const auto lower = [](unsigned char c) { return std::tolower(c); };
     for (std::size_t start = 0; start < keys.size();) {
         const std::size_t end = std::min(keys.find_first_of(kSeparators, start), keys.size());
-        if (std::ranges::equal(keys.substr(start, end - start), name, {}, lower)) {
+        if (std::ranges::equal(keys.substr(start, end - start), name, {}, lower))
             return end;
-        }
         start = end + 1;
     }
     return std::string_view::npos;
@@ -38,12 +37,10 @@ struct Weight {
 };
 
 std::string split_note(std::string_view name, const perfx_profileme_memory_costs& costs) {
-    if (costs.loads + costs.stores > costs.total) {
+    if (costs.loads + costs.stores > costs.total)
         return fmt::format("{}: its split is unknown, as rows mix shown and hidden samples.", name);
-    }
-    if (costs.total == 0) {
+    if (costs.total == 0)
         return fmt::format("{}: none in any sample, so every share is 0.", name);
-    }
     const auto share = [&](std::uint64_t part) {
         return text::percent(static_cast<double>(part), static_cast<double>(costs.total));
     };
@@ -106,9 +103,8 @@ std::string with_operation_and_tlb(std::string_view keys) {
 std::vector<std::string> memory_notes(const perf_event_attr& attr,
                                       const perfx_profileme_memory_costs& costs) {
     const auto event = event_of(attr);
-    if (!event || !event->profileme || !(attr.sample_type & PERF_SAMPLE_DATA_SRC)) {
+    if (!event || !event->profileme || !(attr.sample_type & PERF_SAMPLE_DATA_SRC))
         return {std::string(how_to_record_data_sources(true))};
-    }
     std::vector<std::string> notes = weight_notes(attr, *event, costs);
     notes.emplace_back("ProfileMe knows no cache level and no data address.");
     // An access that misses the DTB neither retires nor mispredicts, so these filters drop it.

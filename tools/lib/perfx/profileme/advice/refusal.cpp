@@ -34,18 +34,15 @@ bool can_count_together(std::vector<unsigned> codes) {
 
 std::vector<unsigned> codes_in(std::span<const perf_event_attr> group) {
     std::vector<unsigned> codes;
-    for (const auto& member : group) {
-        if (const auto event = event_of(member)) {
+    for (const auto& member : group)
+        if (const auto event = event_of(member))
             codes.push_back(event->code);
-        }
-    }
     return codes;
 }
 
 int error_for_unknown(const perf_event_attr& attr) {
-    if (attr.type == PERF_TYPE_HW_CACHE) {
+    if (attr.type == PERF_TYPE_HW_CACHE)
         return EOPNOTSUPP;
-    }
     const bool references =
         attr.type == PERF_TYPE_HARDWARE && attr.config == PERF_COUNT_HW_CACHE_REFERENCES;
     return references ? EPERM : EINVAL;

@@ -28,13 +28,12 @@ double rounded(double count) {
 
 void Throttling::add(const perfx_profileme_throttling_record& record) {
     Stream& stream = streams_[{record.event, record.source}];
-    if (record.type == PERF_RECORD_SAMPLE) {
+    if (record.type == PERF_RECORD_SAMPLE)
         add_sample(stream, record.time);
-    } else if (record.type == PERF_RECORD_THROTTLE) {
+    else if (record.type == PERF_RECORD_THROTTLE)
         pause(stream, record.time);
-    } else {
+    else
         resume(stream, record.time);
-    }
 }
 
 void Throttling::add_sample(Stream& stream, std::uint64_t time) {
@@ -54,9 +53,8 @@ void Throttling::add_sample(Stream& stream, std::uint64_t time) {
         resume(stream, time);
     }
     stream.recent_samples.push_back(time);
-    while (time - stream.recent_samples.front() > kLeadTime) {
+    while (time - stream.recent_samples.front() > kLeadTime)
         stream.recent_samples.pop_front();
-    }
 }
 
 void Throttling::pause(Stream& stream, std::uint64_t time) {
@@ -71,13 +69,11 @@ void Throttling::pause(Stream& stream, std::uint64_t time) {
 
 void Throttling::resume(Stream& stream, std::uint64_t time) {
     stream.resumed = time;
-    if (!stream.open_pause) {
+    if (!stream.open_pause)
         return;
-    }
     Pause& open = pauses_[*stream.open_pause];
-    if (time - open.start <= kLongestPause) {
+    if (time - open.start <= kLongestPause)
         open.length = time - open.start;
-    }
     stream.open_pause.reset();
 }
 
@@ -95,21 +91,18 @@ ThrottlingCost Throttling::cost() const {
     }
     ThrottlingCost cost{.throttles = pauses_.size(), .samples = samples_, .missing = {}};
     // A clock that moves once a tick shows a throttle at the very time of the resumption before it.
-    if (measured && !instant && !untimed_) {
+    if (measured && !instant && !untimed_)
         cost.missing = missing;
-    }
     return cost;
 }
 
 std::vector<std::string> describe(const ThrottlingCost& cost) {
-    if (cost.throttles == 0) {
+    if (cost.throttles == 0)
         return {};
-    }
     const std::string opening = fmt::format("The kernel throttled sampling {}",
                                             text::counted(cost.throttles, "time", "times"));
-    if (cost.missing && *cost.missing < 1) {
+    if (cost.missing && *cost.missing < 1)
         return {opening + ", too briefly to cost a sample, by an estimate from the rate before."};
-    }
     std::vector<std::string> sentences;
     if (cost.missing) {
         const double all = *cost.missing + static_cast<double>(cost.samples);

@@ -30,9 +30,8 @@ std::vector<std::string> recording_notes(const Profile& profile, const Recording
                         "with a larger buffer (-m) or a lower rate (-F).",
                         counted(facts.lost, "record", "records")));
     }
-    if (!facts.throttling.empty()) {
+    if (!facts.throttling.empty())
         notes.push_back(facts.throttling + " Execution counts here are too low by those samples.");
-    }
     if (facts.shared_counters) {
         notes.emplace_back(
             "Several events took turns on the counters, so each one's execution "
@@ -115,9 +114,8 @@ Analysis analyse(const Profile& profile, const RecordingInfo& recording,
         part.rows = options.by_instruction ? instruction_rows(*section, options.symbols)
                                            : function_rows(*section, options.symbols);
         part.row_count = part.rows.size();
-        if (part.rows.empty()) {
+        if (part.rows.empty())
             continue;
-        }
         options.order.sort(part.rows, *section, part.whole);
         if (options.top && options.top < part.rows.size()) {
             part.rows.resize(options.top);
@@ -125,9 +123,8 @@ Analysis analyse(const Profile& profile, const RecordingInfo& recording,
         }
         add_filter_notes(part.notes, *section);
         add_code_note(part.notes, part.rows);
-        for (const std::string& key : options.order.unknown_in(*section)) {
+        for (const std::string& key : options.order.unknown_in(*section))
             part.notes.push_back("This event has no figure '" + key + "' to sort by.");
-        }
         part.findings = findings_of(*section, profile, options.symbols);
         analysis.sections.push_back(std::move(part));
     }

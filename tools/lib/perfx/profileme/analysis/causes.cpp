@@ -72,19 +72,15 @@ bool has_enough_samples(const Sum& sum) { return !Figure(0, {}, sum.effective_sa
 
 std::string how_often(const TrapCause& cause, const Tally& tally, const Section& section) {
     const Sum events = both_kinds(cause, tally, &Tally::trap);
-    if (!has_enough_samples(events)) {
+    if (!has_enough_samples(events))
         return "in " + counted(events.samples, "sample", "samples") + ", too few to give a rate";
-    }
-    if (!section.event.filters.keep_executions() || tally.executed.total == 0) {
+    if (!section.event.filters.keep_executions() || tally.executed.total == 0)
         return fmt::format("about {} times", short_count(events.total));
-    }
     Interval rate =
         share_interval(events, cause.is_execution ? tally.executed - events : tally.executed);
-    if (!cause.is_execution) {
-        for (double* share : {&rate.value, &rate.low, &rate.high}) {
+    if (!cause.is_execution)
+        for (double* share : {&rate.value, &rate.low, &rate.high})
             *share = *share < 0.5 ? *share / (1 - *share) : 1;
-        }
-    }
     return fmt::format("in {} of its executions ({} to {})", short_percent(rate.value),
                        short_percent(rate.low), short_percent(rate.high));
 }
@@ -96,17 +92,14 @@ const Site* slow_producer(const Site& site, const Profile& profile) {
     std::vector<unsigned> rewritten;
     for (unsigned back = 1; site.instruction && back <= kReach; back++) {
         const Site* earlier = profile.near(site, site.address - back * Instruction::kSize);
-        if (!earlier || !earlier->instruction || earlier->function != site.function) {
+        if (!earlier || !earlier->instruction || earlier->function != site.function)
             break;
-        }
         const Instruction in = *earlier->instruction;
-        if (in.is_jump() || (in.is_branch() && !in.is_conditional_branch())) {
+        if (in.is_jump() || (in.is_branch() && !in.is_conditional_branch()))
             break;
-        }
         const auto result = in.result();
-        if (!result || std::count(rewritten.begin(), rewritten.end(), *result)) {
+        if (!result || std::count(rewritten.begin(), rewritten.end(), *result))
             continue;
-        }
         if (site.instruction->reads(*result) &&
             (in.is_load() || in.is_multiply() || in.is_divide_or_root())) {
             return earlier;
@@ -124,21 +117,18 @@ public:
         : instructions_(instructions), cost_(cost), section_(section), profile_(profile) {}
 
     std::vector<Cause> causes() {
-        for (const TrapCause& cause : kTrapCauses) {
+        for (const TrapCause& cause : kTrapCauses)
             check_trap(cause);
-        }
-        if (has_time(section_)) {
+        if (has_time(section_))
             check_loads();
-        }
         std::stable_sort(causes_.begin(), causes_.end(), [](const Cause& a, const Cause& b) {
             return a.part->value > b.part->value;
         });
         if (is_one() && has_time(section_) && explained_ < 0.4) {
             // "frequent" says that the instruction is not slow, which would contradict another
             // cause.
-            if (Cause rest = remaining_cause(); causes_.empty() || rest.key != "frequent") {
+            if (Cause rest = remaining_cause(); causes_.empty() || rest.key != "frequent")
                 causes_.push_back(std::move(rest));
-            }
         } else if (is_one() && causes_.empty()) {
             causes_.push_back({"unknown", "The table has the kinds of its traps."});
         }
@@ -152,18 +142,15 @@ private:
     // The part of the cost that lies in the samples `own`, with `handler` cycles spent for them.
     // Returns nothing unless its lower limit reaches kLeastPart.
     std::optional<Interval> proven_part(Sum own, double handler = 0) {
-        if (own.total <= 0) {
+        if (own.total <= 0)
             return std::nullopt;
-        }
-        if (has_time(section_)) {
+        if (has_time(section_))
             own = own.scaled(cost_.own.total / cost_.tally.caused.total);
-        }
         Sum rest = cost_.own - own;
         rest.total += cost_.dtb.cycles.total + cost_.unaligned.cycles.total - handler;
         const Interval part = share_interval(own.scaled(1 + handler / own.total), rest);
-        if (!(part.low >= kLeastPart)) {
+        if (!(part.low >= kLeastPart))
             return std::nullopt;
-        }
         explained_ += part.value;
         return part;
     }
@@ -181,9 +168,8 @@ private:
         const auto part = proven_part(
             has_time(section_) ? both_kinds(cause, cost_.tally, &Tally::trap_cycles) : events,
             handler);
-        if (!part) {
+        if (!part)
             return;
-        }
         const bool is_return = is_one() && site().instruction && site().instruction->is_return();
         std::string words =
             is_one()
@@ -195,9 +181,8 @@ private:
         const bool has_handler = cause.kind == Trap::dtb_miss || cause.kind == Trap::unaligned ||
                                  cause.kind == Trap::dstream_fault ||
                                  cause.kind == Trap::arithmetic;
-        if (has_handler && has_time(section_) && section_.event.filters.exclude_kernel) {
+        if (has_handler && has_time(section_) && section_.event.filters.exclude_kernel)
             words += " The handler was not sampled: its time comes on top.";
-        }
         causes_.push_back({cause.key, std::move(words), events.samples, part});
     }
 
@@ -206,9 +191,8 @@ private:
         const auto is_load = [](const Site* site) {
             return site && site->instruction && site->instruction->is_load();
         };
-        if (is_load(one.site)) {
+        if (is_load(one.site))
             return one.site;
-        }
         const auto& in = one.site->instruction;
         const bool is_slow_itself = in && (in->is_multiply() || in->is_float_operation());
         const Site* producer = is_slow_itself ? nullptr : slow_producer(*one.site, profile_);
@@ -224,9 +208,8 @@ private:
             }
         }
         const auto part = proven_part(waits);
-        if (!part) {
+        if (!part)
             return;
-        }
         std::string words = describe_part("Slow loads", *part);
         if (const Site* load = load_of(instructions_[0]); is_one()) {
             words = fmt::format(
@@ -311,11 +294,9 @@ std::string where_seen(Trap kind, const Costs& costs) {
     constexpr std::size_t kMostPlaces = 3;
     std::vector<std::pair<std::uint64_t, const Site*>> seen;
     for (const Instructions function : costs.functions()) {
-        for (const SampledInstruction& one : function) {
-            if (const auto samples = one.tally->trap(kind).samples) {
+        for (const SampledInstruction& one : function)
+            if (const auto samples = one.tally->trap(kind).samples)
                 seen.emplace_back(samples, one.site);
-            }
-        }
     }
     std::stable_sort(seen.begin(), seen.end(),
                      [](const auto& a, const auto& b) { return a.first > b.first; });
@@ -324,9 +305,8 @@ std::string where_seen(Trap kind, const Costs& costs) {
         list += fmt::format("{}{} ({})", list.empty() ? "" : ", ", location(*site),
                             counted(samples, "sample", "samples"));
     }
-    if (seen.size() > kMostPlaces) {
+    if (seen.size() > kMostPlaces)
         list += " and " + counted(seen.size() - kMostPlaces, "other", "others");
-    }
     return list;
 }
 

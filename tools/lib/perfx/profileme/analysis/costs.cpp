@@ -69,11 +69,9 @@ double passes(Instructions instructions) {
 // For each function, the part of its time that served unaligned traps.
 std::vector<double> unaligned_parts(const std::vector<Instructions>& functions) {
     Passes traps;
-    for (const Instructions instructions : functions) {
-        if (enters_unaligned_handler(function_of(instructions))) {
+    for (const Instructions instructions : functions)
+        if (enters_unaligned_handler(function_of(instructions)))
             traps.add(instructions);
-        }
-    }
     std::vector<double> parts;
     double pal_flows = 0, unaligned_pal_flows = 0;
     for (const Instructions instructions : functions) {
@@ -91,11 +89,9 @@ std::vector<double> unaligned_parts(const std::vector<Instructions>& functions) 
             unaligned_pal_flows += executions * parts.back();
         }
     }
-    for (std::size_t i = 0; i < functions.size(); i++) {
-        if (is_pal(function_of(functions[i]), pal_entry::kShared) && pal_flows > 0) {
+    for (std::size_t i = 0; i < functions.size(); i++)
+        if (is_pal(function_of(functions[i]), pal_entry::kShared) && pal_flows > 0)
             parts[i] = unaligned_pal_flows / pal_flows;
-        }
-    }
     return parts;
 }
 
@@ -112,21 +108,18 @@ Sum cycles_for(const Sum& traps, const TrapHandler& handler) {
 
 Costs::Costs(const Section& section) : has_time_(has_time(section)) {
     instructions_.reserve(section.tallies.size());
-    for (const auto& [site, tally] : section.tallies) {
+    for (const auto& [site, tally] : section.tallies)
         instructions_.push_back({site, &tally});
-    }
     std::sort(instructions_.begin(), instructions_.end(),
               [](const auto& a, const auto& b) { return comes_before(*a.site, *b.site); });
     for (auto first = instructions_.begin(), end = first; first != instructions_.end();
          first = end) {
-        for (; end != instructions_.end() && end->site->function == first->site->function; ++end) {
+        for (; end != instructions_.end() && end->site->function == first->site->function; ++end)
             whole_ += cycles_of(*end->tally);
-        }
         functions_.emplace_back(first, end);
     }
-    if (has_time_) {
+    if (has_time_)
         find_handlers();
-    }
 }
 
 Sum Costs::cycles_of(const Tally& tally) const {
@@ -141,9 +134,8 @@ void Costs::find_handlers() {
         const double part = is_dtb ? 1 : parts[i];
         for (const auto end = one + std::ssize(functions_[i]); one != end; ++one) {
             one->own_part = 1 - part;
-            if (part > 0) {
+            if (part > 0)
                 (is_dtb ? dtb_ : unaligned_).cycles += one->tally->caused.scaled(part);
-            }
             dtb_.traps += dtb_traps(*one);
             unaligned_.traps += one->tally->trap(Trap::unaligned);
         }
@@ -177,9 +169,8 @@ Interval Costs::share(const Cost& cost, double factor) const {
     double fewer = 0, greater = 0;
     for (const auto& [part, all, kind] : {std::tuple(cost.dtb, dtb_, Trap::dtb_miss),
                                           {cost.unaligned, unaligned_, Trap::unaligned}}) {
-        if (part.cycles.total <= 0) {
+        if (part.cycles.total <= 0)
             continue;
-        }
         if (part.traps.total < all.traps.total / 2) {
             // Each of those samples is heavier by the handler's time for one trap.
             const double own = cost.tally.trap_cycles(kind).total, added = part.cycles.total;

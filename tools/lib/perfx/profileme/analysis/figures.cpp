@@ -15,9 +15,8 @@ Figure count(const Sum& sum) {
 
 // The samples of `part` are among those of `whole`.
 MaybeFigure share(const Sum& part, const Sum& whole, double samples) {
-    if (whole.total <= 0) {
+    if (whole.total <= 0)
         return std::nullopt;
-    }
     const double value = part.total / whole.total;
     const double variance = (1 - value) * (1 - value) * part.variance +
                             value * value * std::max(0.0, whole.variance - part.variance);
@@ -31,9 +30,8 @@ MaybeFigure rate(const Sum& part, const Sum& whole) {
 // `events` are other samples than those of `per`, so by chance they can outnumber them. The true
 // rate cannot pass 1.
 MaybeFigure ratio(const Sum& events, const Sum& per) {
-    if (per.total <= 0) {
+    if (per.total <= 0)
         return std::nullopt;
-    }
     const double value = std::min(events.total / per.total, 1.0);
     return Figure{value, std::sqrt(events.variance + value * value * per.variance) / per.total,
                   per.effective_samples()};
@@ -45,9 +43,8 @@ double counter_samples(const Tally& tally) {
 }
 
 MaybeFigure counter_per(const Tally& tally, const Sum& per) {
-    if (per.total <= 0) {
+    if (per.total <= 0)
         return std::nullopt;
-    }
     return Figure{tally.counter.total / per.total, std::nullopt,
                   std::min(counter_samples(tally), per.effective_samples())};
 }
@@ -137,9 +134,8 @@ void Row::add(const Site& added, const Tally& its_tally) {
         its_tally.mispredicts().samples) {
         predictions += its_tally.executed;
     }
-    if ((instruction && instruction->accesses_memory()) || its_tally.dtb_misses().samples) {
+    if ((instruction && instruction->accesses_memory()) || its_tally.dtb_misses().samples)
         accesses += its_tally.executed;
-    }
     lacks_code |= !instruction && !site && its_tally.executed.samples > 0;
 }
 
@@ -147,11 +143,9 @@ std::span<const Metric> all_metrics() { return kMetrics; }
 
 std::vector<const Metric*> metrics_of(const Section& section) {
     std::vector<const Metric*> known;
-    for (const Metric& metric : kMetrics) {
-        if (metric.known_in(section)) {
+    for (const Metric& metric : kMetrics)
+        if (metric.known_in(section))
             known.push_back(&metric);
-        }
-    }
     return known;
 }
 

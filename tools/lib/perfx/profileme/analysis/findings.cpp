@@ -27,12 +27,10 @@ void rank(std::vector<Finding>& findings) {
 }
 
 std::optional<Cause> cause_of_whole_function(const Function& function) {
-    if (is_idle(function)) {
+    if (is_idle(function))
         return Cause{"idle", "This is the kernel's idle loop: the processor had nothing to do."};
-    }
-    if (function.mode != Mode::pal) {
+    if (function.mode != Mode::pal)
         return std::nullopt;
-    }
     if (function.start == pal_entry::kShared) {
         return Cause{"palcode",
                      "This is the PALcode outside the entry slots, where traps, interrupts and "
@@ -50,26 +48,21 @@ public:
         double left_out = 0;
         for (const Instructions function : costs_.functions()) {
             const bool is_chosen = filter.matches(function_of(function));
-            if (is_chosen) {
+            if (is_chosen)
                 functions_.push_back(function);
-            }
-            if (!is_chosen || is_idle(function_of(function))) {
+            if (!is_chosen || is_idle(function_of(function)))
                 left_out += estimate(function);
-            }
         }
         // The floor keeps the report of a nearly idle machine from asking for more samples.
         base_ = std::max(1 - left_out, filtered_ ? 1e-6 : kNotableShare);
     }
 
     Findings findings() {
-        if (costs_.whole().total <= 0) {
+        if (costs_.whole().total <= 0)
             return {};
-        }
-        for (const Instructions function : functions_) {
-            if (estimate(function) >= kLeastShare * base_) {
+        for (const Instructions function : functions_)
+            if (estimate(function) >= kLeastShare * base_)
                 consider_function(function);
-            }
-        }
         consider_unlisted_instructions();
         keep_largest(found_.narrow);
         if (listed_share([](const Finding&) { return true; }) < 0.75 * base_) {
@@ -93,9 +86,8 @@ private:
     template <typename Filter>
     [[nodiscard]] double listed_share(const Filter& counts) const {
         double sum = 0;
-        for (const Finding& finding : found_.narrow) {
+        for (const Finding& finding : found_.narrow)
             sum += counts(finding) ? finding.claim() : 0;
-        }
         return sum;
     }
 
@@ -117,9 +109,8 @@ private:
         }
         auto next = function.begin();
         const auto consider_each_before = [&](Instructions::iterator end) {
-            for (; next != end; ++next) {
+            for (; next != end; ++next)
                 consider(Scope::instruction, {next, 1});
-            }
         };
         for (const Instructions loop : loops_in(function)) {
             if (loop.data() >= std::to_address(next) && is_spin_loop(loop)) {
@@ -137,17 +128,15 @@ private:
 
     void consider(Scope scope, Instructions instructions, std::optional<Cause> known_cause = {}) {
         const Cost cost = costs_.of(instructions);
-        if (cost.total().total < kLeastShare * base_ * costs_.whole().total) {
+        if (cost.total().total < kLeastShare * base_ * costs_.whole().total)
             return;
-        }
         const Interval share = costs_.share(cost);
         // A lower limit of a 200th of the estimate takes more than three samples of like weight.
         const bool may_be_notable = share.value >= 2 * kLeastShare * base_ &&
                                     share.high >= kNotableShare * base_ &&
                                     share.low >= share.value / 200 && samples_of(cost) > 3;
-        if (is_proven(share) || may_be_notable) {
+        if (is_proven(share) || may_be_notable)
             found_.narrow.push_back(finding_of(scope, instructions, cost, std::move(known_cause)));
-        }
         update_samples_needed(cost);
     }
 
@@ -158,9 +147,8 @@ private:
         };
         highest_limit_ = std::max(highest_limit_, costs_.share(cost).high);
         double factor = 1;
-        while (factor < kMaxFactor && is_undecided(costs_.share(cost, factor))) {
+        while (factor < kMaxFactor && is_undecided(costs_.share(cost, factor)))
             factor *= 2;
-        }
         sample_factor_ = std::max(sample_factor_, factor);
     }
 
@@ -179,9 +167,8 @@ private:
         for (Finding& finding : findings) {
             const bool is_usual = kept.size() < kUsualFindings &&
                                   (kept.empty() || finding.share.value >= kept[0].share.value / 10);
-            if (is_usual || finding.share.high >= kNotableShare * base_) {
+            if (is_usual || finding.share.high >= kNotableShare * base_)
                 kept.push_back(std::move(finding));
-            }
         }
         findings = std::move(kept);
     }
@@ -204,9 +191,8 @@ private:
             }
         }
         const Scope scope = best.size() < function.size() ? Scope::loop : Scope::function;
-        if (const Cost cost = costs_.of(best); is_proven(costs_.share(cost))) {
+        if (const Cost cost = costs_.of(best); is_proven(costs_.share(cost)))
             found_.wide.push_back(finding_of(scope, best, cost));
-        }
     }
 
     // A handler gets far more samples than the instructions that trap to it, so it can be proven
@@ -216,11 +202,9 @@ private:
         cost.own = handler.cycles;
         const Interval share = costs_.share(cost);
         double listed_traps = 0;
-        for (const Finding& finding : found_.narrow) {
-            if (is_proven(finding.share)) {
+        for (const Finding& finding : found_.narrow)
+            if (is_proven(finding.share))
                 listed_traps += section_.tallies.at(finding.site).trap(kind).total;
-            }
-        }
         if (!filtered_ && share.value >= 2 * kLeastShare * base_ && is_proven(share) &&
             listed_traps <= 0.75 * handler.traps.total) {
             found_.wide.push_back({Scope::handler,

@@ -47,9 +47,8 @@ double trials_of(const Sum& part, const Sum& rest) {
 
 Interval interval(const Sum& part, const Sum& rest, bool competing) {
     const double whole = part.total + rest.total;
-    if (whole <= 0) {
+    if (whole <= 0)
         return {};
-    }
     const double value = part.total / whole, trials = trials_of(part, rest);
     const double fewer = value - 1 / trials;
     // The part's long delays may be too rare to have been seen, so the sample that the upper limit

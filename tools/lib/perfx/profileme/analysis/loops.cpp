@@ -29,27 +29,22 @@ bool first_reaches_last(Instructions body) {
     for (const SampledInstruction& one : body) {
         const Site& site = *one.site;
         const std::uint64_t index = (site.address - start) / Instruction::kSize;
-        if (!reached[index] || !site.instruction) {
+        if (!reached[index] || !site.instruction)
             continue;
-        }
         const Instruction in = *site.instruction;
-        if (in.is_conditional_branch() || is_call(in) || !(in.is_branch() || in.is_jump())) {
+        if (in.is_conditional_branch() || is_call(in) || !(in.is_branch() || in.is_jump()))
             reached[index + 1] = true;
-        }
         const std::uint64_t target = (in.branch_target(site.address) - start) / Instruction::kSize;
-        if (in.is_branch() && target < kLongestLoop) {
+        if (in.is_branch() && target < kLongestLoop)
             reached[target] = true;
-        }
     }
     return reached[(body.back().site->address - start) / Instruction::kSize];
 }
 
 bool reads_any(Instruction in, const Registers& registers) {
-    for (unsigned reg = 0; reg < registers.size(); reg++) {
-        if (registers[reg] && in.reads(reg)) {
+    for (unsigned reg = 0; reg < registers.size(); reg++)
+        if (registers[reg] && in.reads(reg))
             return true;
-        }
-    }
     return false;
 }
 
@@ -59,18 +54,15 @@ std::vector<Instructions> loops_in(Instructions function) {
     std::vector<Instructions> loops;
     for (auto branch = function.begin(); branch != function.end(); ++branch) {
         const Site& site = *branch->site;
-        if (!site.instruction || !site.instruction->is_branch() || is_call(*site.instruction)) {
+        if (!site.instruction || !site.instruction->is_branch() || is_call(*site.instruction))
             continue;
-        }
         const std::uint64_t target = site.instruction->branch_target(site.address);
-        if (site.address - target >= kLongestLoop * Instruction::kSize || !mostly_taken(*branch)) {
+        if (site.address - target >= kLongestLoop * Instruction::kSize || !mostly_taken(*branch))
             continue;
-        }
         const auto first = std::partition_point(
             function.begin(), branch, [=](const auto& one) { return one.site->address < target; });
-        if (first->site->address == target && first_reaches_last({first, branch + 1})) {
+        if (first->site->address == target && first_reaches_last({first, branch + 1}))
             loops.emplace_back(first, branch + 1);
-        }
     }
     return loops;
 }
@@ -78,9 +70,8 @@ std::vector<Instructions> loops_in(Instructions function) {
 // A spin loop stores nothing, and carries no value between iterations but a count of them.
 bool is_spin_loop(Instructions loop) {
     const std::uint64_t span = loop.back().site->address - loop.front().site->address;
-    if (span / Instruction::kSize + 1 != loop.size()) {
+    if (span / Instruction::kSize + 1 != loop.size())
         return false;
-    }
     Registers loop_carried;
     for (const SampledInstruction& one : loop) {
         const auto& in = one.site->instruction;
@@ -89,20 +80,17 @@ bool is_spin_loop(Instructions loop) {
             (in->accesses_memory() && !in->is_load())) {
             return false;
         }
-        if (const auto result = in->result()) {
+        if (const auto result = in->result())
             loop_carried[*result] = true;
-        }
     }
     unsigned counts = 0;
     for (const SampledInstruction& one : loop) {
         const Instruction in = *one.site->instruction;
         const bool is_carried = reads_any(in, loop_carried);
-        if (is_carried && (in.is_branch() || in.is_load() || ++counts > 1)) {
+        if (is_carried && (in.is_branch() || in.is_load() || ++counts > 1))
             return false;
-        }
-        if (const auto result = in.result()) {
+        if (const auto result = in.result())
             loop_carried[*result] = is_carried;
-        }
     }
     return true;
 }

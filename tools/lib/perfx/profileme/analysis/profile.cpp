@@ -28,11 +28,9 @@ void Profile::name_palcode(Site& site) {
 void Profile::note_running_palcode(std::uint64_t address) {
     const std::uint64_t block = address / kPalBlockSize;
     if (pal_blocks_.insert(block).second && pal_blocks_.contains(block + 1)) {
-        for (auto& [place, site] : sites_) {
-            if (site.function->mode == Mode::pal) {
+        for (auto& [place, site] : sites_)
+            if (site.function->mode == Mode::pal)
                 name_palcode(site);
-            }
-        }
     }
 }
 
@@ -42,9 +40,8 @@ const Site& Profile::site_of(const alpha_profileme_sample& sample, Locator& loca
     const Mode mode = mode_of(sample);
     const FileOffset place =
         mode == Mode::pal ? FileOffset{nullptr, pc | ALPHA_PMPC_PAL} : locator.locate(pc, mode);
-    if (const auto known = sites_.find(place); known != sites_.end()) {
+    if (const auto known = sites_.find(place); known != sites_.end())
         return known->second;
-    }
 
     if (mode == Mode::pal) {
         Site& site = sites_[place] = {place, nullptr, pc, 0, {}};
@@ -70,13 +67,11 @@ void Profile::add_sample(std::size_t event, std::span<const std::byte> raw, std:
     const auto input = static_cast<alpha_profileme_input>(ALPHA_PCTR_CTL_SL1(sample->pctr_ctl));
     EventSections& owner = events_.at(event);
     auto& section = owner.by_input.at(input);
-    if (!section) {
+    if (!section)
         section = std::make_unique<Section>(Section{owner.event, input, {}});
-    }
     const Site& site = site_of(*sample, locator);
-    if (site.function->mode == Mode::pal && alpha_profileme_retired(&*sample)) {
+    if (site.function->mode == Mode::pal && alpha_profileme_retired(&*sample))
         note_running_palcode(site.address);
-    }
     section->tallies[&site].add(*sample, static_cast<double>(std::max<std::uint64_t>(period, 1)),
                                 site.instruction);
 }
@@ -84,11 +79,9 @@ void Profile::add_sample(std::size_t event, std::span<const std::byte> raw, std:
 std::vector<const Section*> Profile::sections() const {
     std::vector<const Section*> all;
     for (const EventSections& owner : events_) {
-        for (const auto& section : owner.by_input) {
-            if (section) {
+        for (const auto& section : owner.by_input)
+            if (section)
                 all.push_back(section.get());
-            }
-        }
     }
     return all;
 }

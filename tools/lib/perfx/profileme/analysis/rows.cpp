@@ -38,9 +38,8 @@ std::vector<std::string> split(std::string_view list) {
         list.remove_prefix(std::min(item.size() + 1, list.size()));
         item.remove_prefix(std::min(item.find_first_not_of(' '), item.size()));
         item.remove_suffix(item.size() - (item.find_last_not_of(' ') + 1));
-        if (!item.empty()) {
+        if (!item.empty())
             items.emplace_back(item);
-        }
     }
     return items;
 }
@@ -57,26 +56,21 @@ std::string key_for(const std::string& typed) {
         offer(metric.key);
         names.emplace_back(metric.heading, metric.key);
     }
-    for (const CountKey& count : kCountKeys) {
+    for (const CountKey& count : kCountKeys)
         offer(count.key);
-    }
     std::for_each(std::begin(kPlainKeys), std::end(kPlainKeys), offer);
 
-    for (const auto& [name, key] : names) {
-        if (strcasecmp(std::string(name).c_str(), typed.c_str()) == 0) {
+    for (const auto& [name, key] : names)
+        if (strcasecmp(std::string(name).c_str(), typed.c_str()) == 0)
             return std::string(key);
-        }
-    }
     throw Error("Unknown sort key '" + text::printable(typed) + "'. The keys are: " + choices +
                 ".");
 }
 
 const Metric* measure_for(std::string_view key) {
-    for (const Metric& metric : all_metrics()) {
-        if (metric.key == key) {
+    for (const Metric& metric : all_metrics())
+        if (metric.key == key)
             return &metric;
-        }
-    }
     return nullptr;
 }
 
@@ -85,9 +79,8 @@ using Rank = std::pair<int, double>;
 
 // Estimates from few samples rank lower, so that one long delay or one trap cannot head the table.
 Rank rank_of(const Metric& metric, const std::optional<Figure>& figure, double time_samples) {
-    if (!figure) {
+    if (!figure)
         return {0, 0};
-    }
     if (metric.key == "time") {
         const double doubt = figure->few ? 1 / std::sqrt(std::max(time_samples, 1.0)) : 0;
         return {1, figure->value * (1 - doubt)};
@@ -102,11 +95,9 @@ Rank rank_of(std::string_view key, const Row& row, const Section& section, const
                    ? rank_of(*metric, metric->of(row, whole), row.tally.counter.effective_samples())
                    : Rank();
     }
-    for (const CountKey& count : kCountKeys) {
-        if (count.key == key) {
+    for (const CountKey& count : kCountKeys)
+        if (count.key == key)
             return {0, count.of(row.tally).samples};
-        }
-    }
     return {0, row.tally.fetched.samples};
 }
 
@@ -131,9 +122,8 @@ void sort_by(std::string_view key, std::vector<std::size_t>& order, const std::v
     } else {
         std::vector<Rank> ranks;
         ranks.reserve(rows.size());
-        for (const Row& row : rows) {
+        for (const Row& row : rows)
             ranks.push_back(rank_of(key, row, section, whole));
-        }
         by([&](std::size_t a, std::size_t b) { return ranks[a] > ranks[b]; });
     }
 }
@@ -152,9 +142,8 @@ bool SymbolFilter::matches(const Function& function) const {
 }
 
 SortOrder::SortOrder(std::string_view list) {
-    for (const std::string& typed : split(list)) {
+    for (const std::string& typed : split(list))
         keys_.push_back(key_for(typed));
-    }
 }
 
 void SortOrder::sort(std::vector<Row>& rows, const Section& section, const Tally& whole) const {
@@ -178,33 +167,27 @@ void SortOrder::sort(std::vector<Row>& rows, const Section& section, const Tally
 
 std::vector<std::string> SortOrder::unknown_in(const Section& section) const {
     std::vector<std::string> unknown;
-    for (const std::string& key : keys_) {
-        if (const Metric* metric = measure_for(key); metric && !metric->known_in(section)) {
+    for (const std::string& key : keys_)
+        if (const Metric* metric = measure_for(key); metric && !metric->known_in(section))
             unknown.push_back(key);
-        }
-    }
     return unknown;
 }
 
 Tally sum_of(const Section& section) {
     Tally whole;
-    for (const auto& [site, tally] : section.tallies) {
+    for (const auto& [site, tally] : section.tallies)
         whole += tally;
-    }
     return whole;
 }
 
 std::vector<Row> function_rows(const Section& section, const SymbolFilter& filter) {
     std::unordered_map<const Function*, Row> by_function;
-    for (const auto& [site, tally] : section.tallies) {
+    for (const auto& [site, tally] : section.tallies)
         by_function[site->function].add(*site, tally);
-    }
     std::vector<Row> rows;
-    for (auto& [function, row] : by_function) {
-        if (filter.matches(*function)) {
+    for (auto& [function, row] : by_function)
+        if (filter.matches(*function))
             rows.push_back(std::move(row));
-        }
-    }
     return rows;
 }
 

@@ -36,12 +36,10 @@ std::optional<Trap> redirection(const alpha_profileme_sample& sample) {
 }
 
 std::optional<Trap> trap_of(const alpha_profileme_sample& sample, bool is_jump) {
-    if (!alpha_profileme_trapped(&sample)) {
+    if (!alpha_profileme_trapped(&sample))
         return redirection(sample);
-    }
-    if (is_jump) {
+    if (is_jump)
         return Trap::jump_mispredict;
-    }
     switch (alpha_profileme_trap_type(&sample)) {
         case -1:
             return Trap::branch_mispredict;
@@ -103,14 +101,12 @@ void Tally::add_time(const alpha_profileme_sample& sample, double period,
         delay -= std::min(delay, kRefetchCyclesInWindow);
     }
     caused.add(period * (delay + refetch));
-    if (trapped) {
+    if (trapped)
         trap_tally(*kind).cycles.add(period * (is_mispredict ? refetch : delay + refetch));
-    }
     if ((!trapped || is_mispredict) && delay >= kLongWait) {
         long_waits.add(period * delay);
-        if (delay >= kMemoryWait) {
+        if (delay >= kMemoryWait)
             memory_waits.add(period * delay);
-        }
     }
 }
 
@@ -123,21 +119,18 @@ void Tally::add(const alpha_profileme_sample& sample, double period,
     }
     mapped.add(period);
     counter.add(period * ALPHA_PCTR_CTL_PCTR1(sample.pctr_ctl));
-    if (sample.pctr_ctl & ALPHA_PCTR_CTL_PM_STALLED) {
+    if (sample.pctr_ctl & ALPHA_PCTR_CTL_PM_STALLED)
         map_stalls.add(period);
-    }
-    if (sample.i_stat & ALPHA_I_STAT_ICM) {
+    if (sample.i_stat & ALPHA_I_STAT_ICM)
         icache_fills.add(period);
-    }
     if (alpha_profileme_killed_late(&sample)) {
         killed_late.add(period);
         return;
     }
 
     const auto kind = trap_of(sample, instruction && instruction->is_jump());
-    if (kind) {
+    if (kind)
         trap_tally(*kind).count.add(period);
-    }
     add_time(sample, period, kind);
     // An unaligned access never retires: the kernel does its work, and steps over it.
     if (alpha_profileme_retired(&sample) || kind == Trap::jump_mispredict ||
@@ -147,9 +140,8 @@ void Tally::add(const alpha_profileme_sample& sample, double period,
     }
     if (!kind && instruction && instruction->is_conditional_branch()) {
         predicted.add(period);
-        if (sample.pctr_ctl & ALPHA_PCTR_CTL_TAK) {
+        if (sample.pctr_ctl & ALPHA_PCTR_CTL_TAK)
             taken.add(period);
-        }
     }
 }
 
@@ -172,35 +164,29 @@ Tally& Tally::operator+=(const Tally& other) {
 TrapTally& Tally::trap_tally(Trap kind) {
     auto at = std::find_if(traps.begin(), traps.end(),
                            [kind](const auto& entry) { return entry.kind >= kind; });
-    if (at == traps.end() || at->kind != kind) {
+    if (at == traps.end() || at->kind != kind)
         at = traps.insert(at, {kind, {}, {}});
-    }
     return *at;
 }
 
 Sum Tally::trap(Trap kind) const {
-    for (const auto& entry : traps) {
-        if (entry.kind == kind) {
+    for (const auto& entry : traps)
+        if (entry.kind == kind)
             return entry.count;
-        }
-    }
     return {};
 }
 
 Sum Tally::trap_cycles(Trap kind) const {
-    for (const auto& entry : traps) {
-        if (entry.kind == kind) {
+    for (const auto& entry : traps)
+        if (entry.kind == kind)
             return entry.cycles;
-        }
-    }
     return {};
 }
 
 Sum Tally::all_traps() const {
     Sum all;
-    for (const auto& entry : traps) {
+    for (const auto& entry : traps)
         all += entry.count;
-    }
     return all;
 }
 

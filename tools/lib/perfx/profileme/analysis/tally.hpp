@@ -30,9 +30,8 @@ struct Sum {
     friend Sum operator+(Sum left, const Sum& right) { return left += right; }
     // What is left of `left` without the samples of `right`, which are among its own.
     friend Sum operator-(const Sum& left, const Sum& right) {
-        if (left.total <= right.total * (1 + 1e-9) || left.variance <= right.variance) {
+        if (left.total <= right.total * (1 + 1e-9) || left.variance <= right.variance)
             return {};
-        }
         return {left.samples - std::min(left.samples, right.samples), left.total - right.total,
                 left.variance - right.variance};
     }

@@ -92,11 +92,9 @@ constexpr Name kFlagReads[] = {{0xe000, "rc"}, {0xf000, "rs"}};
 
 // Empty if there is none. So is the result of each function below, for a word not of its kind.
 std::string_view name_of(std::span<const Name> names, unsigned code) {
-    for (const Name& name : names) {
-        if (name.code == code) {
+    for (const Name& name : names)
+        if (name.code == code)
             return name.text;
-        }
-    }
     return {};
 }
 
@@ -120,9 +118,8 @@ std::string memory(Instruction in) {
     const unsigned opcode = in.opcode();
     const std::string_view name =
         opcode < 0x20 ? kLowMemory[opcode - 8] : kHighMemory[opcode - 0x20];
-    if (name == "ldq_u" && in.ra() == kZero) {
+    if (name == "ldq_u" && in.ra() == kZero)
         return "unop";
-    }
     const bool is_constant = name.starts_with("lda") && in.rb() == kZero;
     return line(
         name, {reg(in.ra(), opcode >= 0x20 && opcode < 0x28),
@@ -132,9 +129,8 @@ std::string memory(Instruction in) {
 std::string branch(Instruction in, std::uint64_t address) {
     const std::string_view name = kBranches[in.opcode() - 0x30];
     const std::string target = fmt::format("{:x}", in.branch_target(address));
-    if (name == "br" && in.ra() == kZero) {
+    if (name == "br" && in.ra() == kZero)
         return line(name, {target});
-    }
     return line(name, {reg(in.ra(), name.starts_with('f')), target});
 }
 
@@ -143,12 +139,10 @@ std::string jump(Instruction in, std::uint64_t address) {
     constexpr unsigned kReturnAddress = 26;
     const unsigned kind = in.word() >> 14 & 3, hint = in.word() & 0x3fff;
     const std::string base = "(" + reg(in.rb()) + ")";
-    if (in.is_return() && in.ra() == kZero && in.rb() == kReturnAddress && hint == 1) {
+    if (in.is_return() && in.ra() == kZero && in.rb() == kReturnAddress && hint == 1)
         return "ret";
-    }
-    if (kind == 0 && in.ra() == kZero && hint == 0) {
+    if (kind == 0 && in.ra() == kZero && hint == 0)
         return line("jmp", {base});
-    }
     const std::int64_t distance = static_cast<std::int16_t>(hint << 2);
     return line(
         kNames[kind],
@@ -160,21 +154,17 @@ std::string integer_operation(Instruction in) {
     const unsigned code = in.opcode() << 8 | in.integer_function();
     const auto literal = in.literal();
     const std::string b = literal ? hex(*literal) : reg(in.rb()), c = reg(in.rc());
-    if (const auto name = name_of(kFloatToInteger, code); !name.empty()) {
+    if (const auto name = name_of(kFloatToInteger, code); !name.empty())
         return line(name, {reg(in.ra(), true), c});
-    }
-    if (code == 0x116c) {
+    if (code == 0x116c)
         return line("implver", {c});
-    }
     if (code == 0x1120 && !literal && in.ra() == in.rb()) {
-        if (in.ra() != kZero) {
+        if (in.ra() != kZero)
             return line("mov", {b, c});
-        }
         return in.rc() == kZero ? "nop" : line("clr", {c});
     }
-    if (const auto name = name_of(kUnaryOperations, code); !name.empty() && in.ra() == kZero) {
+    if (const auto name = name_of(kUnaryOperations, code); !name.empty() && in.ra() == kZero)
         return line(name, {b, c});
-    }
     const auto name = name_of(kBinaryOperations, code);
     return name.empty() ? "" : line(name, {reg(in.ra()), b, c});
 }
@@ -193,32 +183,25 @@ std::string qualifiers(Instruction in, std::string_view name) {
 std::string float_operation(Instruction in) {
     const unsigned code = in.opcode() << 12 | in.float_function();
     const std::string a = reg(in.ra(), true), b = reg(in.rb(), true), c = reg(in.rc(), true);
-    if (const auto name = name_of(kIntegerToFloat, code); !name.empty()) {
+    if (const auto name = name_of(kIntegerToFloat, code); !name.empty())
         return line(name, {reg(in.ra()), c});
-    }
-    if (const auto name = name_of(kControlRegisterMoves, code); !name.empty()) {
+    if (const auto name = name_of(kControlRegisterMoves, code); !name.empty())
         return line(name, {a});
-    }
     std::string name(name_of(kUnqualifiedFloats, code));
     if (name.empty()) {
         name = name_of(kFloatOperations, in.opcode() << 8 | (in.float_function() & 0x3f));
-        if (name.empty()) {
+        if (name.empty())
             return name;
-        }
         name += qualifiers(in, name);
     }
-    if (name == "cpys" && in.ra() == kZero && in.rb() == kZero) {
+    if (name == "cpys" && in.ra() == kZero && in.rb() == kZero)
         return in.rc() == kZero ? "fnop" : line("fclr", {c});
-    }
-    if (name == "cpys" && (in.ra() == kZero || in.ra() == in.rb())) {
+    if (name == "cpys" && (in.ra() == kZero || in.ra() == in.rb()))
         return line(in.ra() == kZero ? "fabs" : "fmov", {b, c});
-    }
-    if (name == "cpysn" && in.ra() == in.rb()) {
+    if (name == "cpysn" && in.ra() == in.rb())
         return line("fneg", {b, c});
-    }
-    if (name.starts_with("sub") && in.ra() == kZero && (in.float_function() >> 6 & 3) == 2) {
+    if (name.starts_with("sub") && in.ra() == kZero && (in.float_function() >> 6 & 3) == 2)
         return line(name.replace(0, 3, "neg"), {b, c});
-    }
     const bool is_unary = name.starts_with("cvt") || name.starts_with("sqrt");
     return is_unary ? line(name, {b, c}) : line(name, {a, b, c});
 }
@@ -229,12 +212,10 @@ std::string miscellaneous(Instruction in) {
         return in.rb() == kZero ? line("rpcc", {reg(in.ra())})
                                 : line("rpcc", {reg(in.ra()), reg(in.rb())});
     }
-    if (const auto name = name_of(kCacheHints, function); !name.empty()) {
+    if (const auto name = name_of(kCacheHints, function); !name.empty())
         return line(name, {"(" + reg(in.rb()) + ")"});
-    }
-    if (const auto name = name_of(kFlagReads, function); !name.empty()) {
+    if (const auto name = name_of(kFlagReads, function); !name.empty())
         return line(name, {reg(in.ra())});
-    }
     return line(name_of(kBarriers, function));
 }
 

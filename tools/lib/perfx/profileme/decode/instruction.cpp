@@ -33,19 +33,16 @@ bool Instruction::accesses_memory() const {
 bool Instruction::is_load() const { return alpha_insn_access_of(word_) == ALPHA_ACCESS_LOAD; }
 
 bool Instruction::is_conditional_move() const {
-    if (opcode() == 0x17) {
+    if (opcode() == 0x17)
         return float_function() >= 0x2a && float_function() <= 0x2f;
-    }
     return opcode() == 0x11 && (integer_function() & 0xd) == 4;
 }
 
 bool Instruction::is_no_op() const {
-    if (opcode() == 0x18) {
+    if (opcode() == 0x18)
         return displacement() == 0 || displacement() == 0x400;  // TRAPB, EXCB
-    }
-    if (opcode() == kLda || opcode() == kLdah || opcode() == kLdqU) {
+    if (opcode() == kLda || opcode() == kLdah || opcode() == kLdqU)
         return ra() == kZeroRegister;
-    }
     const bool moves_fpcr = opcode() == 0x17 && (float_function() | 1) == 0x25;
     return (is_integer_operation() || is_float_operation()) && !moves_fpcr && rc() == kZeroRegister;
 }
@@ -68,22 +65,20 @@ unsigned Instruction::data_register() const {
 
 std::optional<unsigned> Instruction::result() const {
     unsigned reg = kZeroRegister;
-    if (is_load() || opcode() == kLda || opcode() == kLdah) {
+    if (is_load() || opcode() == kLda || opcode() == kLdah)
         reg = data_register();
-    } else if (is_integer_operation()) {
+    else if (is_integer_operation())
         reg = rc();
-    } else if (is_float_operation()) {
+    else if (is_float_operation())
         reg = kFirstFloat + rc();
-    } else if (is_jump() || opcode() == kBr || opcode() == kBsr) {
+    else if (is_jump() || opcode() == kBr || opcode() == kBsr)
         reg = ra();
-    }
     return reg % kFirstFloat == kZeroRegister ? std::nullopt : std::optional(reg);
 }
 
 bool Instruction::reads(unsigned reg) const {
-    if (is_conditional_move() && result() == reg) {
+    if (is_conditional_move() && result() == reg)
         return true;
-    }
     if (is_integer_operation()) {
         const bool from_float = opcode() == 0x1c && integer_function() >= 0x70;  // FTOIx
         return reg == ra() + (from_float ? kFirstFloat : 0) || (!literal() && reg == rb());
@@ -92,12 +87,10 @@ bool Instruction::reads(unsigned reg) const {
         const bool from_integer = opcode() == 0x14 && !is_divide_or_root();  // ITOFx
         return reg == ra() + (from_integer ? 0 : kFirstFloat) || reg == kFirstFloat + rb();
     }
-    if (is_conditional_branch()) {
+    if (is_conditional_branch())
         return reg == data_register();
-    }
-    if (alpha_insn_access_of(word_) == ALPHA_ACCESS_STORE && reg == data_register()) {
+    if (alpha_insn_access_of(word_) == ALPHA_ACCESS_STORE && reg == data_register())
         return true;
-    }
     return (accesses_memory() || is_jump() || opcode() == kLda || opcode() == kLdah) && reg == rb();
 }
 

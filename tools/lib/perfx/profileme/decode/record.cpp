@@ -11,9 +11,8 @@ template <typename Word>
 Word little_endian(std::span<const std::byte> raw, std::size_t offset) {
     Word word = 0;
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < sizeof(Word); i++) {
+    for (std::size_t i = 0; i < sizeof(Word); i++)
         word |= std::to_integer<Word>(raw[offset + i]) << 8 * i;
-    }
     return word;
 }
 
@@ -42,25 +41,22 @@ constexpr std::array<std::string_view, 16> kTrapNames{
 
 std::optional<alpha_profileme_sample> parse_record(std::span<const std::byte> raw) {
     using Sample = alpha_profileme_sample;
-    if (raw.size() < sizeof(Sample)) {
+    if (raw.size() < sizeof(Sample))
         return std::nullopt;
-    }
     const Sample sample{
         .version = little_endian<uint32_t>(raw, offsetof(Sample, version)),
         .pmpc = little_endian<uint64_t>(raw, offsetof(Sample, pmpc)),
         .i_stat = little_endian<uint64_t>(raw, offsetof(Sample, i_stat)),
         .pctr_ctl = little_endian<uint64_t>(raw, offsetof(Sample, pctr_ctl)),
     };
-    if (sample.version < ALPHA_PROFILEME_SAMPLE_VERSION) {
+    if (sample.version < ALPHA_PROFILEME_SAMPLE_VERSION)
         return std::nullopt;
-    }
     return sample;
 }
 
 Mode mode_of(const alpha_profileme_sample& sample) {
-    if (sample.pmpc & ALPHA_PMPC_PAL) {
+    if (sample.pmpc & ALPHA_PMPC_PAL)
         return Mode::pal;
-    }
     return sample.pmpc < ALPHA_PMPC_KERNEL_START ? Mode::user : Mode::kernel;
 }
 

@@ -65,9 +65,8 @@ private:
 };
 
 std::size_t top_of(const perfx_profileme_options& options) {
-    if (!options.top) {
+    if (!options.top)
         return options.json || options.symbols ? 0 : kDefaultTop;
-    }
     const std::string_view typed = options.top;
     std::size_t top = 0;
     const auto [end, error] = std::from_chars(typed.begin(), typed.end(), top);
@@ -90,15 +89,13 @@ std::string name_of(const perfx_profileme_recording& recording) {
 void check(const perfx_profileme_report& report, const perfx_profileme_recording& recording) {
     std::vector<std::string> others, without_raw;
     for (const auto& event : report.events) {
-        if (event.number) {
+        if (event.number)
             return;
-        }
         (event.is_profileme ? without_raw : others).push_back(printable(event.name));
     }
     const std::string name = name_of(recording), arch = or_empty(recording.arch);
-    if (report.events.empty()) {
+    if (report.events.empty())
         throw Error(name + " holds no events.");
-    }
     if (arch.empty() && without_raw.empty()) {
         throw Error(name +
                     " does not say that an Alpha recorded it. Was perf record killed "
@@ -122,9 +119,8 @@ void check(const perfx_profileme_report& report, const perfx_profileme_recording
 }
 
 void check_samples(const Profile& profile, const perfx_profileme_recording& recording) {
-    if (!profile.sections().empty()) {
+    if (!profile.sections().empty())
         return;
-    }
     if (const auto count = profile.unusual_records().unreadable) {
         throw Error(fmt::format(
             "{} has no readable ProfileMe record: in {}, it is shorter than {} bytes or has no "
@@ -156,11 +152,9 @@ std::string render(const perfx_profileme_report& report,
         throw Error(fmt::format("No sampled function matches '{}'.",
                                 printable(report.options.symbols.text())));
     }
-    for (const auto& event : report.events) {
-        if (event.is_profileme && !event.number) {
+    for (const auto& event : report.events)
+        if (event.is_profileme && !event.number)
             analysis.notes.push_back("Left out " + event.name + ", which has no raw records.");
-        }
-    }
 
     const SourceFinder find_source = [&](const Site& site) -> std::optional<SourceLine> {
         unsigned line = 0;
@@ -195,9 +189,8 @@ int perfx_profileme_report__add_event(perfx_profileme_report* report, const char
     return guarded([&] {
         const auto event = event_of(*attr);
         std::optional<std::size_t> number;
-        if (is_profileme && event && attr->sample_type & PERF_SAMPLE_RAW) {
+        if (is_profileme && event && attr->sample_type & PERF_SAMPLE_RAW)
             number = report->profile.add_event({or_empty(name), filters_of(*attr, *event)});
-        }
         const bool lacks_periods = attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD);
         report->events.push_back(
             {or_empty(name), is_profileme, event.has_value(), lacks_periods, number});
@@ -209,9 +202,8 @@ int perfx_profileme_report__add_sample(perfx_profileme_report* report, size_t ev
                                        void* sample) {
     return guarded([&] {
         const auto& known = report->events.at(event);
-        if (size && known.lacks_periods) {
+        if (size && known.lacks_periods)
             throw Error("The samples have no periods: record without --no-period, or with -c.");
-        }
         if (const auto number = known.number) {
             CallbackLocator locator(report->ops, sample);
             report->profile.add_sample(*number, {static_cast<const std::byte*>(raw), size}, period,

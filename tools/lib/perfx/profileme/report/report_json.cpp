@@ -19,9 +19,8 @@ std::optional<std::string> unless_empty(std::string text) {
 
 void write_strings(JsonWriter& json, std::string_view key, const std::vector<std::string>& all) {
     json.key(key).begin_array();
-    for (const std::string& one : all) {
+    for (const std::string& one : all)
         json.value(one);
-    }
     json.end();
 }
 
@@ -40,11 +39,10 @@ void write_site(JsonWriter& json, const Site& site, const Profile& profile,
         .member("location", location(site))
         .member("instruction", unless_empty(assembly(site, profile)))
         .key("source");
-    if (const auto source = find_source(site)) {
+    if (const auto source = find_source(site))
         json.begin_object().member("file", source->path).member("line", source->number).end();
-    } else {
+    else
         json.null();
-    }
 }
 
 void write_figures(JsonWriter& json, const Row& row, const SectionAnalysis& part) {
@@ -117,9 +115,8 @@ void write_findings(JsonWriter& json, const SectionAnalysis& part, const Profile
     for (const auto& [key, list] :
          {std::pair("findings", &findings.narrow), {"wider_findings", &findings.wide}}) {
         json.key(key).begin_array();
-        for (const Finding& finding : *list) {
+        for (const Finding& finding : *list)
             write_finding(json, finding, *part.section, profile, find_source);
-        }
         json.end();
     }
     json.member("flat", findings.flat).member("samples_needed", findings.samples_needed);
@@ -133,9 +130,8 @@ std::vector<std::string> names_of(const SampleFilters& filters) {
                                        {filters.trapped, "trapped"},
                                        {filters.exclude_user, "exclude_user"},
                                        {filters.exclude_kernel, "exclude_kernel"}}) {
-        if (is_set) {
+        if (is_set)
             names.emplace_back(name);
-        }
     }
     return names;
 }
@@ -159,11 +155,10 @@ std::string report_json(const Analysis& analysis, const SourceFinder& find_sourc
         write_strings(json, "notes", part.notes);
         json.key("rows").begin_array();
         for (const Row& row : part.rows) {
-            if (row.site) {
+            if (row.site)
                 write_site(json.begin_object(), *row.site, *analysis.profile, find_source);
-            } else {
+            else
                 write_function(json.begin_object(), *row.function);
-            }
             write_figures(json, row, part);
             json.end();
         }

@@ -21,12 +21,10 @@ using text::counted;
 constexpr std::string_view kFewMark = "~", kUnknownMark = "?";
 
 std::string cell(const std::optional<Figure>& figure, Unit unit) {
-    if (!figure) {
+    if (!figure)
         return "-";
-    }
-    if (figure->unknown) {
+    if (figure->unknown)
         return std::string(kUnknownMark);
-    }
     const std::string mark(figure->few ? kFewMark : "");
     switch (unit) {
         case Unit::count:
@@ -60,20 +58,17 @@ std::string file_and_line(const SourceLine& line) {
 std::string source_text(const SourceLine& line) {
     constexpr std::size_t kLongest = 200;
     std::error_code error;
-    if (!std::filesystem::is_regular_file(line.path, error)) {
+    if (!std::filesystem::is_regular_file(line.path, error))
         return "";
-    }
     std::ifstream file(line.path);
-    for (unsigned number = 1; number < line.number && file; number++) {
+    for (unsigned number = 1; number < line.number && file; number++)
         file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-    }
     std::string words;
     char c = 0;
     for (bool space = false; words.size() < kLongest && file.get(c) && c != '\n';) {
         const bool is_space = c == ' ' || c == '\t' || c == '\r';
-        if (!is_space) {
+        if (!is_space)
             words.append(space && !words.empty() ? " " : "").push_back(c);
-        }
         space = is_space;
     }
     return words;
@@ -83,9 +78,8 @@ std::string table(const Analysis& analysis, const SectionAnalysis& part,
                   const SourceFinder& find_source) {
     const auto metrics = metrics_of(*part.section);
     std::vector<text::Column> columns{{"Samples"}};
-    for (const Metric* metric : metrics) {
+    for (const Metric* metric : metrics)
         columns.push_back({std::string(metric->heading)});
-    }
     if (analysis.by_instruction) {
         columns.insert(columns.end(), {{"Address"},
                                        {"Location", Align::left},
@@ -99,9 +93,8 @@ std::string table(const Analysis& analysis, const SectionAnalysis& part,
     text::Table rows(columns);
     for (const Row& row : part.rows) {
         std::vector<std::string> cells{std::to_string(row.tally.fetched.samples)};
-        for (const Metric* metric : metrics) {
+        for (const Metric* metric : metrics)
             cells.push_back(cell(metric->of(row, part.whole), metric->unit));
-        }
         if (row.site) {
             const auto source = find_source(*row.site);
             cells.insert(cells.end(),
@@ -125,9 +118,8 @@ std::string heading(const SectionAnalysis& part) {
         line += "\n# About " + short_count(part.whole.executed.total) + " instructions executed";
         line += part.section->event.filters.exclude_kernel ? " in user mode" : "";
     }
-    if (has_time(*part.section)) {
+    if (has_time(*part.section))
         line += ", in " + short_count(part.whole.counter.total) + " cycles of retire delay";
-    }
     return line + "\n\n";
 }
 
@@ -144,9 +136,8 @@ std::string footer(const Analysis& analysis, const SectionAnalysis& part) {
 
 std::string notes(const std::vector<std::string>& all) {
     std::string lines;
-    for (const std::string& note : all) {
+    for (const std::string& note : all)
         lines += wrapped("Note: ", note);
-    }
     return lines;
 }
 
@@ -164,9 +155,8 @@ std::string share_text(double share) { return text::percent(share, 1, share < 0.
 std::string finding_text(std::size_t number, const Finding& finding, const Section& section,
                          const Profile& profile, const SourceFinder& find_source) {
     std::string title = subject_of(finding);
-    if (finding.scope == Scope::instruction && finding.site->instruction) {
+    if (finding.scope == Scope::instruction && finding.site->instruction)
         title += "  " + assembly(*finding.site, profile);
-    }
     std::string lines =
         fmt::format("\n{}. {}{} of {}: {}\n", number, is_proven(finding.share) ? "" : "At least ",
                     share_text(finding.claim()), whole_of(section), text::printable(title));
@@ -180,9 +170,8 @@ std::string finding_text(std::size_t number, const Finding& finding, const Secti
     lines +=
         fmt::format("   Between {} and {}, from {}.\n", share_text(finding.share.low),
                     share_text(finding.share.high), counted(finding.samples, "sample", "samples"));
-    for (const Cause& cause : finding.causes) {
+    for (const Cause& cause : finding.causes)
         lines += wrapped("   ", cause.explanation);
-    }
     return lines + (finding.causes.empty() ? "   The samples show no one cause.\n" : "");
 }
 
@@ -192,13 +181,11 @@ std::string findings(const Analysis& analysis, const SectionAnalysis& part,
     std::size_t number = 0;
     const auto list = [&](std::string_view title, const std::vector<Finding>& all) {
         lines += all.empty() ? "" : fmt::format("\n{}\n", title);
-        for (const Finding& finding : all) {
+        for (const Finding& finding : all)
             lines += finding_text(++number, finding, *part.section, *analysis.profile, find_source);
-        }
     };
-    for (const std::string& remark : part.findings.remarks) {
+    for (const std::string& remark : part.findings.remarks)
         lines += "\n" + wrapped("", remark);
-    }
     list(has_time(*part.section) ? "What costs most, with the time that it makes others wait:"
                                  : "What traps most:",
          part.findings.narrow);

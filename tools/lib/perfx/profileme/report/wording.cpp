@@ -10,13 +10,11 @@ namespace perfx::profileme {
 
 std::string short_count(double count) {
     constexpr std::string_view kPrefixes = "kMGTPE";
-    if (count < 999.5) {
+    if (count < 999.5)
         return fmt::format("{:.0f}", count);
-    }
     std::size_t prefix = 0;
-    for (count /= 1000; count >= 999.5 && prefix + 1 < kPrefixes.size(); count /= 1000) {
+    for (count /= 1000; count >= 999.5 && prefix + 1 < kPrefixes.size(); count /= 1000)
         prefix++;
-    }
     return fmt::format("{:.{}f}{}", count, (count < 9.995) + (count < 99.95), kPrefixes[prefix]);
 }
 
@@ -26,9 +24,8 @@ std::string short_percent(double fraction) {
 }
 
 std::string image_name(const Function& function) {
-    if (!function.image.empty()) {
+    if (!function.image.empty())
         return function.image.substr(function.image.rfind('/') + 1);
-    }
     return function.mode == Mode::kernel ? "[kernel]" : "[unknown]";
 }
 
@@ -43,15 +40,13 @@ std::string location(const Site& site) {
 }
 
 std::string assembly(const Site& site, const Profile& profile) {
-    if (!site.instruction) {
+    if (!site.instruction)
         return "";
-    }
     std::string text = disassemble(*site.instruction, site.address);
     if (site.instruction->is_branch()) {
         const Site* target = profile.near(site, site.instruction->branch_target(site.address));
-        if (target && target->function != site.function && !target->function->name.empty()) {
+        if (target && target->function != site.function && !target->function->name.empty())
             text += " <" + target->function->name + ">";
-        }
     }
     return text;
 }
@@ -64,9 +59,8 @@ std::string wrapped(std::string_view first_prefix, std::string_view paragraph) {
     for (const std::size_t room = kWidth - first_prefix.size(); rest.size() > room;) {
         const std::size_t before = rest.rfind(' ', room);
         const std::size_t space = before == std::string_view::npos ? rest.find(' ') : before;
-        if (space == std::string_view::npos) {
+        if (space == std::string_view::npos)
             break;
-        }
         out.append(rest.substr(0, space)).append("\n").append(first_prefix.size(), ' ');
         rest.remove_prefix(space + 1);
     }

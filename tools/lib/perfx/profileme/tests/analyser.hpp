@@ -41,12 +41,10 @@ protected:
         const std::uint64_t fields[] = {pmpc, seen.i_stat,
                                         seen.flags | 0x14 | seen.delay << 6 | seen.window << 28};
         raw[0] = std::byte{1};
-        for (unsigned i = 0; i < 24; i++) {
+        for (unsigned i = 0; i < 24; i++)
             raw[4 + i] = static_cast<std::byte>(fields[i / 8] >> i % 8 * 8);
-        }
-        for (; times; times--) {
+        for (; times; times--)
             profile.add_sample(event, raw, seen.period, *this);
-        }
     }
 
     const Section& section() const { return *profile.sections().at(0); }
@@ -55,11 +53,9 @@ protected:
         const auto rows = pc ? instruction_rows(section(), SymbolFilter())
                              : function_rows(section(), SymbolFilter("f"));
         for (const Row& row : rows) {
-            for (const Metric* metric : metrics_of(section())) {
-                if (metric->key == key && (!pc || row.site->address == pc)) {
+            for (const Metric* metric : metrics_of(section()))
+                if (metric->key == key && (!pc || row.site->address == pc))
                     return metric->of(row, sum_of(section()));
-                }
-            }
         }
         throw std::out_of_range("no such figure");
     }

@@ -36,9 +36,8 @@ TEST_F(Analyser, AConditionalMoveIsFetchedTwiceAndANoOpNeverRetires) {
 
 TEST_F(Analyser, AJumpThatTrapsWasMispredictedWhateverTheTrapType) {
     code = {kJsr};
-    for (std::uint64_t type = 0; type < 16; type++) {
+    for (std::uint64_t type = 0; type < 16; type++)
         add(0, 1, {.i_stat = trap_type(type), .flags = 0});
-    }
     add(0, 48);
     EXPECT_EQ(known("executions", 0).value, 64000);
     EXPECT_EQ(known("mispredict", 0).value, 0.25);
@@ -76,9 +75,8 @@ TEST_F(Analyser, TrapsAreCountedByKind) {
     }
     add(0x8581, 1);
     std::vector<std::string_view> kinds;
-    for (const TrapTally& trap : sum_of(section()).traps) {
+    for (const TrapTally& trap : sum_of(section()).traps)
         kinds.push_back(trap_key(trap.kind));
-    }
     EXPECT_THAT(kinds, ElementsAre("replay", "order-replay", "unaligned", "dtb-double-miss",
                                    "dstream-fault", "other", "itb-miss"));
 }
@@ -129,13 +127,11 @@ TEST_F(Analyser, MoreMissesThanExecutionsAreARateOfOne) {
 }
 
 TEST_F(Analyser, PalcodeBeyondItsFirstBlockHasNoEntryPoints) {
-    for (const std::uint64_t pmpc : {0x10301, 0x8301, 0x10305, 0xc001, 0x40301}) {
+    for (const std::uint64_t pmpc : {0x10301, 0x8301, 0x10305, 0xc001, 0x40301})
         add(pmpc, 1);
-    }
     std::map<std::string, std::uint64_t> samples;
-    for (const Row& row : function_rows(section(), SymbolFilter())) {
+    for (const Row& row : function_rows(section(), SymbolFilter()))
         samples[row.function->name] = row.tally.fetched.samples;
-    }
     EXPECT_THAT(samples, ElementsAre(std::pair("PAL DTB miss", 2), std::pair("PAL other", 3)));
 }
 

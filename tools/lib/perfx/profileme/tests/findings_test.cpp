@@ -28,9 +28,8 @@ protected:
         std::vector<std::string> lines;
         for (const Finding& finding : list) {
             lines.push_back(subject_of(finding) + ":");
-            for (const Cause& cause : finding.causes) {
+            for (const Cause& cause : finding.causes)
                 lines.back().append(" ").append(cause.key);
-            }
         }
         return lines;
     }
@@ -38,9 +37,8 @@ protected:
 
     // Every instruction of `code` takes a cycle, and every branch is taken.
     void run_all(int times) {
-        for (std::uint64_t pc = 0; pc < 4 * code.size(); pc += 4) {
+        for (std::uint64_t pc = 0; pc < 4 * code.size(); pc += 4)
             add(pc, times, {.delay = 1, .flags = kVal | kTak});
-        }
     }
 };
 
@@ -61,9 +59,8 @@ TEST_F(Finder, TheSamplesThatItAsksForAreEnough) {
         add(4, 1000, {.delay = 1});
     };
     record();
-    for (auto runs = findings().samples_needed.value() / 1003; runs > 1; runs--) {
+    for (auto runs = findings().samples_needed.value() / 1003; runs > 1; runs--)
         record();
-    }
     EXPECT_THAT(summary(findings().narrow), ElementsAre("f+0x4: frequent", "f+0x0: slow-load"));
     EXPECT_FALSE(findings().samples_needed);
 }
@@ -230,18 +227,16 @@ TEST_F(Finder, TheIdleLoopIsNamedAndUnknownCodeGetsNoAdvice) {
 TEST_F(Finder, ChargingMovesTimeAndMakesNone) {
     std::mt19937 random(1);
     const std::uint64_t i_stats[] = {0, 0, kTrp | kMis, trap_type(5), trap_type(6)};
-    for (int i = 0; i < 32; i++) {
+    for (int i = 0; i < 32; i++)
         code.push_back(std::array{kLdqT0, kBeqOverOne, kJsr}.at(random() % 3));
-    }
     for (int i = 0; i < 2000; i++) {
         const std::uint64_t pcs[] = {random() % 32 * 4, kKernel, kPalDtbMiss, 0x8281, 0xafc1};
         add(pcs[random() % 5], 1, {.delay = random() % 20, .i_stat = i_stats[random() % 5]});
     }
     const Costs costs(section());
     double charged = 0;
-    for (const Instructions function : costs.functions()) {
+    for (const Instructions function : costs.functions())
         charged += costs.of(function).total().total;
-    }
     EXPECT_NEAR(charged, sum_of(section()).caused.total, 1e-3);
 }
 

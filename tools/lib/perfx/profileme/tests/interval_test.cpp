@@ -10,9 +10,8 @@ namespace {
 
 Sum samples(int count, double weight = 1) {
     Sum sum;
-    for (; count; count--) {
+    for (; count; count--)
         sum.add(weight);
-    }
     return sum;
 }
 
@@ -41,9 +40,8 @@ TEST(Interval, TheLowerLimitsOfAllCompetitorsHoldAtOnce) {
     constexpr int kParts = 2000, kProfiles = 200;
     std::mt19937 random(1);
     double all = 0;
-    for (int rank = 1; rank <= kParts; rank++) {
+    for (int rank = 1; rank <= kParts; rank++)
         all += 1.0 / rank;
-    }
     int wrong_alone = 0, wrong_competing = 0;
     for (int profile = 0; profile < kProfiles; profile++) {
         std::vector<Sum> sums;

@@ -11,12 +11,10 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST(MemoryAdvice, FindsWholeKeysHoweverTheListIsWritten) {
-    for (const char* keys : {"mem", "sym,tlb", "+op", "{comm,MEM},sym", "sym, mem"}) {
+    for (const char* keys : {"mem", "sym,tlb", "+op", "{comm,MEM},sym", "sym, mem"})
         EXPECT_TRUE(names_memory_key(keys)) << keys;
-    }
-    for (const char* keys : {"", "weight", "comm,sym", "member", "kmem:kmalloc.op"}) {
+    for (const char* keys : {"", "weight", "comm,sym", "member", "kmem:kmalloc.op"})
         EXPECT_FALSE(names_memory_key(keys)) << keys;
-    }
 }
 
 TEST(MemoryAdvice, AddsOnlyTheColumnsThatAreMissing) {

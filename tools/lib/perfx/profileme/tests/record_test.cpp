@@ -23,9 +23,8 @@ std::vector<std::byte> bytes_of(uint32_t version, uint64_t pmpc, uint64_t i_stat
     std::vector<std::byte> raw;
     for (const auto& [word, size] :
          {std::pair<uint64_t, int>{version, 4}, {pmpc, 8}, {i_stat, 8}, {ctl, 8}}) {
-        for (int i = 0; i < size; i++) {
+        for (int i = 0; i < size; i++)
             raw.push_back(static_cast<std::byte>(word >> 8 * i));
-        }
     }
     return raw;
 }

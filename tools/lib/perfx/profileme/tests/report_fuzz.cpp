@@ -37,9 +37,8 @@ void describe(void* opaque, perfx_profileme_code* code) {
 char* source(void* /*file*/, uint64_t /*address*/, unsigned* /*line*/) { return nullptr; }
 
 void require(bool condition) {
-    if (!condition) {
+    if (!condition)
         abort();
-    }
 }
 
 }  // namespace
@@ -74,9 +73,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const perfx_profileme_recording recording{"fuzz", "alpha", 0, nullptr, true, false};
     require((perfx_profileme_report__print(report, &recording, out) == 0) == readable);
     fclose(out);
-    for (size_t i = 0; i < length; i++) {
+    for (size_t i = 0; i < length; i++)
         require(text[i] == '\n' || static_cast<unsigned char>(text[i]) >= ' ');
-    }
     free(text);
     perfx_profileme_report__delete(report);
     return 0;

@@ -22,9 +22,8 @@ void run(Throttling& throttling, std::uint64_t start, unsigned ticks, unsigned l
     };
     add(PERF_RECORD_UNTHROTTLE, start);
     for (std::uint64_t tick = start; tick < start + ticks * kTick; tick += kTick) {
-        for (unsigned sample = 1; sample < limit; sample++) {
+        for (unsigned sample = 1; sample < limit; sample++)
             add(PERF_RECORD_SAMPLE, tick + sample * kGap);
-        }
         add(PERF_RECORD_THROTTLE, tick + limit * kGap);
         add(PERF_RECORD_SAMPLE, tick + limit * kGap);
         add(PERF_RECORD_UNTHROTTLE, tick + kTick);

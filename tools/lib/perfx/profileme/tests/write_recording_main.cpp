@@ -45,14 +45,12 @@ void write_samples(RecordingWriter& writer, const RecordingFormat& format, Sampl
         // The kernel pads the raw data so that it ends on a word, and counts the padding.
         const std::size_t padded = (4 + hex.size() / 2 + 7) / 8 * 8;
         tail.u32(padded - 4);
-        for (std::size_t i = 1; i < hex.size(); i += 2) {
+        for (std::size_t i = 1; i < hex.size(); i += 2)
             tail.u8(std::stoul(hex.substr(i, 2), nullptr, 16));
-        }
         tail.zeros_until(padded);
     }
-    if (type & PERF_SAMPLE_WEIGHT) {
+    if (type & PERF_SAMPLE_WEIGHT)
         tail.u64(weight).u64(source);
-    }
     const auto mode = fields.ip >> 42 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
     for (; times; times--, fields.time += 1000) {
         writer.write(
@@ -64,13 +62,11 @@ void write_samples(RecordingWriter& writer, const RecordingFormat& format, Sampl
 
 int main(int argc, char** argv) try {
     std::FILE* out = argc > 4 ? std::fopen(argv[1], "w") : nullptr;
-    if (!out) {
+    if (!out)
         throw std::runtime_error("needs a writable OUTPUT, file or pipe, ARCH and an EVENT");
-    }
     RecordingFormat format{.events = {}, .arch = argv[3], .pipe = argv[2] == std::string("pipe")};
-    for (int i = 4; i < argc; i++) {
+    for (int i = 4; i < argc; i++)
         format.events.push_back(parse_event(argv[i]));
-    }
     RecordingWriter writer(format, out);
     SampleFields fields;
     std::ios::sync_with_stdio(false);
@@ -96,9 +92,8 @@ int main(int argc, char** argv) try {
             break;
         }
     }
-    if (!std::cin.eof()) {
+    if (!std::cin.eof())
         throw std::runtime_error("cannot read a line of the input");
-    }
     std::cout << writer.data_offset() << ' ' << writer.position() << '\n';
     writer.finish();
 } catch (const std::exception& error) {

@@ -15,9 +15,8 @@ inline constexpr u64 kImplausible = u64{1} << 63;
 // Raises `previous` to `value`, and returns by how much. It never goes down, so nothing is counted
 // twice and no difference wraps.
 inline u64 advance(u64& previous, u64 value) {
-    if (value <= previous || value >= kImplausible) {
+    if (value <= previous || value >= kImplausible)
         return 0;
-    }
     const u64 period = value - previous;
     previous = value;
     return period;
@@ -27,14 +26,12 @@ class GroupValues {
 public:
     // The value for `id`, which is entry `position` of a block of `entries`. It starts at 0.
     u64& of(u64 id, size_t position, size_t entries) {
-        if (position < members_.size() && members_[position].id == id) [[likely]] {
+        if (position < members_.size() && members_[position].id == id) [[likely]]
             return members_[position].value;
-        }
         // Positions change only while a group is being put together or taken apart.
         const auto found = std::ranges::find(members_, id, &Member::id);
-        if (found != members_.end()) {
+        if (found != members_.end())
             return found->value;
-        }
         members_.reserve(entries);
         members_.push_back({id, 0});
         return members_.back().value;

@@ -48,9 +48,8 @@ Layout::Layout(const Event& event) : block(event.read_format) {
     time = fields.take(PERF_SAMPLE_TIME);
     fields.take(PERF_SAMPLE_ADDR);
     id = fields.take(PERF_SAMPLE_ID);
-    if (identifier != kAbsent) {
+    if (identifier != kAbsent)
         id = identifier;
-    }
     stream_id = fields.take(PERF_SAMPLE_STREAM_ID);
     fields.take(PERF_SAMPLE_CPU);
     fields.take(PERF_SAMPLE_PERIOD);
@@ -59,9 +58,8 @@ Layout::Layout(const Event& event) : block(event.read_format) {
 
     if (event.sample_id_all) {
         trailer = std::popcount(event.sample_type & kTrailerFields);
-        if (time != kAbsent) {
+        if (time != kAbsent)
             trailer_time = trailer - (tid != kAbsent);
-        }
     }
 }
 
@@ -71,15 +69,12 @@ void check_format(const Event& event) {
             "read_format {:#x} has bit {}, which this perf does not know: a newer one is needed",
             event.read_format, std::countr_zero(unknown)));
     }
-    if (!(event.sample_type & PERF_SAMPLE_READ)) {
+    if (!(event.sample_type & PERF_SAMPLE_READ))
         return;
-    }
-    if (!(event.read_format & PERF_FORMAT_ID)) {
+    if (!(event.read_format & PERF_FORMAT_ID))
         throw Error("samples have counter values but no PERF_FORMAT_ID to say of which event");
-    }
-    if (event.inherit && !(event.sample_type & PERF_SAMPLE_TID)) {
+    if (event.inherit && !(event.sample_type & PERF_SAMPLE_TID))
         throw Error("samples have inherited values but no PERF_SAMPLE_TID to say whose");
-    }
 }
 
 std::span<const u64> find_block(const Layout& layout, const void* record) {
@@ -95,12 +90,10 @@ std::span<const u64> find_block(const Layout& layout, const void* record) {
                                 header.size));
     }
     const size_t entries = layout.block.entries(block);
-    if (entries == 0) {
+    if (entries == 0)
         throw Error("the read block is cut short: it has no values");
-    }
-    if (entries > UINT16_MAX) {
+    if (entries > UINT16_MAX)
         throw Error(fmt::format("the read block is too long: it claims {} values", entries));
-    }
     const size_t size = layout.block.words(entries) * sizeof(u64);
     if (size > room || (size < room && (!sample || layout.ends_with_read))) {
         throw Error(fmt::format("the read block is {}: {} bytes, where {} value(s) take {}",

@@ -61,13 +61,11 @@ public:
 
     // Drops the streams of these threads, all of whose samples must have been seen.
     void prune(std::vector<TidRelease> releases) {
-        if (streams_.empty()) {
+        if (streams_.empty())
             return;
-        }
         std::ranges::sort(releases);
-        for (auto it = streams_.begin(); it != streams_.end();) {
+        for (auto it = streams_.begin(); it != streams_.end();)
             it = has_exited(it->second.owner, releases) ? streams_.erase(it) : std::next(it);
-        }
     }
 
 private:

@@ -9,9 +9,8 @@ namespace perfx::sample_read {
 
 void Reader::add_event(const Event& event, std::span<const u64> ids) {
     const bool reads = event.sample_type & PERF_SAMPLE_READ;
-    if (reads || event.inherit_stat) {
+    if (reads || event.inherit_stat)
         check_format(event);
-    }
     const Counter counter{.inherited = reads && (event.inherit || event.portable),
                           .raw = reads && event.inherit,
                           .samples = reads && event.samples};
@@ -43,9 +42,8 @@ void Reader::set_cpu_wide(u64 id) {
 }
 
 void Reader::set_all_cpu_wide() {
-    for (const auto& [id, counter] : counters_) {
+    for (const auto& [id, counter] : counters_)
         set_cpu_wide(id);
-    }
 }
 
 Block Reader::decode(const Event& event, const void* record) {
@@ -65,24 +63,20 @@ Block Reader::decode(const Event& event, const void* record) {
         const size_t at = format.value(i);
         const u64 id = field(at, format.id);
         counts_.push_back({id, block[at], field(at, format.lost), 0});
-        if (format.id == kAbsent) {
+        if (format.id == kAbsent)
             continue;
-        }
         const auto found = counters_.find(id);
-        if (found == counters_.end()) {
+        if (found == counters_.end())
             throw Error(fmt::format("the read block names the unknown event id {}", id));
-        }
         Counter& counter = found->second;
-        if (std::exchange(counter.last_block, blocks_) == blocks_) {
+        if (std::exchange(counter.last_block, blocks_) == blocks_)
             throw Error(fmt::format("the read block is too long: it has event id {} twice", id));
-        }
         samplers_ += counter.samples;
         members_.push_back(&counter);
-        if (i == 0) {
+        if (i == 0)
             leader_ = &counter;
-        } else {
+        else
             counter.group = counts_.front().id;
-        }
     }
     return {counts_.data(), counts_.size(), field(0, format.enabled), field(0, format.running)};
 }
@@ -107,18 +101,16 @@ Block Reader::sample(const Event& event, const void* record, const Origin& origi
 GroupValues& Reader::previous_values(const Event& event, const Origin& origin) {
     // The event that took the sample may be the only one of its group that has values in samples.
     const auto sampler = counters_.find(origin.id);
-    if (!(sampler != counters_.end() ? sampler->second.raw : leader_->raw)) {
+    if (!(sampler != counters_.end() ? sampler->second.raw : leader_->raw))
         return leader_->previous;
-    }
     const bool has_stream_id = event.sample_type & PERF_SAMPLE_STREAM_ID;
     // Members that all take samples show the same counters under different stream ids.
     if (!has_stream_id || samplers_ > 1) {
         GroupValues& previous =
             threads_.previous(origin, leader_->group != 0 ? leader_->group : counts_.front().id,
                               counts_, has_stream_id);
-        if (split_output_ && previous.empty() && threads_.predates_file(origin.tid)) {
+        if (split_output_ && previous.empty() && threads_.predates_file(origin.tid))
             skip_earlier_files(previous, origin);
-        }
         return previous;
     }
     auto& stream = streams_[origin.stream_id];
@@ -141,27 +133,21 @@ void Reader::make_portable(const Event& event, void* copy) {
     const BlockLayout& format = layout.block;
     u64* block = static_cast<u64*>(copy) + layout.read;
     GroupValues& sums = leader_->sums;
-    for (size_t i = 0; i < counts_.size(); i++) {
+    for (size_t i = 0; i < counts_.size(); i++)
         block[format.value(i)] = members_[i]->sum += counts_[i].period;
-    }
-    if (format.enabled != kAbsent) {
+    if (format.enabled != kAbsent)
         block[format.enabled] = sums.enabled += enabled_since_;
-    }
-    if (format.running != kAbsent) {
+    if (format.running != kAbsent)
         block[format.running] = sums.running += running_since_;
-    }
 }
 
 void Reader::task(perfx_sample_read_task what, u32 pid, u32 tid, u64 time) {
-    if (!is_raw()) {
+    if (!is_raw())
         return;
-    }
-    if (what != PERFX_SAMPLE_READ_FORK && time != 0) {
+    if (what != PERFX_SAMPLE_READ_FORK && time != 0)
         release_tid({pid, what == PERFX_SAMPLE_READ_EXEC ? TidRelease::kExec : tid, time});
-    }
-    if (!lacks_stream_ids_ && sampling_events_ <= 1) {
+    if (!lacks_stream_ids_ && sampling_events_ <= 1)
         return;
-    }
     switch (what) {
         case PERFX_SAMPLE_READ_FORK:
             return threads_.fork(pid, tid, time);
@@ -176,9 +162,8 @@ void Reader::release_tid(const TidRelease& release) {
     releases_.push_back(release);
     // The newest releases are held back, since those threads' last samples may not have arrived.
     const size_t batch = streams_.batch_size();
-    if (releases_.size() < batch + kPruneBatch || releases_[batch - 1].time >= release.time) {
+    if (releases_.size() < batch + kPruneBatch || releases_[batch - 1].time >= release.time)
         return;
-    }
     const auto batch_end = releases_.begin() + static_cast<ptrdiff_t>(batch);
     streams_.prune({releases_.begin(), batch_end});
     releases_.erase(releases_.begin(), batch_end);

@@ -24,11 +24,9 @@ void Targets::note(u32 type, size_t size, auto word) {
     if (type == kRecordIdIndex && size >= kEntries) {
         has_id_index_ = true;
         const u64 entries = std::min<u64>(word(kCount), (size - kEntries) / kIndexEntry);
-        for (size_t at = kEntries; at < kEntries + entries * kIndexEntry; at += kIndexEntry) {
-            if (is_any_task(word(at + kIndexEntryTid))) {
+        for (size_t at = kEntries; at < kEntries + entries * kIndexEntry; at += kIndexEntry)
+            if (is_any_task(word(at + kIndexEntryTid)))
                 reader_.set_cpu_wide(word(at));
-            }
-        }
     } else if (type == kRecordThreadMap && !has_id_index_ && size >= kEntries + kThreadEntry &&
                is_any_task(word(kEntries))) {
         reader_.set_all_cpu_wide();
@@ -48,9 +46,8 @@ void Targets::look_ahead(const Source& file, u64 offset, u64 end, bool swapped) 
         const std::optional<Record> known = records.header(offset);
         const auto size = records.number<__u16>(offset + offsetof(perf_event_header, size));
         const Record record = known.value_or(Record{offset, 0, size, 0});
-        if (size < kRecordHeaderSize || !records.holds(record.payload(), record.payload_size)) {
+        if (size < kRecordHeaderSize || !records.holds(record.payload(), record.payload_size))
             return;
-        }
         note(record.type, size, [&](size_t at) { return records.number<u64>(offset + at); });
         type = record.type;
         offset = record.next();

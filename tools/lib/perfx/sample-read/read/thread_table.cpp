@@ -9,14 +9,11 @@ constexpr size_t kRecentExits = 256;
 
 bool any_decreased(GroupValues& previous, std::span<const Count> counts) {
     // A lookup would add an entry, and callers recognize a new thread by its having none.
-    if (previous.empty()) {
+    if (previous.empty())
         return false;
-    }
-    for (size_t i = 0; i < counts.size(); i++) {
-        if (counts[i].value < previous.of(counts[i].id, i, counts.size())) {
+    for (size_t i = 0; i < counts.size(); i++)
+        if (counts[i].value < previous.of(counts[i].id, i, counts.size()))
             return true;
-        }
-    }
     return false;
 }
 
@@ -57,9 +54,8 @@ GroupValues& ThreadTable::previous(const Origin& origin, u64 leader, std::span<c
                       [before = group->time](const auto& g) { return g.second.time < before; });
         *group = {};
     }
-    if (has_stream_id) {
+    if (has_stream_id)
         group->stream_ids.of(origin.id, 0, 1) = origin.stream_id;
-    }
     group->time = thread->last_time = origin.time;
     return group->values;
 }
@@ -83,13 +79,11 @@ void ThreadTable::fork(u32 pid, u32 tid, u64 time) {
 
 void ThreadTable::exit(u32 pid, u32 tid, u64 time) {
     // Even a leader with no sample needs an entry, since a thread that calls exec takes its id.
-    if (tid == pid && !threads_.contains(tid)) {
+    if (tid == pid && !threads_.contains(tid))
         add(pid, tid, time);
-    }
     const auto found = threads_.find(tid);
-    if (found == threads_.end() || found->second.exited) {
+    if (found == threads_.end() || found->second.exited)
         return;
-    }
     Thread& thread = found->second;
     thread.exited = true;
     thread.last_time = time;
@@ -112,9 +106,8 @@ void ThreadTable::exec(u32 pid, u64 time) {
         // Only one thread survives an exec, so the EXIT of one of these two is missing.
         ambiguities_++;
     }
-    while (const auto tid = any_non_leader(pid)) {
+    while (const auto tid = any_non_leader(pid))
         forget(*tid);
-    }
 }
 
 ThreadTable::Thread& ThreadTable::thread_of(const Origin& origin) {
@@ -125,9 +118,8 @@ ThreadTable::Thread& ThreadTable::thread_of(const Origin& origin) {
         return thread;
     }
     Thread& thread = found->second;
-    if (thread.exited && origin.time > thread.last_time) {
+    if (thread.exited && origin.time > thread.last_time)
         return reuse_tid(origin.pid, origin.tid, origin.time);
-    }
     return thread;
 }
 
@@ -138,9 +130,8 @@ ThreadTable::Thread& ThreadTable::reuse_tid(u32 pid, u32 tid, u64 time) {
     ambiguities_ += old != threads_.end() && old->second.last_time >= time;
 
     const auto caller_tid = tid == pid ? find_exec_caller(pid) : std::nullopt;
-    if (!caller_tid) {
+    if (!caller_tid)
         return add(pid, tid, time);
-    }
     Thread caller = std::move(threads_.at(*caller_tid));
     forget(*caller_tid);
     ambiguities_ += any_non_leader(pid).has_value();
@@ -153,9 +144,8 @@ ThreadTable::Thread& ThreadTable::reuse_tid(u32 pid, u32 tid, u64 time) {
 
 ThreadTable::Thread& ThreadTable::add(u32 pid, u32 tid, u64 time) {
     forget(tid);
-    if (tid != pid) {
+    if (tid != pid)
         non_leaders_.emplace(pid, tid);
-    }
     Thread& thread = threads_[tid];
     thread.pid = pid;
     thread.first_time = thread.last_time = time;
@@ -167,18 +157,16 @@ std::optional<u32> ThreadTable::find_exec_caller(u32 pid) {
     std::optional<u32> caller_tid;
     for (auto it = non_leaders_.lower_bound({pid, 0}); it != non_leaders_.end() && it->first == pid;
          ++it) {
-        if (!caller_tid || threads_.at(it->second).last_time > threads_.at(*caller_tid).last_time) {
+        if (!caller_tid || threads_.at(it->second).last_time > threads_.at(*caller_tid).last_time)
             caller_tid = it->second;
-        }
     }
     return caller_tid;
 }
 
 std::optional<u32> ThreadTable::any_non_leader(u32 pid) const {
     const auto found = non_leaders_.lower_bound({pid, 0});
-    if (found == non_leaders_.end() || found->first != pid) {
+    if (found == non_leaders_.end() || found->first != pid)
         return std::nullopt;
-    }
     return found->second;
 }
 

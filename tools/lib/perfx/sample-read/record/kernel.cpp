@@ -41,9 +41,8 @@ public:
     Counter(const Counter&) = delete;
     Counter& operator=(const Counter&) = delete;
     ~Counter() {
-        if (fd_ >= 0) {
+        if (fd_ >= 0)
             close(fd_);
-        }
     }
 
     int fd() const { return fd_; }
@@ -63,9 +62,8 @@ bool on_one_cpu(bool (*probe)(int cpu)) {
     bool result = false;
     std::thread([&] {
         const int cpu = sched_getcpu();
-        if (cpu < 0 || cpu >= CPU_SETSIZE) {
+        if (cpu < 0 || cpu >= CPU_SETSIZE)
             return;
-        }
         cpu_set_t set;
         CPU_ZERO(&set);
         CPU_SET(cpu, &set);
@@ -85,9 +83,8 @@ bool probe_mixing(int cpu) {
     pinned_clock.pinned = 1;
     const Counter nothing(inherited(PERF_COUNT_SW_DUMMY), cpu);
     const Counter clock(pinned_clock, cpu);
-    if (nothing.error() != 0 || clock.error() != 0) {
+    if (nothing.error() != 0 || clock.error() != 0)
         return false;
-    }
     std::mutex mutex;
     std::condition_variable changed;
     int turn = 0;
@@ -111,9 +108,8 @@ bool run_thread_until_gone() {
     std::thread([&] { tid = syscall(SYS_gettid); }).join();
     const auto deadline = std::chrono::steady_clock::now() + kExitTimeout;
     while (syscall(SYS_tgkill, getpid(), tid, 0) == 0) {
-        if (std::chrono::steady_clock::now() > deadline) {
+        if (std::chrono::steady_clock::now() > deadline)
             return false;
-        }
         std::this_thread::sleep_for(std::chrono::microseconds(100));
     }
     return true;
@@ -125,14 +121,12 @@ bool probe_omitting(int cpu) {
     own.inherit = own.inherit_stat = 0;
     const Counter unshared(own, cpu);
     const Counter clock(inherited(PERF_COUNT_SW_TASK_CLOCK), cpu);
-    if (unshared.error() != 0 || clock.error() != 0) {
+    if (unshared.error() != 0 || clock.error() != 0)
         return false;
-    }
     const size_t size = 2 * sysconf(_SC_PAGESIZE);
     void* ring = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, clock.fd(), 0);
-    if (ring == MAP_FAILED) {
+    if (ring == MAP_FAILED)
         return false;
-    }
     // The event asks for no other record.
     const bool omitted = run_thread_until_gone() &&
                          static_cast<volatile perf_event_mmap_page*>(ring)->data_head == 0;
@@ -146,9 +140,8 @@ bool refuses_inherited_reads() {
     auto attr = inherited(PERF_COUNT_SW_DUMMY);
     attr.disabled = 1;
     attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_READ;
-    if (Counter(attr).error() != EINVAL) {
+    if (Counter(attr).error() != EINVAL)
         return false;
-    }
     attr.inherit = 0;
     return Counter(attr).error() == 0;
 }

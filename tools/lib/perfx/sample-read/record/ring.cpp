@@ -7,16 +7,14 @@
 namespace perfx::sample_read {
 
 RingCursor::RingCursor(const Ring& ring) : ring_(ring) {
-    if (!ring.backward) {
+    if (!ring.backward)
         return;
-    }
     u64 position = ring.start;
     while (ring.end - position >= sizeof(perf_event_header)) {
         perf_event_header header;
         copy(position, sizeof(header), &header);
-        if (words_of(header) == 0 || header.size > ring.end - position) {
+        if (words_of(header) == 0 || header.size > ring.end - position)
             break;
-        }
         starts_.push_back(position);
         position += header.size;
     }
@@ -34,9 +32,8 @@ size_t RingCursor::peek(std::span<u64> out) const {
     u64 end = ring_.end;
     for (auto start = starts_.rbegin(); start != starts_.rend(); end = *start++) {
         const size_t words = (end - *start) / sizeof(u64);
-        if (words > out.size() - filled) {
+        if (words > out.size() - filled)
             break;
-        }
         copy(*start, end - *start, &out[filled]);
         filled += words;
     }

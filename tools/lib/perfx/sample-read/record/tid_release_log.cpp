@@ -7,9 +7,8 @@ void TidReleaseLog::append(std::span<const TidRelease> releases) {
     const std::scoped_lock lock(mutex_);
     log_.insert(log_.end(), releases.begin(), releases.end());
     end_ += releases.size();
-    if (log_.size() > kCapacity) {
+    if (log_.size() > kCapacity)
         drop_before(end_ - kCapacity);
-    }
 }
 
 std::vector<TidRelease> TidReleaseLog::take(size_t reader, u64 end) {

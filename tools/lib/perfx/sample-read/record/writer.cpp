@@ -28,21 +28,18 @@ void Writer::add_event(const Event& event, std::span<const u64> ids) {
     const Layout layout(event);
     if (layout.read != kAbsent) {
         check_format(event);
-        if (event.inherit && layout.stream_id == kAbsent) {
+        if (event.inherit && layout.stream_id == kAbsent)
             throw Error("samples have inherited values but no PERF_SAMPLE_STREAM_ID");
-        }
     }
     if (events_.empty()) {
         id_position_ = layout.id;
         has_identifier_ = event.sample_type & PERF_SAMPLE_IDENTIFIER;
     }
-    if (layout.id == kAbsent || layout.id != id_position_) {
+    if (layout.id == kAbsent || layout.id != id_position_)
         throw Error("samples do not all have their event's id at the same place");
-    }
     events_.push_back({layout, event.inherit});
-    for (const u64 id : ids) {
+    for (const u64 id : ids)
         events_by_id_[id] = &events_.back();
-    }
 }
 
 u64 Writer::drain(size_t index, const Ring& ring, const Sink& sink) {
@@ -79,14 +76,12 @@ size_t Writer::rewrite(Buffer& buffer, std::span<u64> records) {
     while (done < records.size()) {
         const auto header = std::bit_cast<perf_event_header>(records[done]);
         const size_t words = words_of(header);
-        if (words == 0 || words > records.size() - done) {
+        if (words == 0 || words > records.size() - done)
             break;
-        }
-        if (header.type == PERF_RECORD_SAMPLE) [[likely]] {
+        if (header.type == PERF_RECORD_SAMPLE) [[likely]]
             rewrite_sample(buffer, records.subspan(done, words), cache);
-        } else {
+        else
             note_tid_release(buffer, records.subspan(done, words));
-        }
         done += words;
     }
     return done;
@@ -94,20 +89,17 @@ size_t Writer::rewrite(Buffer& buffer, std::span<u64> records) {
 
 // A malformed sample is left unchanged, so that the reader reports it.
 inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, LookupCache& cache) {
-    if (record.size() <= id_position_) {
+    if (record.size() <= id_position_)
         return;
-    }
     if (cache.event == nullptr || cache.id != record[id_position_]) {
         cache.id = record[id_position_];
         cache.event = event_of(cache.id);
     }
-    if (cache.event == nullptr) {
+    if (cache.event == nullptr)
         return;
-    }
     const Layout& layout = cache.event->layout;
-    if (layout.read == kAbsent || record.size() <= layout.read) {
+    if (layout.read == kAbsent || record.size() <= layout.read)
         return;
-    }
     // With a local copy, the compiler need not reload the layout after each store to the record.
     const BlockLayout format = layout.block;
     u64* block = &record[layout.read];
@@ -126,9 +118,8 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Lookup
         cache.stream = &buffer.streams[key];
     }
     auto& [owner, values] = *cache.stream;
-    if (values.sums == nullptr) {
+    if (values.sums == nullptr)
         values.sums = portable_ ? &buffer.sums_by_id[leader] : &values.own_sums;
-    }
     if (inherit && layout.time != kAbsent) {
         const auto [pid, tid] = halves(record[layout.tid]);
         owner = {pid, tid, record[layout.time]};
@@ -142,12 +133,10 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Lookup
         const u64 period = advance(previous.of(id, i, entries), *value);
         *value = sums.of(id, i, entries) += period;
     }
-    if (format.enabled != kAbsent) {
+    if (format.enabled != kAbsent)
         block[format.enabled] = sums.enabled += advance(previous.enabled, block[format.enabled]);
-    }
-    if (format.running != kAbsent) {
+    if (format.running != kAbsent)
         block[format.running] = sums.running += advance(previous.running, block[format.running]);
-    }
 }
 
 void Writer::note_tid_release(Buffer& buffer, std::span<const u64> record) const {
@@ -157,9 +146,8 @@ void Writer::note_tid_release(Buffer& buffer, std::span<const u64> record) const
             {halves(record[kExitPid])[0], halves(record[kExitTid])[0], record[kExitTime]});
     } else if (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC)) {
         const EventFormat* event = has_identifier_ ? event_of(record.back()) : &events_.front();
-        if (event == nullptr || record.size() <= kCommPid + event->layout.trailer) {
+        if (event == nullptr || record.size() <= kCommPid + event->layout.trailer)
             return;
-        }
         if (const size_t from_end = event->layout.trailer_time; from_end != kAbsent) {
             buffer.releases.push_back(
                 {halves(record[kCommPid])[0], TidRelease::kExec, record[record.size() - from_end]});
@@ -174,20 +162,17 @@ const Writer::EventFormat* Writer::event_of(u64 id) const {
 
 void Writer::split() {
     for (Buffer& buffer : buffers_) {
-        for (auto& [id, sums] : buffer.sums_by_id) {
+        for (auto& [id, sums] : buffer.sums_by_id)
             sums.clear();
-        }
-        for (auto& [key, stream] : buffer.streams) {
+        for (auto& [key, stream] : buffer.streams)
             stream.state.own_sums.clear();
-        }
     }
 }
 
 size_t Writer::size() const {
     size_t streams = 0;
-    for (const Buffer& buffer : buffers_) {
+    for (const Buffer& buffer : buffers_)
         streams += buffer.streams.size();
-    }
     return streams;
 }
 

@@ -26,9 +26,8 @@ Words any_record(FuzzedDataProvider& input) {
     const u32 type = input.PickValueInArray<u32>(
         {PERF_RECORD_SAMPLE, PERF_RECORD_READ, PERF_RECORD_EXIT, PERF_RECORD_COMM});
     Words record{std::bit_cast<u64>(perf_event_header{type, PERF_RECORD_MISC_COMM_EXEC, 0})};
-    for (size_t words = input.ConsumeIntegralInRange(0, 24); words > 0; words--) {
+    for (size_t words = input.ConsumeIntegralInRange(0, 24); words > 0; words--)
         record.push_back(any_word(input));
-    }
     fit_header(record);
     if (input.ConsumeIntegral<uint8_t>() == 1) {
         auto header = std::bit_cast<perf_event_header>(record.front());
@@ -51,11 +50,9 @@ void read(Reader& reader, const Event& event, Words record, FuzzedDataProvider& 
         reader.decode(event, record.data());
     } else if (type == PERF_RECORD_SAMPLE) {
         const Block block = reader.sample(event, record.data(), origin);
-        for (const Count& count : std::span(block.counts, block.nr)) {
-            if (count.period > count.value || count.period >= kImplausible) {
+        for (const Count& count : std::span(block.counts, block.nr))
+            if (count.period > count.value || count.period >= kImplausible)
                 std::abort();
-            }
-        }
         reader.make_portable(event, record.data());
     } else {
         reader.task(input.PickValueInArray(
@@ -78,9 +75,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     Writer writer(1, input.ConsumeBool());
     FakeRing ring(64, input.ConsumeBool());
     bool writing = true;
-    if (input.ConsumeBool()) {
+    if (input.ConsumeBool())
         reader.note_cmdline(std::array{"--switch-output"}, false);
-    }
     try {
         add_events(reader, event, input.ConsumeIntegralInRange<size_t>(1, kMembers));
         add_events(writer, event);

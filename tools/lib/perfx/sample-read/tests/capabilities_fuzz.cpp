@@ -17,9 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             continue;
         }
         const auto names = decode_capabilities(list, swapped);
-        if (decode_capabilities(encode_capabilities(names), false) != names) {
+        if (decode_capabilities(encode_capabilities(names), false) != names)
             std::abort();
-        }
     }
     return 0;
 }

@@ -51,9 +51,8 @@ TEST(Capabilities, ADamagedListIsRefused) {
         {"\x10\0\0\0\1\0\0\0a\0b\0\0\0\0\0"sv, "more than the 1"},
         {"\x10\0\0\0\1\0\0\0\033[2J\0\0\0\0"sv, "no name"},
     };
-    for (const auto& [list, cause] : cases) {
+    for (const auto& [list, cause] : cases)
         EXPECT_THAT(decoding(list), ThrowsMessage<Error>(HasSubstr(cause)));
-    }
 }
 
 }  // namespace

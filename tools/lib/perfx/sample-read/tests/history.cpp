@@ -28,15 +28,14 @@ public:
         for (size_t step = 0; step < options_.steps; step++) {
             Thread& thread = *std::next(threads_.begin(), static_cast<long>(pick(threads_.size())));
             const u64 action = pick(100);
-            if (action < 60) {
+            if (action < 60)
                 sample(thread);
-            } else if (action < 80) {
+            else if (action < 80)
                 fork(thread);
-            } else if (action < 95 && threads_.size() > 1) {
+            else if (action < 95 && threads_.size() > 1)
                 exit(thread);
-            } else {
+            else
                 exec(thread);
-            }
         }
         return std::move(history_);
     }
@@ -57,12 +56,10 @@ private:
         const size_t cpu = pick(kCpus);
         Periods& counted = thread.counted[cpu];
         // Small steps, so that different threads often show equal values.
-        for (u64& count : counted) {
+        for (u64& count : counted)
             count += pick(4);
-        }
-        if (pick(100) < options_.lost_samples) {
+        if (pick(100) < options_.lost_samples)
             return;
-        }
         Record record{
             PERF_RECORD_SAMPLE, cpu, origin(thread, pick(options_.samplers), cpu), {}, {}};
         Values values{{}, 3 * counted[0], 2 * counted[0]};
@@ -88,9 +85,8 @@ private:
 
     void fork(const Thread& parent) {
         const auto tid = static_cast<u32>(1 + pick(kThreadIds));
-        if (std::ranges::any_of(threads_, [&](auto& t) { return t.tid == tid || t.pid == tid; })) {
+        if (std::ranges::any_of(threads_, [&](auto& t) { return t.tid == tid || t.pid == tid; }))
             return;
-        }
         next_stream_ += kMembers * kCpus;
         threads_.push_back({pick(3) == 0 ? tid : parent.pid, tid, next_stream_});
         report(threads_.back(), PERF_RECORD_FORK);
@@ -104,14 +100,12 @@ private:
     void exec(Thread& thread) {
         for (auto it = threads_.begin(); it != threads_.end();) {
             const Thread& other = *it++;
-            if (other.pid == thread.pid && &other != &thread) {
+            if (other.pid == thread.pid && &other != &thread)
                 exit(other);
-            }
         }
         thread.tid = thread.pid;
-        if (pick(2) == 0) {
+        if (pick(2) == 0)
             sample(thread);
-        }
         report(thread, PERF_RECORD_COMM);
     }
 

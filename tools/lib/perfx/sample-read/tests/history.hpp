@@ -52,9 +52,8 @@ template <typename Target>
 void add_events(Target& target, Event event, size_t samplers = 1) {
     for (size_t member = 0; member < kMembers; member++) {
         std::array<u64, kCpus> ids{};
-        for (size_t cpu = 0; cpu < kCpus; cpu++) {
+        for (size_t cpu = 0; cpu < kCpus; cpu++)
             ids[cpu] = id_of(member, cpu);
-        }
         event.samples = member < samplers;
         target.add_event(event, ids);
     }

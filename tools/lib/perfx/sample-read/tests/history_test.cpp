@@ -107,22 +107,19 @@ Result write(const HistoryOptions& options, bool backward) {
         result.most_state = std::max(result.most_state, writer.size());
     };
     for (const Record& record : history.records) {
-        if (!rings[record.cpu].has_room(record.words)) {
+        if (!rings[record.cpu].has_room(record.words))
             drain(record.cpu);
-        }
         rings[record.cpu].write(record.words);
         expected[record.cpu].push_back(&record);
-        if (random() % 16 == 0) {
+        if (random() % 16 == 0)
             drain(random() % kCpus);
-        }
         if (random() % 200 == 0) {
             writer.split();
             old = {};
         }
     }
-    for (size_t cpu = 0; cpu < kCpus; cpu++) {
+    for (size_t cpu = 0; cpu < kCpus; cpu++)
         drain(cpu);
-    }
     return result;
 }
 

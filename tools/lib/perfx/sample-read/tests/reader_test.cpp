@@ -108,9 +108,8 @@ TEST_F(Reading, WithoutTimesSamplesMayPrecedeForksAndFollowExits) {
 
 TEST_F(Reading, ACpuWideCounterIsSharedDespiteInherit) {
     open(group_event(false));
-    for (u64 id = 1; id <= kCpus * kMembers; id++) {
+    for (u64 id = 1; id <= kCpus * kMembers; id++)
         reader.set_cpu_wide(id);
-    }
     EXPECT_FALSE(reader.is_raw());
     sample(11, 10, 10);
     EXPECT_THAT(sample(12, 11, 12), ElementsAre(1, 2));
@@ -179,9 +178,8 @@ TEST_F(Reading, EveryReadFormatIsDecoded) {
         with_format.read_format = format | PERF_FORMAT_ID;
         open(with_format);
         Values values{{{1, 100}}, 30, 20};
-        if (format & PERF_FORMAT_GROUP) {
+        if (format & PERF_FORMAT_GROUP)
             values.values.push_back({4, 200});
-        }
         for (const auto encode : {sample_record, read_record}) {
             const Block block = reader.decode(event, encode(event, {}, values).data());
             ASSERT_EQ(block.nr, values.values.size());

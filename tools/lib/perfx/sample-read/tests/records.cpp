@@ -20,9 +20,8 @@ perfx::testing::SampleFields fields_of(const Origin& origin) {
 
 Bytes& put_block(Bytes& body, u64 format, const Values& values) {
     const auto put = [&](u64 bit, u64 word) {
-        if (format & bit) {
+        if (format & bit)
             body.u64(word);
-        }
     };
     body.u64(format & PERF_FORMAT_GROUP ? values.values.size() : values.values.front().value);
     put(PERF_FORMAT_TOTAL_TIME_ENABLED, values.enabled);
@@ -60,9 +59,8 @@ Event group_event(bool stream_ids) {
 Words sample_record(const Event& event, const Origin& origin, const Values& values) {
     Bytes body;
     put_block(body.sample_start(event.sample_type, fields_of(origin)), event.read_format, values);
-    if (event.sample_type & PERF_SAMPLE_CALLCHAIN) {
+    if (event.sample_type & PERF_SAMPLE_CALLCHAIN)
         body.u64(1).u64(kIp);
-    }
     return to_words(body.as_record(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER));
 }
 

@@ -18,9 +18,8 @@ public:
         u64 position = backward_ ? head_ - record.size() : head_;
         head_ = backward_ ? position : position + record.size();
         unread_ += record.size();
-        for (const u64 word : record) {
+        for (const u64 word : record)
             data_[position++ % data_.size()] = word;
-        }
     }
 
     // What has been written since the last call.

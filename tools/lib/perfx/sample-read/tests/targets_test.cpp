@@ -19,9 +19,8 @@ protected:
         Bytes body(GetParam() == (std::endian::native == std::endian::little)
                        ? std::endian::big
                        : std::endian::little);
-        for (const u64 word : words) {
+        for (const u64 word : words)
             body.u64(word);
-        }
         file += body.as_record(type);
     }
 
@@ -41,9 +40,8 @@ protected:
 };
 
 TEST_P(LookingAhead, FindsAnIndexBehindMegabytesOfSamples) {
-    for (size_t i = 0; i < 2000; i++) {
+    for (size_t i = 0; i < 2000; i++)
         record(PERF_RECORD_SAMPLE, Words(i % 250));
-    }
     id_index(kAnyTask, kAnyTask);
     EXPECT_TRUE(finds_all_cpu_wide());
 }

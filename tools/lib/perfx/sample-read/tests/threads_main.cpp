@@ -29,9 +29,8 @@ perfx::testing::RecordedEvent member(const Event& event, const char* name, u64 c
 void put(RecordingWriter& out, const Words& record) { out.write(bytes_of(record)); }
 
 void put_threads(RecordingWriter& out, const Event& event, u32 first, u32 end, u64& time) {
-    for (u32 tid = first; tid < end; tid++) {
+    for (u32 tid = first; tid < end; tid++)
         put(out, task_record(event, {1, 0, ++time, kPid, tid, 0}, PERF_RECORD_FORK));
-    }
     for (u64 round = 1; round <= 2; round++) {
         for (u32 tid = first; tid < end; tid++) {
             // The values all differ, since perf 6.12 skips one that equals the last.
@@ -41,9 +40,8 @@ void put_threads(RecordingWriter& out, const Event& event, u32 first, u32 end, u
                                    {{{1, clock}, {2, clock + 1}, {3, faults}}}));
         }
     }
-    for (u32 tid = first; tid < end; tid++) {
+    for (u32 tid = first; tid < end; tid++)
         put(out, task_record(event, {1, 0, ++time, kPid, tid, 0}, PERF_RECORD_EXIT));
-    }
     out.end_round();
 }
 

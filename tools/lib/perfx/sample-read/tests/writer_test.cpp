@@ -19,9 +19,8 @@ protected:
     // What comes out of buffer 0 when these go in.
     Words drain(Writer& writer, const std::vector<Words>& records, size_t buffer = 0) {
         Words out;
-        for (const Words& record : records) {
+        for (const Words& record : records)
             ring.write(record);
-        }
         writer.begin(buffer);
         garbled = writer.drain(buffer, ring.take(), [&](std::span<u64> words) {
             out.insert(out.end(), words.begin(), words.end());
@@ -31,9 +30,8 @@ protected:
 
     static Words joined(const std::vector<Words>& records) {
         Words all;
-        for (const Words& record : records) {
+        for (const Words& record : records)
             all.insert(all.end(), record.begin(), record.end());
-        }
         return all;
     }
 

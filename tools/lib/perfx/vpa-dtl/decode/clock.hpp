@@ -31,9 +31,8 @@ struct Clock {
     // The last timebase whose time is no later than `ns`.
     std::uint64_t last_timebase_at(std::uint64_t ns) const {
         const std::uint64_t seconds = ns / kNsPerSecond;
-        if (seconds >= kMaxUptimeSeconds) {
+        if (seconds >= kMaxUptimeSeconds)
             return max_timebase();
-        }
         return after_boot(seconds * frequency +
                           ((ns % kNsPerSecond + 1) * frequency - 1) / kNsPerSecond);
     }

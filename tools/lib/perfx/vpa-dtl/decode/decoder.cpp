@@ -27,25 +27,21 @@ Decoder::Decoder(const Recording& recording, const Stream& stream, std::size_t d
 
 Packet Decoder::next() {
     const auto& extents = stream_->extents();
-    if (extent_ < extents.size() && offset_ == extents[extent_].end) {
+    if (extent_ < extents.size() && offset_ == extents[extent_].end)
         extent_++;
-    }
     if (extent_ == extents.size()) {
         return offset_ < stream_->polled_size ? take(Packet::missing, stream_->polled_size)
                                               : take(Packet::end, offset_);
     }
     const auto [begin, end] = extents[extent_];
-    if (offset_ < begin) {
+    if (offset_ < begin)
         return take(Packet::missing, begin);
-    }
     const Ring& ring = recording_->ring;
     const std::uint64_t pad = ring.pad_begin(offset_);
-    if (offset_ >= pad) {
+    if (offset_ >= pad)
         return take(Packet::pad, std::min(end, ring.lap_end(offset_)));
-    }
-    if (offset_ == begin && ring.slot_from(offset_) != offset_) {
+    if (offset_ == begin && ring.slot_from(offset_) != offset_)
         return take(Packet::partial, std::min({end, pad, ring.slot_from(offset_)}));
-    }
     return take_slots(std::min(end, pad));
 }
 
@@ -69,12 +65,10 @@ std::span<const std::uint8_t> Decoder::buffered(std::uint64_t until) {
 
 Packet Decoder::take_slots(std::uint64_t until) {
     const std::span<const std::uint8_t> bytes = buffered(until);
-    if (bytes.size() < kSlotSize) {
+    if (bytes.size() < kSlotSize)
         return take(Packet::partial, until);
-    }
-    if (offset_ == 0 && is_header(bytes.data())) {
+    if (offset_ == 0 && is_header(bytes.data()))
         return take(Packet::header, kSlotSize, bytes.data());
-    }
 
     // This is the fast path: nearly every entry lies between two others that are less than a second
     // apart.
@@ -86,16 +80,14 @@ Packet Decoder::take_slots(std::uint64_t until) {
     std::size_t size = 0;
     for (; size + 2 * kSlotSize <= bytes.size(); size += kSlotSize) {
         const std::uint64_t next = Entry(bytes.data() + size + kSlotSize).timebase();
-        if (timebase < floor || next < timebase || next - floor > second || next > max_timebase) {
+        if (timebase < floor || next < timebase || next - floor > second || next > max_timebase)
             break;
-        }
         floor = timebase;
         timebase = next;
     }
     if (size == 0) {
-        if (!is_plausible(entry)) {
+        if (!is_plausible(entry))
             return take(Packet::damaged, offset_ + kSlotSize);
-        }
         floor = timebase;
         size = kSlotSize;
     }
@@ -109,9 +101,8 @@ Packet Decoder::take_slots(std::uint64_t until) {
 bool Decoder::is_plausible(Entry entry) const {
     const Clock& clock = recording_->clock();
     const std::uint64_t timebase = entry.timebase();
-    if (timebase < floor_ || timebase > clock.max_timebase()) {
+    if (timebase < floor_ || timebase > clock.max_timebase())
         return false;
-    }
 
     // An entry is older than the poll that copied it.
     bool polled_in_time = false;
@@ -121,9 +112,8 @@ bool Decoder::is_plausible(Entry entry) const {
                    clock.last_timebase_at(stream_->last_poll_time);
         };
         polled_in_time = in_time(timebase);
-        if (!polled_in_time && first_ != 0 && in_time(floor_)) {
+        if (!polled_in_time && first_ != 0 && in_time(floor_))
             return false;
-        }
     }
 
     const std::uint64_t hour = 3600 * clock.frequency;
@@ -142,9 +132,8 @@ bool Decoder::is_plausible(Entry entry) const {
     }
     // If only one later entry is earlier than this one, that entry is as likely to be the damaged
     // one.
-    if (contradictions > (later > 0 ? 1 : 0)) {
+    if (contradictions > (later > 0 ? 1 : 0))
         return false;
-    }
     return has_neighbour || polled_in_time || (entry.srr1() & kMsrReserved) == 0;
 }
 

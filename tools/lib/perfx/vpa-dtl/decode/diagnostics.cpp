@@ -35,9 +35,8 @@ std::string describe_skipped(const FileStatus& file_status, const Diagnostics& d
             "on CPU " + to_string(first->cpu) + ", at byte " + to_string(first->offset) +
             " of its trace)");
     }
-    if (diagnostics.partial != 0) {
+    if (diagnostics.partial != 0)
         items.push_back(counted(diagnostics.partial, "partial entry", "partial entries"));
-    }
     if (diagnostics.missing != 0) {
         items.push_back(counted(diagnostics.missing, "entry", "entries") +
                         " missing from the file");
@@ -47,9 +46,8 @@ std::string describe_skipped(const FileStatus& file_status, const Diagnostics& d
                         " with an impossible CPU or offset");
     }
     std::string line;
-    for (const std::string& item : items) {
+    for (const std::string& item : items)
         line += (line.empty() ? "Skipped in the dispatch trace: " : "; ") + item;
-    }
     return line.empty() ? line : line + ".\n";
 }
 

@@ -41,9 +41,8 @@ Dump::Dump(const Recording& recording, std::FILE* out) : recording_(recording), 
 void Dump::print_chunk(std::uint32_t cpu, std::uint64_t offset, std::uint64_t size) {
     write_all(out_, fmt::format(".\n. ... VPA DTL PMU data: size {} bytes, entries is {}\n", size,
                                 size / kSlotSize));
-    if (const auto found = queues_.find(cpu); found != queues_.end()) {
+    if (const auto found = queues_.find(cpu); found != queues_.end())
         print_until(cpu, found->second, offset, offset + size);
-    }
 }
 
 void Dump::finish() {

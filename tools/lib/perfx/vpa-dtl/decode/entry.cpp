@@ -41,18 +41,16 @@ std::string_view preempt_reason_name(std::uint8_t code) {
 // The formats are compiled, since perf script prints this line for every entry.
 EntryLine::EntryLine(Entry entry, Style style) {
     char* out = buffer_;
-    if (style == Style::script) {
+    if (style == Style::script)
         out = fmt::format_to(out, FMT_COMPILE("timebase: {} "), entry.timebase());
-    }
     out = fmt::format_to(
         out,
         FMT_COMPILE("dispatch_reason:{}, preempt_reason:{}, enqueue_to_dispatch_time:{}, "
                     "ready_to_enqueue_time:{}, waiting_to_ready_time:{}"),
         dispatch_reason_name(entry.dispatch_reason()), preempt_reason_name(entry.preempt_reason()),
         entry.enqueue_to_dispatch(), entry.ready_to_enqueue(), entry.waiting_to_ready());
-    if (style == Style::dump) {
+    if (style == Style::dump)
         out = fmt::format_to(out, FMT_COMPILE(", timebase: {}"), entry.timebase());
-    }
     // The codes are printed too, because two dispatch reasons share a name.
     out =
         fmt::format_to(out,

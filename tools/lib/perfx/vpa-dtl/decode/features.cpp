@@ -29,9 +29,8 @@ perfx_dtl_recovery check_features(const Source& source, const perfx_dtl_file& fi
         }
         lost &= lost - 1;
     }
-    if (file.is_pipe || (!killed && lost == 0)) {
+    if (file.is_pipe || (!killed && lost == 0))
         return {};
-    }
     const auto lacks = [&](unsigned bit) { return ((file.features & ~lost) >> bit & 1) == 0; };
     return {.is_needed = true,
             .valid_end = 0,

@@ -18,21 +18,17 @@ bool has_valid_frequency(const Clock& clock) {
 std::optional<Clock> read_header(const Stream& stream, bool file_is_swapped) {
     std::uint8_t slots[8 * kSlotSize];
     const std::size_t count = stream.read(0, slots) / kSlotSize;
-    if (count == 0 || !is_header(slots)) {
+    if (count == 0 || !is_header(slots))
         return std::nullopt;
-    }
     const Clock clock = parse_header(slots, file_is_swapped);
-    if (clock.boot_tb == 0 && clock.frequency == 0) {
+    if (clock.boot_tb == 0 && clock.frequency == 0)
         return std::nullopt;
-    }
     const Clock usable = has_valid_frequency(clock) ? clock : Clock{clock.boot_tb};
     std::size_t suited = 0;
     std::size_t unsuited = 0;
-    for (std::size_t i = 1; i < count; i++) {
-        if (const std::uint64_t timebase = Entry(slots + i * kSlotSize).timebase(); timebase != 0) {
+    for (std::size_t i = 1; i < count; i++)
+        if (const std::uint64_t timebase = Entry(slots + i * kSlotSize).timebase(); timebase != 0)
             (timebase >= usable.boot_tb && timebase <= usable.max_timebase() ? suited : unsuited)++;
-        }
-    }
     return suited > 0 || unsuited == 0 ? std::optional(clock) : std::nullopt;
 }
 
@@ -54,13 +50,11 @@ ClockChoice choose_clock(std::span<const Stream> streams, bool file_is_swapped) 
     std::size_t voters = 0;
     for (const Stream& stream : streams) {
         // Less than a slot is reported as a partial entry.
-        if (stream.bytes() < kSlotSize) {
+        if (stream.bytes() < kSlotSize)
             continue;
-        }
         voters++;
-        if (const std::optional<Clock> clock = read_header(stream, file_is_swapped)) {
+        if (const std::optional<Clock> clock = read_header(stream, file_is_swapped))
             votes[*clock]++;
-        }
     }
     if (votes.empty()) {
         return {
@@ -74,9 +68,8 @@ ClockChoice choose_clock(std::span<const Stream> streams, bool file_is_swapped) 
     const auto& [clock, count] =
         *std::max_element(votes.begin(), votes.end(),
                           [&](const auto& a, const auto& b) { return merit(a) < merit(b); });
-    if (!has_valid_frequency(clock)) {
+    if (!has_valid_frequency(clock))
         return {{clock.boot_tb}, ClockChoice::Basis::usual_frequency, voters};
-    }
     return {clock, ClockChoice::Basis::headers, voters - count};
 }
 

@@ -13,9 +13,8 @@ Recording::Recording(const Source& source, const perfx_dtl_file& file)
     Scan scan = scan_records(source, file);
     streams = std::move(scan.streams);
     file_status = scan.file_status;
-    if (recovery.is_needed) {
+    if (recovery.is_needed)
         file_status.cut_at = source.size();
-    }
     file_status.formats_cut = recovery.skip_tracepoints;
     recovery.is_needed = file_status.cut_at || file_status.damaged_at;
     recovery.valid_end = file_status.valid_end;
@@ -25,11 +24,9 @@ Recording::Recording(const Source& source, const perfx_dtl_file& file)
 
 std::vector<const Stream*> Recording::select(const bool* cpus) const {
     std::vector<const Stream*> selected;
-    for (const Stream& stream : streams) {
-        if (cpus == nullptr || cpus[stream.cpu]) {
+    for (const Stream& stream : streams)
+        if (cpus == nullptr || cpus[stream.cpu])
             selected.push_back(&stream);
-        }
-    }
     return selected;
 }
 
@@ -39,9 +36,8 @@ std::optional<Span> measure_span(const Recording& recording,
     for (const Stream* stream : streams) {
         Decoder decoder(recording, *stream, 1);
         for (Packet packet = decoder.next(); packet.kind != Packet::end; packet = decoder.next()) {
-            if (packet.kind != Packet::entries) {
+            if (packet.kind != Packet::entries)
                 continue;
-            }
             const Entry first(packet.bytes);
             const Entry last(packet.bytes + packet.size - kSlotSize);
             if (first.timebase() == decoder.first_timebase()) {

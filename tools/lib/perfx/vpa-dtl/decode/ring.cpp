@@ -29,13 +29,11 @@ void take_probes(const Stream& stream, Stream::Extent extent, std::vector<Probe>
     };
     for (std::uint64_t size = Ring::kMinSize; size <= kMaxRingSize; size *= 2) {
         const std::uint64_t first_wrap = Ring{size}.lap_end(extent.begin);
-        if (first_wrap <= extent.end) {
+        if (first_wrap <= extent.end)
             take_around(first_wrap);
-        }
     }
-    for (std::size_t i = 0; i < kProbesPerExtent; i++) {
+    for (std::size_t i = 0; i < kProbesPerExtent; i++)
         take_around(extent.end - (extent.end - extent.begin) / kProbesPerExtent * i);
-    }
 }
 
 // A ring size scores two points for each timebase that follows its predecessor. It scores one for a
@@ -51,9 +49,8 @@ unsigned score(const Probe& probe, const Ring& ring, const Clock& clock) {
     for (std::uint64_t slot = ring.slot_from(probe.offset); slot + kSlotSize <= end;
          slot = ring.slot_from(slot + kSlotSize)) {
         const std::uint64_t timebase = Entry(at(slot)).timebase();
-        if (previous > clock.boot_tb && timebase > previous && timebase - previous < day) {
+        if (previous > clock.boot_tb && timebase > previous && timebase - previous < day)
             points += 2;
-        }
         previous = timebase;
     }
     const std::uint64_t pad = ring.pad_begin(probe.offset);
@@ -70,9 +67,8 @@ unsigned score(const Probe& probe, const Ring& ring, const Clock& clock) {
 
 Ring infer_ring(std::span<const Stream> streams, const Clock& clock) {
     std::vector<const Stream*> longest;
-    for (const Stream& stream : streams) {
+    for (const Stream& stream : streams)
         longest.push_back(&stream);
-    }
     std::stable_sort(longest.begin(), longest.end(),
                      [](const Stream* a, const Stream* b) { return a->bytes() > b->bytes(); });
     longest.resize(std::min(longest.size(), kStreamsToProbe));
@@ -80,15 +76,13 @@ Ring infer_ring(std::span<const Stream> streams, const Clock& clock) {
     std::vector<Probe> probes;
     for (const Stream* stream : longest) {
         const std::span extents(stream->extents());
-        for (const auto& extent : extents.first(std::min(extents.size(), kExtentsToProbe))) {
+        for (const auto& extent : extents.first(std::min(extents.size(), kExtentsToProbe)))
             take_probes(*stream, extent, probes);
-        }
     }
     const auto total = [&](const Ring& ring) {
         unsigned points = 0;
-        for (const Probe& probe : probes) {
+        for (const Probe& probe : probes)
             points += score(probe, ring, clock);
-        }
         return points;
     };
 

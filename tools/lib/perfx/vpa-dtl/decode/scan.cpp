@@ -25,12 +25,10 @@ public:
     Scan run() {
         status_.valid_end = file_.begin;
         status_.spooled = file_.begin == 0;
-        if (file_.end > source_.size()) {
+        if (file_.end > source_.size())
             status_.cut_at = source_.size();
-        }
-        for (std::uint64_t offset = file_.begin; offset < reader_.end();) {
+        for (std::uint64_t offset = file_.begin; offset < reader_.end();)
             offset = step(offset);
-        }
         Scan scan{{}, status_};
         scan.streams.reserve(cpus_.size());
         for (auto& [cpu, found] : cpus_) {
@@ -50,19 +48,16 @@ private:
 
     // Handles the record at `offset` and returns where the next one is.
     std::uint64_t step(std::uint64_t offset) {
-        if (!reader_.holds(offset, kRecordHeaderSize)) {
+        if (!reader_.holds(offset, kRecordHeaderSize))
             return overrun(offset, reader_.end());
-        }
         const std::optional<Record> record = reader_.header(offset);
-        if (!record) {
+        if (!record)
             return damaged(offset, find_chunk(offset + 1));
-        }
         const std::uint64_t payload = record->payload();
         if (!reader_.holds(payload, record->payload_size)) {
             const std::uint64_t next = find_chunk(offset + 1);
-            if (record->type == kRecordAuxtrace && payload < next) {
+            if (record->type == kRecordAuxtrace && payload < next)
                 add_chunk(offset, payload, next - payload, Size::guessed);
-            }
             return overrun(offset, next);
         }
         const std::uint64_t next = record->next();
@@ -72,17 +67,15 @@ private:
             const std::uint64_t other = followed ? next : find_chunk(payload);
             add_chunk(offset, payload, std::min(other, next) - payload,
                       followed ? Size::valid : Size::guessed);
-            if (other < next) {
+            if (other < next)
                 return damaged(offset, other);
-            }
         } else if (const auto covered = chunk_within(*record); covered < next) {
             return damaged(offset, covered);
         } else if (record->type == PERF_RECORD_AUX) {
             add_poll(offset, record->size);
         }
-        if (!status_.damaged_at) {
+        if (!status_.damaged_at)
             status_.valid_end = next;
-        }
         return next;
     }
 
@@ -116,9 +109,8 @@ private:
 
     // A record that runs past the end is the last of a short file, or else has a wrong size.
     std::uint64_t overrun(std::uint64_t offset, std::uint64_t resume) {
-        if (resume < reader_.end() || reader_.end() < source_.size()) {
+        if (resume < reader_.end() || reader_.end() < source_.size())
             return damaged(offset, resume);
-        }
         status_.cut_at = source_.size();
         return resume;
     }
@@ -132,13 +124,11 @@ private:
         }
         CpuChunks& found = cpus_[cpu];
         // What lies beyond the size that the kernel reported is other records, not entries.
-        if (kind == Size::guessed && found.info.polled_size > offset) {
+        if (kind == Size::guessed && found.info.polled_size > offset)
             size = std::min(size, found.info.polled_size - offset);
-        }
         found.chunks.push_back({offset, size, payload});
-        if (status_.damaged_at) {
+        if (status_.damaged_at)
             found.info.past_damage_from = std::min(found.info.past_damage_from, offset);
-        }
     }
 
     void add_poll(std::uint64_t record, std::size_t size) {

@@ -13,12 +13,10 @@ Stream::Stream(const Source& source, const StreamInfo& info, std::vector<Chunk> 
     for (Chunk& chunk : chunks_) {
         const std::uint64_t overlap = std::min(chunk.size, end - std::min(end, chunk.offset));
         chunk = {chunk.offset + overlap, chunk.size - overlap, chunk.file_offset + overlap};
-        if (chunk.size == 0) {
+        if (chunk.size == 0)
             continue;
-        }
-        if (extents_.empty() || chunk.offset != end) {
+        if (extents_.empty() || chunk.offset != end)
             extents_.push_back({chunk.offset, chunk.offset});
-        }
         extents_.back().end = end = chunk.end();
         bytes_ += chunk.size;
     }

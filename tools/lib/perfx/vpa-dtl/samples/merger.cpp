@@ -49,12 +49,10 @@ std::optional<std::size_t> Merger::queue_of(std::uint32_t cpu) const {
 
 void Merger::poll(const perfx_dtl_poll& poll) {
     const std::optional<std::size_t> index = queue_of(poll.cpu);
-    if (!index) {
+    if (!index)
         return;
-    }
-    if (is_full(poll)) {
+    if (is_full(poll))
         report_full_poll(*index, poll);
-    }
     set_initial_task(poll.cpu, poll.task);
     latest_poll_ = std::max(latest_poll_, poll.time);
     Queue& queue = queues_[*index];
@@ -68,9 +66,8 @@ void Merger::report_full_poll(std::size_t index, const perfx_dtl_poll& poll) {
     std::uint8_t slots[2 * kSlotSize];
     const Stream& stream = *queues_[index].stream;
     const std::uint64_t offset = first_entry_offset(poll);
-    if (stream.read(offset - kSlotSize, slots) != sizeof(slots)) {
+    if (stream.read(offset - kSlotSize, slots) != sizeof(slots))
         return;
-    }
     const Clock& clock = recording_.clock();
     const Entry next(slots + kSlotSize);
     const Interval possible{clock.boot_tb, recording_.shares_clock()
@@ -91,9 +88,8 @@ void Merger::report_full_poll(std::size_t index, const perfx_dtl_poll& poll) {
     constexpr std::size_t kSteps = kMaxEntriesPerPoll - 1;
     if (stream.read(offset + kSteps * kSlotSize, slots) >= kSlotSize) {
         const std::uint64_t last = Entry(slots).timebase();
-        if (last > gap.before && possible.contains(last)) {
+        if (last > gap.before && possible.contains(last))
             gap.rate = kSteps / static_cast<double>(last - gap.before);
-        }
     }
     sink_.take(gap);
 }
@@ -105,9 +101,8 @@ Gap Merger::gap_before(std::size_t index, Gap::Cause cause, std::uint64_t after,
 }
 
 void Merger::set_current_task(std::uint32_t cpu, std::uint64_t time, Task task) {
-    if (const std::optional<std::size_t> index = queue_of(cpu)) {
+    if (const std::optional<std::size_t> index = queue_of(cpu))
         queues_[*index].latest = {recording_.clock().last_timebase_at(time), task};
-    }
 }
 
 // A record of the next round may be older than a poll of this round, but not older than a poll of
@@ -127,22 +122,19 @@ void Merger::set_initial_task(std::uint32_t cpu, Task task) {
     if (index && cpus_without_task_ != 0 &&
         !std::exchange(queues_[*index].has_initial_task, true)) {
         cpus_without_task_--;
-        if (queues_[*index].latest.timebase == 0) {
+        if (queues_[*index].latest.timebase == 0)
             queues_[*index].latest.task = task;
-        }
     }
 }
 
 void Merger::advance(std::uint64_t time) {
-    if (recording_.shares_clock()) {
+    if (recording_.shares_clock())
         deliver_until(recording_.clock().last_timebase_at(time));
-    }
 }
 
 void Merger::finish(bool aborted) {
-    if (aborted) {
+    if (aborted)
         tracking_ = PERFX_DTL_TRACKING_NONE;
-    }
     deliver_until(kNever - 1);
     sink_.finish(diagnostics_);
 }
@@ -165,9 +157,8 @@ void Merger::sift_down() {
     std::size_t hole = 0;
     for (std::size_t child = 1; child < heap_.size(); child = 2 * hole + 1) {
         child += child + 1 < heap_.size() && heap_[child + 1] < heap_[child] ? 1 : 0;
-        if (item < heap_[child]) {
+        if (item < heap_[child])
             break;
-        }
         heap_[hole] = heap_[child];
         hole = child;
     }
@@ -181,9 +172,8 @@ void Merger::deliver_run(std::size_t index, std::uint64_t limit) {
     limit = std::min(limit, catch_up_with_polls(queue, next_timebase(packet)));
 
     Run run{index, packet.bytes, 1, {}};
-    while (run.count * kSlotSize < packet.size && run[run.count].timebase() <= limit) {
+    while (run.count * kSlotSize < packet.size && run[run.count].timebase() <= limit)
         run.count++;
-    }
     const std::size_t size = run.count * kSlotSize;
     if (tracking_ != PERFX_DTL_TRACKING_NONE &&
         packet.offset + size <= queue.stream->past_damage_from) {
@@ -194,21 +184,18 @@ void Merger::deliver_run(std::size_t index, std::uint64_t limit) {
     sink_.take(run);
 
     packet = {packet.kind, packet.offset + size, packet.size - size, packet.bytes + size};
-    if (packet.size == 0) {
+    if (packet.size == 0)
         decode_more(index);
-    }
 }
 
 // Takes the running task from the polls before `timebase`. Returns the timebase of the next poll.
 std::uint64_t Merger::catch_up_with_polls(Queue& queue, std::uint64_t timebase) {
     for (; queue.next_poll < queue.polls.size(); queue.next_poll++) {
         const TaskSample& poll = queue.polls[queue.next_poll];
-        if (poll.timebase >= timebase) {
+        if (poll.timebase >= timebase)
             break;
-        }
-        if (poll.timebase > queue.latest.timebase) {
+        if (poll.timebase > queue.latest.timebase)
             queue.latest = poll;
-        }
     }
     if (2 * queue.next_poll > queue.polls.size()) {
         const auto passed = static_cast<std::ptrdiff_t>(std::exchange(queue.next_poll, 0));
@@ -229,18 +216,16 @@ void Merger::decode_more(std::size_t index) {
         wraps += queue.packet.kind == Packet::pad ? 1 : 0;
         damage |= queue.packet.kind != Packet::pad && queue.packet.kind != Packet::header;
     }
-    if (wraps == 0 && !damage) {
+    if (wraps == 0 && !damage)
         return;
-    }
     const Gap::Cause cause = wraps != 0 ? Gap::wrap : Gap::damage;
     const std::uint64_t last = std::max(queue.last_delivered, recording_.clock().boot_tb);
     Gap gap = queue.packet.kind == Packet::entries
                   ? gap_before(index, cause, queue.last_delivered, Entry(queue.packet.bytes))
                   : Gap{index, cause, last, last, last};
     sink_.take(gap);
-    for (gap.after = gap.until = gap.before; wraps > 1; wraps--) {
+    for (gap.after = gap.until = gap.before; wraps > 1; wraps--)
         sink_.take(gap);
-    }
 }
 
 }  // namespace perfx::dtl

@@ -20,17 +20,15 @@ const Location& Resolver::locate_exactly(LocationCache::Slot& block, Task task, 
                                          std::uint64_t context) {
     const std::uint64_t ip = entry.srr0();
     auto& slot = address_cache_.slot(ip, context);
-    if (!slot.holds(ip, context)) {
+    if (!slot.holds(ip, context))
         slot = {ip, context, look_up_location(task, ip, entry.user_mode())};
-    }
     block = {ip >> kBlockBits, context, slot.value};
     return block.value;
 }
 
 Location Resolver::look_up_location(Task task, std::uint64_t ip, bool user_mode) {
-    if (user_mode && task.tid == -1) {
+    if (user_mode && task.tid == -1)
         return {0, UINT64_MAX, symbols_.index_of({"", "", user_mode})};
-    }
     const perfx_dtl_symbol found = callbacks_.locate(callbacks_.context, task, ip, user_mode);
     const std::uint32_t index =
         symbols_.index_of({or_empty(found.symbol), or_empty(found.object), user_mode});

@@ -76,9 +76,8 @@ class InternTable {
 public:
     std::uint32_t index_of(Value value) {
         const auto [position, added] = indexes_.try_emplace(std::move(value), values_.size());
-        if (added) {
+        if (added)
             values_.push_back(&position->first);
-        }
         return position->second;
     }
     const Value& operator[](std::uint32_t index) const { return *values_[index]; }
@@ -96,9 +95,8 @@ public:
     // are clear: only the idle task cedes a CPU, and user code belongs to the task last seen on
     // that CPU if that task has code at that address.
     Task task_of(Entry entry, const RunningTask& running_task) {
-        if (running_task.certain) {
+        if (running_task.certain)
             return running_task.task;
-        }
         if (entry.user_mode()) {
             return running_task.task.tid > 0 && is_mapped(running_task.task, entry.srr0())
                        ? running_task.task
@@ -111,9 +109,8 @@ public:
     std::uint32_t task_index(Task task) {
         const auto tid = static_cast<std::uint32_t>(task.tid);
         auto& slot = task_cache_.slot(tid, user_epoch_);
-        if (!slot.holds(tid, user_epoch_)) {
+        if (!slot.holds(tid, user_epoch_))
             slot = {tid, user_epoch_, look_up_task(task)};
-        }
         return slot.value;
     }
 
@@ -122,10 +119,8 @@ public:
         const std::uint64_t ip = entry.srr0();
         const std::uint64_t context = entry.user_mode() ? user_context(task) : kernel_epoch_;
         auto& slot = location_cache_.slot(ip >> kBlockBits, context);
-        if (!slot.holds(ip >> kBlockBits, context) || ip < slot.value.start ||
-            ip >= slot.value.end) {
+        if (!slot.holds(ip >> kBlockBits, context) || ip < slot.value.start || ip >= slot.value.end)
             return locate_exactly(slot, task, entry, context);
-        }
         return slot.value;
     }
 

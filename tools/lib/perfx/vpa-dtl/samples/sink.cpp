@@ -14,18 +14,16 @@ std::vector<Interval> SinkSetup::intervals() const {
         result.push_back({clock.first_timebase_at(times.start),
                           times.end != 0 ? clock.last_timebase_at(times.end) : UINT64_MAX});
     }
-    if (result.empty()) {
+    if (result.empty())
         result.push_back({0, UINT64_MAX});
-    }
     std::sort(result.begin(), result.end(),
               [](const Interval& a, const Interval& b) { return a.first < b.first; });
     return result;
 }
 
 void write_all(std::FILE* out, std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), out) != text.size()) {
+    if (std::fwrite(text.data(), 1, text.size(), out) != text.size())
         throw std::system_error(errno, std::generic_category(), "cannot write the output");
-    }
 }
 
 }  // namespace perfx::dtl

@@ -23,17 +23,15 @@ public:
 
     template <typename Other>
     void add(const Histogram<Other>& other) {
-        for (std::size_t i = 0; i < counts_.size(); i++) {
+        for (std::size_t i = 0; i < counts_.size(); i++)
             counts_[i] += other.counts()[i];
-        }
     }
 
     // Returns the middle of the bucket that holds the `rank`th smallest value, counting from 1.
     std::uint64_t value_at(std::uint64_t rank) const {
         std::size_t index = 0;
-        for (std::uint64_t seen = counts_[0]; seen < rank && index + 1 < counts_.size();) {
+        for (std::uint64_t seen = counts_[0]; seen < rank && index + 1 < counts_.size();)
             seen += counts_[++index];
-        }
         const std::size_t shift = std::max<std::size_t>(index >> kPrecision, 1) - 1;
         return (std::uint64_t{index - (shift << kPrecision)} << shift) + ((1ULL << shift) >> 1);
     }

@@ -15,19 +15,16 @@ namespace {
 class ReasonTable {
 public:
     Waits& operator[](std::uint8_t code) {
-        if (code < usual_.size()) [[likely]] {
+        if (code < usual_.size()) [[likely]]
             return usual_[code];
-        }
         return unusual_[code];
     }
 
     std::map<std::uint8_t, Waits> used() const {
         std::map<std::uint8_t, Waits> result = unusual_;
-        for (std::size_t code = 0; code < usual_.size(); code++) {
-            if (usual_[code].dispatches != 0) {
+        for (std::size_t code = 0; code < usual_.size(); code++)
+            if (usual_[code].dispatches != 0)
                 result[code] = usual_[code];
-            }
-        }
         return result;
     }
 
@@ -39,24 +36,21 @@ private:
 class ProcessorSet {
 public:
     void add(std::uint16_t id) {
-        if (id / 64U >= words_.size()) [[unlikely]] {
+        if (id / 64U >= words_.size()) [[unlikely]]
             words_.resize(id / 64 + 1);
-        }
         words_[id / 64] |= 1ULL << id % 64;
     }
 
     void add(const ProcessorSet& other) {
         words_.resize(std::max(words_.size(), other.words_.size()));
-        for (std::size_t i = 0; i < other.words_.size(); i++) {
+        for (std::size_t i = 0; i < other.words_.size(); i++)
             words_[i] |= other.words_[i];
-        }
     }
 
     std::uint64_t size() const {
         std::uint64_t count = 0;
-        for (const std::uint64_t word : words_) {
+        for (const std::uint64_t word : words_)
             count += std::popcount(word);
-        }
         return count;
     }
 
@@ -118,20 +112,17 @@ void add(Loss& total, const Loss& part) {
 }
 
 void add(std::map<std::uint8_t, Waits>& total, const std::map<std::uint8_t, Waits>& part) {
-    for (const auto& [code, waits] : part) {
+    for (const auto& [code, waits] : part)
         total[code].add(waits);
-    }
 }
 
 template <typename Name>
 auto most_preempted(const InternTable<Name>& names,
                     const std::vector<Summary::Preemptions>& tallies, std::size_t top) {
     std::vector<std::uint32_t> order;
-    for (std::uint32_t index = 0; index < tallies.size(); index++) {
-        if (tallies[index].count != 0) {
+    for (std::uint32_t index = 0; index < tallies.size(); index++)
+        if (tallies[index].count != 0)
             order.push_back(index);
-        }
-    }
     std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
         return std::tie(tallies[b].count, tallies[b].stolen, names[a]) <
                std::tie(tallies[a].count, tallies[a].stolen, names[b]);
@@ -139,22 +130,19 @@ auto most_preempted(const InternTable<Name>& names,
     order.resize(std::min(order.size(), top));
     std::vector<std::pair<Name, Summary::Preemptions>> rows;
     rows.reserve(order.size());
-    for (const std::uint32_t index : order) {
+    for (const std::uint32_t index : order)
         rows.emplace_back(names[index], tallies[index]);
-    }
     return rows;
 }
 
 // Percentages in --time may overlap, and a range may be too short to hold a tick.
 std::vector<Interval> disjoint(const std::vector<Interval>& sorted) {
     std::vector<Interval> result;
-    for (const Interval& interval : sorted) {
-        if (!result.empty() && interval.first <= result.back().last) {
+    for (const Interval& interval : sorted)
+        if (!result.empty() && interval.first <= result.back().last)
             result.back().last = std::max(result.back().last, interval.last);
-        } else if (interval.first <= interval.last) {
+        else if (interval.first <= interval.last)
             result.push_back(interval);
-        }
-    }
     return result;
 }
 
@@ -176,24 +164,20 @@ public:
     void take(const Run& run) override {
         std::size_t begin = 0;
         for (const Interval& interval : intervals_) {
-            while (begin < run.count && run[begin].timebase() < interval.first) {
+            while (begin < run.count && run[begin].timebase() < interval.first)
                 begin++;
-            }
             std::size_t end = run.count;
-            while (end > begin && run[end - 1].timebase() > interval.last) {
+            while (end > begin && run[end - 1].timebase() > interval.last)
                 end--;
-            }
-            if (begin < end) {
+            if (begin < end)
                 count({run.cpu_index, run[begin].bytes(), end - begin, run.running_task});
-            }
             begin = end;
         }
     }
 
     void take(const Gap& gap) override {
-        if (gap.cause == Gap::damage) {
+        if (gap.cause == Gap::damage)
             return;
-        }
         Loss& loss = gap.cause == Gap::wrap ? totals_[gap.cpu_index].wraps
                                             : totals_[gap.cpu_index].full_polls;
         bool selected = false;
@@ -221,9 +205,8 @@ public:
         summary_.symbols = most_preempted(resolver_.symbols(), by_symbol_, top_);
         for (std::uint32_t task = 0; task < by_task_.size(); task++) {
             summary_.preemptions += by_task_[task].count;
-            if (!resolver_.tasks()[task].known()) {
+            if (!resolver_.tasks()[task].known())
                 summary_.preemptions_of_unknown_tasks += by_task_[task].count;
-            }
         }
         done_(summary_);
     }
@@ -266,9 +249,8 @@ private:
             totals.by_dispatch_reason[entry.dispatch_reason()].add(waits);
             totals.histogram.add(waits.max_stolen);
             totals.processors.add(processor);
-            if (waits.max_stolen >= worst_threshold_) [[unlikely]] {
+            if (waits.max_stolen >= worst_threshold_) [[unlikely]]
                 consider_for_worst(run, entry);
-            }
         }
         totals.moves += moves;
         totals.processor = processor;
@@ -282,9 +264,8 @@ private:
 
     static void tally(std::vector<Summary::Preemptions>& tallies, std::uint32_t index,
                       Entry entry) {
-        if (index >= tallies.size()) [[unlikely]] {
+        if (index >= tallies.size()) [[unlikely]]
             tallies.resize(index + 1);
-        }
         const std::uint64_t stolen = entry.stolen();
         const bool confer = entry.preempt_reason() == kPreemptConfer;
         Summary::Preemptions& row = tallies[index];
@@ -294,9 +275,8 @@ private:
     // `worst_` is a heap whose front has the least stolen time.
     [[gnu::noinline]] void consider_for_worst(const Run& run, Entry entry) {
         if (worst_.size() == top_) {
-            if (top_ == 0 || !is_worse(entry, run.cpu_index, worst_.front())) {
+            if (top_ == 0 || !is_worse(entry, run.cpu_index, worst_.front()))
                 return;
-            }
             std::pop_heap(worst_.begin(), worst_.end(), by_steal);
             worst_.pop_back();
         }
@@ -305,9 +285,8 @@ private:
             {{}, run.cpu_index, resolver_.task_index(task), resolver_.locate(task, entry)});
         std::copy_n(entry.bytes(), kSlotSize, worst_.back().bytes.begin());
         std::push_heap(worst_.begin(), worst_.end(), by_steal);
-        if (worst_.size() == top_) {
+        if (worst_.size() == top_)
             worst_threshold_ = worst_.front().entry().stolen();
-        }
     }
 
     void list_worst() {
@@ -324,9 +303,8 @@ private:
         Summary::Figures figures;
         figures.by_preempt_reason = totals.by_preempt_reason.used();
         figures.by_dispatch_reason = totals.by_dispatch_reason.used();
-        for (const auto& [code, waits] : figures.by_preempt_reason) {
+        for (const auto& [code, waits] : figures.by_preempt_reason)
             figures.waits.add(waits);
-        }
         fill_percentiles(figures, totals.histogram);
         figures.moves = totals.moves;
         figures.processors = totals.processors.size();

@@ -29,9 +29,8 @@ public:
             .key("total");
         write_figures(summary_.total);
         json_.key("cpus").begin_array();
-        for (const Summary::Figures& figures : summary_.cpus) {
+        for (const Summary::Figures& figures : summary_.cpus)
             write_figures(figures);
-        }
         json_.end();
         write_worst();
         write_preempted();
@@ -61,17 +60,15 @@ private:
 
     void write_figures(const Summary::Figures& figures) {
         json_.begin_object();
-        if (figures.cpu) {
+        if (figures.cpu)
             json_.member("cpu", *figures.cpu);
-        }
         write_waits(figures.waits);
         const double cpu_time = summary_.cpu_time(figures);
         json_.member("steal_share",
                      cpu_time > 0 ? static_cast<double>(figures.waits.stolen()) / cpu_time : 0);
         json_.key("steal_percentiles_ns").begin_object();
-        for (std::size_t i = 0; i < std::size(kPercentiles); i++) {
+        for (std::size_t i = 0; i < std::size(kPercentiles); i++)
             json_.member(kPercentiles[i].key, clock_.to_ns(figures.stolen_percentiles[i]));
-        }
         json_.end().member("moves", figures.moves).member("processors", figures.processors);
         write_reasons("preempt_reasons", figures.by_preempt_reason, preempt_reason_name);
         write_reasons("dispatch_reasons", figures.by_dispatch_reason, dispatch_reason_name);

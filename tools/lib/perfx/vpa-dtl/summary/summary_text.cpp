@@ -61,9 +61,8 @@ private:
     }
 
     void section(const std::string& title, const Table& table) {
-        if (!table.empty()) {
+        if (!table.empty())
             out_ += "\n" + title + "\n" + table.render(2);
-        }
     }
 
     void write_headline() {
@@ -79,22 +78,19 @@ private:
                     share(waits.processor, waits.stolen()) + " for a physical processor";
         }
         out_ += "\n";
-        if (const std::string note = describe_partial_log(summary_.event_config); !note.empty()) {
+        if (const std::string note = describe_partial_log(summary_.event_config); !note.empty())
             out_ += note + "\n";
-        }
     }
 
     void write_cpus() {
         std::vector<text::Column> columns = {{"CPU"},   {"Dispatches"},  {"Stolen"},
                                              {"Share"}, {"Entitlement"}, {"Processor"}};
-        for (const Percentile& percentile : kPercentiles) {
+        for (const Percentile& percentile : kPercentiles)
             columns.push_back({percentile.heading});
-        }
         columns.insert(columns.end(), {{"Max"}, {"Moves"}, {"Ran on"}});
         Table table(columns);
-        for (const Summary::Figures& figures : summary_.cpus) {
+        for (const Summary::Figures& figures : summary_.cpus)
             table.add_row(cpu_row(figures));
-        }
         table.add_row(cpu_row(total_));
         section("Stolen time by CPU", table);
     }
@@ -103,15 +99,13 @@ private:
         const Waits& waits = figures.waits;
         std::vector<std::string> row = {figures.cpu ? to_string(*figures.cpu) : "all",
                                         to_string(waits.dispatches)};
-        if (waits.dispatches == 0) {
+        if (waits.dispatches == 0)
             return row;
-        }
         row.insert(row.end(),
                    {duration(waits.stolen()), share(waits.stolen(), summary_.cpu_time(figures)),
                     duration(waits.entitlement), duration(waits.processor)});
-        for (const std::uint64_t ticks : figures.stolen_percentiles) {
+        for (const std::uint64_t ticks : figures.stolen_percentiles)
             row.push_back(duration(ticks));
-        }
         row.insert(row.end(), {duration(waits.max_stolen), to_string(figures.moves),
                                to_string(figures.processors)});
         return row;
@@ -207,29 +201,25 @@ private:
                 }
             }
         };
-        for (const Summary::Figures& figures : summary_.cpus) {
+        for (const Summary::Figures& figures : summary_.cpus)
             add_rows(figures);
-        }
         add_rows(total_);
 
         out_ += "\nLoss\n";
-        if (!table.empty()) {
+        if (!table.empty())
             out_ += table.render(2);
-        }
-        if (total_.wraps.times != 0) {
+        if (total_.wraps.times != 0)
             out_ += "  A larger ring wraps less often: perf record -m,4M\n";
-        }
         if (total_.full_polls.times != 0) {
             out_ += "  The log holds " + to_string(kMaxEntriesPerPoll) +
                     " entries. Poll it more often: a smaller period=, in ns\n";
         }
-        if (const std::uint64_t skipped = summary_.diagnostics.skipped(); skipped != 0) {
+        if (const std::uint64_t skipped = summary_.diagnostics.skipped(); skipped != 0)
             out_ += "  " + counted(skipped, "entry", "entries") + " could not be read.\n";
-        } else if (summary_.incomplete) {
+        else if (summary_.incomplete)
             out_ += "  Part of the recording could not be read.\n";
-        } else if (table.empty()) {
+        else if (table.empty())
             out_ += "  No sign of any.\n";
-        }
     }
 
     const Summary& summary_;

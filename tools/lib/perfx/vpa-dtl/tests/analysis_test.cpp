@@ -28,9 +28,8 @@ Image one_cpu(const std::vector<Fields>& entries) {
 std::vector<std::int32_t> tids(const FakeSession& session) {
     std::vector<std::int32_t> result;
     result.reserve(session.delivered.size());
-    for (const Delivered& entry : session.delivered) {
+    for (const Delivered& entry : session.delivered)
         result.push_back(entry.tid);
-    }
     return result;
 }
 
@@ -124,9 +123,8 @@ TEST(Summary, IncludesBothEndsOfATimeRange) {
 std::string summary_of_poll(std::uint64_t count,
                             const std::vector<perfx_dtl_interval>& ranges = {}) {
     std::vector<Fields> entries{{.timebase = at(1000)}};
-    for (std::uint64_t i = 0; i < count; i++) {
+    for (std::uint64_t i = 0; i < count; i++)
         entries.push_back({.timebase = at(1050 + i)});
-    }
     FakeSession session(one_cpu(entries));
     session.request.intervals = ranges.data();
     session.request.nr_intervals = ranges.size();

@@ -25,9 +25,8 @@ Image damaged_recording(FuzzedDataProvider& input) {
             const auto cpu = input.ConsumeIntegralInRange<std::uint32_t>(0, 2);
             const auto step = input.ConsumeIntegral<std::uint32_t>();
             std::vector<Fields> entries(input.ConsumeIntegralInRange(0, 90));
-            for (Fields& fields : entries) {
+            for (Fields& fields : entries)
                 fields = {.enqueue_to_dispatch = step / 4, .timebase = now += step};
-            }
             encoder.poll(cpu, encoder.time_of(now), entries);
             encoder.drain(cpu, 8 * input.ConsumeIntegral<std::uint8_t>());
         }

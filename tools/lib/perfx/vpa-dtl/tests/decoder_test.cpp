@@ -45,9 +45,8 @@ Generated record(const Layout& layout, std::size_t count, std::uint64_t seed) {
                 generated.entries.push_back({cpu, encoder.time_of(now), -1, encode(fields)});
             }
             encoder.poll(cpu, encoder.time_of(now), entries);
-            for (std::uint64_t cuts = random() % 4; cuts > 0; cuts--) {
+            for (std::uint64_t cuts = random() % 4; cuts > 0; cuts--)
                 encoder.drain(cpu, 8 * (random() % 400));
-            }
         }
     });
     return generated;
@@ -56,9 +55,8 @@ Generated record(const Layout& layout, std::size_t count, std::uint64_t seed) {
 std::vector<Delivered> decode(const Image& image, std::string* warning = nullptr) {
     FakeSession session(image);
     session.run(PERFX_DTL_OUTPUT_SAMPLES);
-    if (warning != nullptr) {
+    if (warning != nullptr)
         *warning = session.warning();
-    }
     return session.delivered;
 }
 
@@ -115,11 +113,9 @@ TEST(Decoder, AnyCutYieldsTheWholeEntriesAndNoOthers) {
         const std::vector<Delivered> entries = decode(generated.image, &warning);
         RC_ASSERT(is_subsequence(entries, generated.entries));
         RC_ASSERT(warning.find("cut short") != std::string::npos);
-        for (const Delivered& entry : generated.entries) {
-            if (generated.image.bytes.find(entry.entry) != std::string::npos) {
+        for (const Delivered& entry : generated.entries)
+            if (generated.image.bytes.find(entry.entry) != std::string::npos)
                 RC_ASSERT(std::count(entries.begin(), entries.end(), entry) == 1);
-            }
-        }
     }));
 }
 

@@ -89,9 +89,8 @@ void Encoder::poll(std::uint32_t cpu, std::uint64_t time, std::span<const Fields
             add_to_ring(cpu, time, task, data);
             add_to_ring(cpu, time, task, std::string(pad_size, '\0'));
             data.clear();
-            if (layout_.drain_at_wrap) {
+            if (layout_.drain_at_wrap)
                 drain(cpu);
-            }
         }
         data += encode(fields);
     }
@@ -122,9 +121,8 @@ void Encoder::switch_task(std::uint32_t cpu, std::uint64_t time, perfx_dtl_task 
 }
 
 perfx_dtl_file Encoder::finish() {
-    for (const auto& [cpu, ring] : rings_) {
+    for (const auto& [cpu, ring] : rings_)
         drain(cpu);
-    }
     const perfx_dtl_file file{.fd = -1,
                               .begin = writer_.data_offset(),
                               .end = layout_.pipe ? 0 : writer_.position(),

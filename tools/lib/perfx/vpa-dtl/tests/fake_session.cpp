@@ -16,9 +16,8 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 File memory_file() {
     File file(fdopen(memfd_create("recording", 0), "w+"), std::fclose);
-    if (!file) {
+    if (!file)
         throw std::runtime_error("cannot create a file in memory");
-    }
     return file;
 }
 
@@ -32,9 +31,8 @@ Image make_image(const Layout& layout, const std::function<void(Encoder&)>& fill
     fill(encoder);
     Image image{{}, encoder.finish()};
     image.bytes.resize(lseek(fileno(file.get()), 0, SEEK_END));
-    if (pread(fileno(file.get()), image.bytes.data(), image.bytes.size(), 0) < 0) {
+    if (pread(fileno(file.get()), image.bytes.data(), image.bytes.size(), 0) < 0)
         throw std::runtime_error("cannot read the recording back");
-    }
     return image;
 }
 
@@ -45,9 +43,8 @@ FakeSession::FakeSession(const Image& image) {
     perfx_dtl_file file = image.file;
     file.fd = fileno(memory.get());
     trace_ = perfx_dtl_trace__new(&file);
-    if (trace_ == nullptr) {
+    if (trace_ == nullptr)
         throw std::runtime_error("cannot open the trace");
-    }
     request.out = open_memstream(&output_, &output_size_);
     request.tracking = PERFX_DTL_TRACKING_SAMPLED;
     request.event_config = 7;
@@ -73,9 +70,8 @@ perfx_dtl_callbacks FakeSession::make_callbacks() {
         return self.name_.c_str();
     };
     callbacks.locate = [](void* context, perfx_dtl_task, std::uint64_t ip, bool user_mode) {
-        if (user_mode) {
+        if (user_mode)
             return perfx_dtl_symbol{};
-        }
         const std::uint64_t start = ip & ~0xfffULL;
         FakeSession& self = session_of(context);
         self.name_ = "f" + std::to_string((start - kKernelText) >> 12);
@@ -101,9 +97,8 @@ int FakeSession::start(perfx_dtl_output output) {
 }
 
 std::string FakeSession::finish() {
-    if (perfx_dtl_trace__finish(trace_, false) != 0) {
+    if (perfx_dtl_trace__finish(trace_, false) != 0)
         throw std::runtime_error(perfx_last_error());
-    }
     std::fflush(request.out);
     return {output_, output_size_};
 }

@@ -50,18 +50,16 @@ public:
         write_kallsyms();
         truth_ << "cpu,time_ns,dispatch_reason,preempt_reason,processor_id,enqueue_to_dispatch,"
                   "ready_to_enqueue,waiting_to_ready,timebase,fault_addr,srr0,srr1,tid\n";
-        for (std::uint32_t cpu = 0; cpu < layout_.cpus; cpu += step) {
+        for (std::uint32_t cpu = 0; cpu < layout_.cpus; cpu += step)
             encoder_.add_task(worker(cpu), options_["comm"], kUserText, kUserText + 0x10000);
-        }
         std::uint64_t now = layout_.boot_tb + number("uptime") * layout_.tb_freq;
         for (std::uint64_t left = number("entries"); left != 0; now += kPollPeriod) {
             for (std::uint32_t cpu = 0; cpu < layout_.cpus && left != 0; cpu += step) {
                 const std::uint64_t count = std::min(left, per_poll);
                 run_cpu(cpu, now, count);
                 left -= count;
-                if (encoder_.undrained(cpu) >= layout_.ring_size / 2) {
+                if (encoder_.undrained(cpu) >= layout_.ring_size / 2)
                     encoder_.drain(cpu);
-                }
             }
             encoder_.end_round();
         }
@@ -79,9 +77,8 @@ private:
     void write_kallsyms() {
         std::ofstream out(options_["kallsyms"]);
         out << fmt::format("{:x} T _text\n", kKernelText);
-        for (std::uint64_t i = 1; i <= kKernelFunctions; i++) {
+        for (std::uint64_t i = 1; i <= kKernelFunctions; i++)
             out << fmt::format("{:x} T function_{}\n", kKernelText + i * kFunctionSize, i);
-        }
     }
 
     // Half end an idle period. Of the others, a fifth stop user code, and the rest stop kernel
@@ -119,9 +116,8 @@ private:
         const std::uint64_t room = kPollPeriod / count / 2;
         perfx_dtl_task task = worker(cpu);
         const auto switch_to = [&](perfx_dtl_task next, std::uint64_t timebase) {
-            if (layout_.switch_events && next.tid != task.tid) {
+            if (layout_.switch_events && next.tid != task.tid)
                 encoder_.switch_task(cpu, encoder_.time_of(timebase), task, next);
-            }
             task = next;
         };
         entries_.clear();
@@ -130,9 +126,8 @@ private:
                 entries_.emplace_back(invent(begin + (2 * i + 1) * room + below(room), room));
             switch_to(fields.preempt_reason == 2 ? perfx_dtl_task{0, 0} : worker(cpu),
                       begin + 2 * i * room + 1);
-            if (wants_truth_) {
+            if (wants_truth_)
                 write_truth(cpu, fields, task);
-            }
         }
         switch_to(worker(cpu), begin + kPollPeriod);
         encoder_.poll(cpu, encoder_.time_of(begin + kPollPeriod), entries_, task);
@@ -165,9 +160,8 @@ int main(int argc, char** argv) try {
         const std::size_t equals = word.find('=');
         if (equals == std::string::npos || !options.contains(word.substr(0, equals))) {
             fmt::print(stderr, "usage: generate [NAME=VALUE...] >FILE; the defaults are:\n");
-            for (const auto& [name, value] : kDefaults) {
+            for (const auto& [name, value] : kDefaults)
                 fmt::print(stderr, "  {}={}\n", name, value);
-            }
             return 2;
         }
         options[word.substr(0, equals)] = word.substr(equals + 1);

@@ -9,16 +9,14 @@ namespace {
 
 Interval choose_window(const SinkSetup& setup) {
     const std::vector<Interval> intervals = setup.intervals();
-    if (intervals.size() > 1) {
+    if (intervals.size() > 1)
         throw std::runtime_error("a timeline shows one range of time, not several");
-    }
     const std::optional<Span> span = measure_span(setup.recording, setup.streams);
     if (span) {
         const Interval window{std::max(span->first_steal, intervals[0].first),
                               std::min(span->dispatches.last, intervals[0].last)};
-        if (window.first < window.last) {
+        if (window.first < window.last)
             return window;
-        }
     }
     throw std::runtime_error(
         "there is nothing to draw: no dispatches on these CPUs at these times");
@@ -76,9 +74,8 @@ void Timeline::take(const Gap& gap) {
 void Timeline::clip_and_draw(Slice slice, const Entry* cause, const RunningTask& running_task) {
     slice.begin = std::max(slice.begin, window_.first);
     slice.end = std::min(slice.end, window_.last);
-    if (slice.begin < slice.end) {
+    if (slice.begin < slice.end)
         draw(slice, cause, running_task);
-    }
 }
 
 }  // namespace perfx::dtl

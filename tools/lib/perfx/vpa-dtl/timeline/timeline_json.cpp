@@ -53,9 +53,8 @@ private:
         // The unit is the microsecond.
         json_.key("ts").literal(text::decimal(begin, 3));
         json_.key("dur").literal(text::decimal(clock_.time_of(slice.end) - begin, 3));
-        if (cause != nullptr) {
+        if (cause != nullptr)
             write_arguments(*cause, running_task);
-        }
         json_.end();
         if (text_.size() >= kFlushSize) {
             write_all(out_, text_);

@@ -82,9 +82,8 @@ private:
             lane.columns[column][static_cast<std::size_t>(slice.state)] += static_cast<float>(
                 std::min<double>(end, column + 1) - std::max<double>(begin, column));
         }
-        if (cause != nullptr && is_stolen(slice.state)) {
+        if (cause != nullptr && is_stolen(slice.state))
             add_steal(lane, slice, *cause, resolver_.task_of(*cause, running_task));
-        }
     }
 
     void add_steal(Lane& lane, const Slice& slice, Entry entry, Task task) {
@@ -118,9 +117,8 @@ private:
 
     void write_heading() {
         std::uint64_t stolen = 0;
-        for (const Lane& lane : lanes_) {
+        for (const Lane& lane : lanes_)
             stolen += lane.stolen;
-        }
         const std::string title =
             fmt::format("{} stolen from {} in {} ({})", duration(stolen),
                         text::counted(lanes_.size(), "virtual CPU", "virtual CPUs"),
@@ -170,9 +168,8 @@ private:
         const std::uint64_t least = (last - first) / std::max(1, columns_ / kMinTickSpacing);
         std::uint64_t unit = 1;
         unsigned symbols = 9;
-        for (; unit * 5 < least; unit *= 10) {
+        for (; unit * 5 < least; unit *= 10)
             symbols -= symbols > 0 ? 1 : 0;
-        }
         const std::uint64_t step = unit * (unit >= least ? 1 : unit * 2 >= least ? 2 : 5);
         for (std::uint64_t time = (first + step - 1) / step * step; time <= last; time += step) {
             const std::uint64_t timebase =
@@ -224,9 +221,8 @@ private:
     // Where each state's part of a column ends, in pixels from the bottom.
     std::array<int, kStateCount> stack(Column shares) const {
         float sum = 0;
-        for (const float part : shares) {
+        for (const float part : shares)
             sum += part;
-        }
         // A gap that was reported late overlaps running time, which is reduced to make room.
         float& running = shares[static_cast<std::size_t>(State::running)];
         running -= std::clamp(sum - 1, 0.0F, running);
@@ -244,23 +240,20 @@ private:
     void write_bars(const Lane& lane, int bottom) {
         std::vector<std::array<int, kStateCount>> stacks;
         stacks.reserve(lane.columns.size());
-        for (const Column& column : lane.columns) {
+        for (const Column& column : lane.columns)
             stacks.push_back(stack(column));
-        }
         for (std::size_t state = kStateCount; state-- > 0;) {
             const bool shows = std::any_of(stacks.begin(), stacks.end(), [&](const auto& tops) {
                 return tops[state] > (state > 0 ? tops[state - 1] : 0);
             });
-            if (!shows) {
+            if (!shows)
                 continue;
-            }
             write("<path class='{}' fill='{}' shape-rendering='crispEdges' d='M{} {}",
                   kStateStyles[state].category, kStateStyles[state].colour, kLeftMargin, bottom);
             int height = 0;
             for (std::size_t begin = 0, end = 0; begin < stacks.size(); begin = end) {
-                while (end < stacks.size() && stacks[end][state] == stacks[begin][state]) {
+                while (end < stacks.size() && stacks[end][state] == stacks[begin][state])
                     end++;
-                }
                 write("v{}h{}", height - stacks[begin][state], end - begin);
                 height = stacks[begin][state];
             }
