@@ -38,7 +38,7 @@ endef
 define programs
 $(O)/$1/$4/%: $(O)/$1/$2/%_$1.o $(patsubst %.cpp,$(O)/$1/%.o,$(call support,$2)) $2
 	@mkdir -p $$(@D)
-	$($1_CXX) $$(filter %.o,$$^) $($4_LIBS) -pthread -o $$@
+	$($1_CXX) $$(filter %.o,$$^) $($4_LIBS) -lfmt -pthread -o $$@
 $1-$4: $(patsubst $2/%_$1.cpp,$(O)/$1/$4/%,$(wildcard $2/*_$1.cpp))
 endef
 
@@ -48,7 +48,7 @@ $(O)/test/$2/%_test.o: $2/%_test.cpp $(precompiled).gch
 	$(test_CXX) $(PERFX_CXXFLAGS) -O0 $($4_FLAGS) -include $(precompiled) -MMD -MP -MT $$@ -c $$< -o $$@
 $(O)/test/$4/unit: $(patsubst %.cpp,$(O)/test/%.o,$(wildcard $2/*_test.cpp) $(call support,$2)) $2
 	@mkdir -p $$(@D)
-	$(test_CXX) $$(filter %.o,$$^) $($4_LIBS) -lgmock -lgtest -lgtest_main -lrapidcheck -pthread -o $$@
+	$(test_CXX) $$(filter %.o,$$^) $($4_LIBS) -lgmock -lgtest -lgtest_main -lrapidcheck -lfmt -pthread -o $$@
 test-$4: $(O)/test/$4/unit
 flags-$4:
 	@echo $(PERFX_CXXFLAGS) $($4_FLAGS)

@@ -7,8 +7,11 @@ need alpha-sysroot linux-tree
 . "$ROOT/scripts/lib/perf.sh"
 
 make_alpha_perf() {
+	local fmt_flags=-I$ALPHA_SYSROOT/include
+	# A sysroot of the user's need not have {fmt}.
+	[[ -f $ALPHA_SYSROOT/lib/libfmt.a ]] || fmt_flags=$(cross_fmt_flags)
 	make_perf "$LINUX_TREE" ARCH=alpha CROSS_COMPILE="$ALPHA_CROSS" PKG_CONFIG=false \
-		EXTRA_CFLAGS="-I$ALPHA_SYSROOT/include" EXTRA_CXXFLAGS="$(cross_fmt_flag)" \
+		EXTRA_CFLAGS="-I$ALPHA_SYSROOT/include" EXTRA_CXXFLAGS="$fmt_flags" \
 		LDFLAGS="-L$ALPHA_SYSROOT/lib" NO_{LIBNVME,LIBPYTHON,JEVENTS,LIBTRACEEVENT,DWARF,SLANG}=1 \
 		NO_{LIBNUMA,LIBCAP,LZMA,LIBZSTD,LIBAUDIT}=1
 }

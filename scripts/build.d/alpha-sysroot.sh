@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# ALPHA_SYSROOT: zlib, libelf and busybox for Alpha, which Debian no longer builds.
+# ALPHA_SYSROOT: zlib, libelf, {fmt} and busybox for Alpha, which Debian no longer builds.
 
 make_zlib() (
 	unpack_source bookworm zlib zlib
@@ -25,6 +25,13 @@ make_libelf() (
 		"${ALPHA_CROSS}ar" -M
 )
 
+make_fmt() {
+	unpack_source bookworm fmt fmtlib
+	"${ALPHA_CROSS}g++" -std=c++20 -O2 -fPIC -Ifmt/include -c fmt/src/format.cc -o fmt/format.o
+	"${ALPHA_CROSS}ar" rcs lib/libfmt.a fmt/format.o
+	cp -r fmt/include/fmt include
+}
+
 make_busybox() (
 	unpack_source bookworm busybox busybox
 	cd busybox || exit
@@ -41,8 +48,9 @@ make_sysroot() {
 	start_afresh
 	make_zlib
 	make_libelf
+	make_fmt
 	make_busybox
-	rm -rf zlib elfutils .apt
+	rm -rf zlib elfutils fmt .apt
 }
 
 need alpha-tools
@@ -50,5 +58,5 @@ have_apt || [[ -n ${ALPHA_SYSROOT:-} ]] ||
 	die "without apt, set ALPHA_SYSROOT to a folder with libelf for Alpha in include/ and lib/, and busybox in root/"
 if [[ -z ${ALPHA_SYSROOT:-} ]]; then
 	ALPHA_SYSROOT=$CACHE/alpha-sysroot-$(fingerprint scripts/build.d/alpha-sysroot.sh tools/lab/alpha/busybox.options)
-	step "$ALPHA_SYSROOT" "Building zlib, libelf and busybox for Alpha" built make_sysroot
+	step "$ALPHA_SYSROOT" "Building zlib, libelf, {fmt} and busybox for Alpha" built make_sysroot
 fi

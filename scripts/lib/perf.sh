@@ -29,12 +29,12 @@ make_perf() {
 	gather_perf_files "$tree/tools/perf"
 }
 
-# cross_fmt_flag: lets a cross compiler see this machine's {fmt}, which is headers only, and nothing
+# cross_fmt_flags: lets a cross compiler use the headers of this machine's {fmt} alone, and see nothing
 # else of /usr/include.
-cross_fmt_flag() {
+cross_fmt_flags() {
 	mkdir -p "$WORK/cross-include"
 	ln -sfn "$(pkg-config --variable=includedir fmt)/fmt" "$WORK/cross-include/fmt"
-	echo "-I$WORK/cross-include"
+	echo "-DFMT_HEADER_ONLY -I$WORK/cross-include"
 }
 
 gather_perf_files() {

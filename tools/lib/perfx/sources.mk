@@ -8,7 +8,7 @@
 
 perfx_top := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))../../..)
 
-PERFX_CXXFLAGS := -std=c++20 -Wall -Wextra -Wshadow -DFMT_HEADER_ONLY \
+PERFX_CXXFLAGS := -std=c++20 -Wall -Wextra -Wshadow \
 	-iquote $(perfx_top)/tools/lib -iquote $(perfx_top)/tools -idirafter $(perfx_top)/include
 
 library_sources = $(filter-out $(wildcard $1/tests/*.cpp),$(wildcard $1/*.cpp $1/*/*.cpp))

@@ -8,4 +8,4 @@ nvme_preload := $(addprefix tools/lib/perfx/nvme/tests/,preload/fake_kernel.cpp 
 main-nvme: $(O)/main/nvme/fake-kernel.so
 $(O)/main/nvme/fake-kernel.so: $(nvme_preload) $(addprefix tools/lib/perfx/nvme/,drive/host.hpp tests/fake_drive.hpp)
 	@mkdir -p $(@D)
-	$(main_CXX) $(PERFX_CXXFLAGS) -U_FORTIFY_SOURCE -shared -fPIC $(nvme_preload) -pthread -o $@
+	$(main_CXX) $(PERFX_CXXFLAGS) -U_FORTIFY_SOURCE -shared -fPIC $(nvme_preload) -lfmt -pthread -o $@
