@@ -99,6 +99,20 @@ std::string escape_xml(std::string_view bytes) {
     return out;
 }
 
+std::string escape_prometheus(std::string_view bytes) {
+    std::string out;
+    while (!bytes.empty()) {
+        const auto [code, encoded] = take_character(bytes);
+        if (code == '"' || code == '\\')
+            out += '\\';
+        if (code == '\n')
+            out += "\\n";
+        else
+            out += code == invalid || is_control(code) ? replacement : encoded;
+    }
+    return out;
+}
+
 std::string printable(std::string_view bytes) {
     std::string out;
     while (!bytes.empty()) {
@@ -118,6 +132,23 @@ std::size_t display_width(std::string_view text) {
     while (!text.empty())
         width += width_of(take_character(text).code);
     return width;
+}
+
+std::string_view first_columns(std::string_view text, std::size_t width) {
+    std::size_t size = 0;
+    for (std::string_view rest = text; !rest.empty(); size = text.size() - rest.size()) {
+        const std::size_t next = width_of(take_character(rest).code);
+        if (next > width)
+            break;
+        width -= next;
+    }
+    return text.substr(0, size);
+}
+
+std::string_view last_columns(std::string_view text, std::size_t width) {
+    for (std::size_t left = display_width(text); left > width;)
+        left -= width_of(take_character(text).code);
+    return text;
 }
 
 }  // namespace perfx::text

@@ -15,11 +15,19 @@ void append_json_string(std::string& out, std::string_view bytes);
 // For XML content or a quoted attribute. What XML 1.0 forbids becomes U+FFFD too.
 std::string escape_xml(std::string_view bytes);
 
+// For a label's value in Prometheus text, without its quotes. The format has no escape for control
+// characters other than a newline, so they become U+FFFD too.
+std::string escape_prometheus(std::string_view bytes);
+
 // For one line of a terminal: control characters and invalid bytes become \xNN.
 std::string printable(std::string_view bytes);
 
 // The terminal columns that printable text takes: none for a combining mark, two for East Asian
 // wide characters and emoji.
 std::size_t display_width(std::string_view text);
+
+// The longest start, and the longest end, of printable text that take at most `width` columns.
+std::string_view first_columns(std::string_view text, std::size_t width);
+std::string_view last_columns(std::string_view text, std::size_t width);
 
 }  // namespace perfx::text

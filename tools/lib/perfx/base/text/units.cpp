@@ -2,6 +2,7 @@
 #include "perfx/base/text/units.hpp"
 
 #include <charconv>
+#include <cmath>
 
 namespace perfx::text {
 
@@ -34,6 +35,23 @@ std::string percent(double part, double whole, int places) {
     const auto [end, error] = std::to_chars(digits, digits + sizeof(digits), 100 * part / whole,
                                             std::chars_format::fixed, places);
     return error == std::errc() ? std::string(digits, end) + "%" : "-";
+}
+
+std::string compact(double value) {
+    constexpr std::size_t width = 4;
+    if (value == 0)
+        return "0";
+    if (value < 0.005)
+        return "<.01";
+    for (const std::string_view prefix : {"", "k", "M", "G", "T", "P", "E"}) {
+        for (int places = 2; places >= 0 && value < 1e4; places--) {
+            std::string text = decimal(std::llround(value * std::pow(10, places)), places);
+            if (text.append(prefix).size() <= width)
+                return text;
+        }
+        value /= 1000;
+    }
+    return "-";
 }
 
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {

@@ -17,6 +17,10 @@ std::string decimal(std::uint64_t value, unsigned places);
 // "12.3%"; "-" if `whole` is zero.
 std::string percent(double part, double whole, int places = 1);
 
+// A number that is not negative, in four columns: "0", "0.08", "12.5", "4021", "120k", "1.2M".
+// Only zero is "0": what is too small to show is "<.01".
+std::string compact(double value);
+
 // "1 entry", "2 entries".
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 
