@@ -3,7 +3,7 @@
 # The x86-64 guest with emulated drives. NVME_QEMU: the command that starts its QEMU, as an array.
 # NVME_KERNEL: Debian's Linux 6.12. NVME_INITRD: its first files.
 
-NVME_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay nvme loop nvme-loop)
+NVME_MODULES=(virtio_pci virtio_console 9pnet_virtio 9p overlay crc32c_generic ext4 nvme loop nvme-loop)
 
 # Debian 12's own QEMU, 7.2, has neither FDP nor the OCP log. Later releases' will do.
 download_nvme_qemu() {
