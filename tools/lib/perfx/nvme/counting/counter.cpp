@@ -71,6 +71,11 @@ void Counter::observe(Sample sample) {
     }
 }
 
+void Counter::suggest_baseline(Sample sample) {
+    if (!gauge_ && !delta_)
+        delta_.emplace(sample, scale_);
+}
+
 Count Counter::total() {
     if (!overdue_ && pending_.nanoseconds != 0) {
         total_.value += pending_.value;

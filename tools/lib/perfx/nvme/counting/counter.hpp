@@ -47,6 +47,8 @@ public:
     // Marks a reading as due. The total does not change until one is observed.
     void expect() { overdue_ = true; }
     void observe(Sample sample);
+    // Offers a value that is good enough to count from, but not to be printed.
+    void suggest_baseline(Sample sample);
 
     // Call once for each row printed. A gauge's total grows by its reading, so that the
     // difference is the reading in any perf, `perf stat report` and `perf script` included.

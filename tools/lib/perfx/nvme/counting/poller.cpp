@@ -38,10 +38,16 @@ struct Poller::Shared {
 
     bool busy() const { return running || queued; }
 
-    void serve() {
+    void serve(Clock::duration refresh) {
+        const auto has_work = [this] { return queued || stopping; };
         std::unique_lock lock(mutex);
         while (true) {
-            requested.wait(lock, [this] { return queued || stopping; });
+            while (drive.needs_refresh() && !requested.wait_for(lock, refresh, has_work)) {
+                lock.unlock();
+                drive.refresh();
+                lock.lock();
+            }
+            requested.wait(lock, has_work);
             if (stopping || !queued)
                 return;
             const std::vector<PageRequest> requests = std::move(*queued);
@@ -78,11 +84,11 @@ struct Poller::Shared {
     bool stopping = false;
 };
 
-Poller::Poller(std::shared_ptr<Host> host, Controller controller)
+Poller::Poller(std::shared_ptr<Host> host, Controller controller, Clock::duration refresh)
     : shared_(std::make_shared<Shared>(std::move(host), std::move(controller))) {
     const SignalsBlocked blocked;
     try {
-        thread_ = std::thread([shared = shared_] { shared->serve(); });
+        thread_ = std::thread([shared = shared_, refresh] { shared->serve(refresh); });
     } catch (const std::system_error&) {
         throw Error("cannot start a thread to read an NVMe drive", EAGAIN);
     }

@@ -12,7 +12,9 @@
 
 namespace perfx::nvme {
 
-using Clock = std::chrono::steady_clock;
+// The block layer's sums of milliseconds have 32 bits. Reading them this often sees every wrap at
+// queue depths up to 70,000.
+constexpr Clock::duration kRefreshPeriod = std::chrono::seconds(30);
 
 struct Snapshot {
     Clock::time_point asked;
@@ -22,7 +24,9 @@ struct Snapshot {
 
 class Poller {
 public:
-    Poller(std::shared_ptr<Host> host, Controller controller);
+    // After each `refresh` without a request, the thread calls Drive::refresh().
+    Poller(std::shared_ptr<Host> host, Controller controller,
+           Clock::duration refresh = kRefreshPeriod);
     Poller(const Poller&) = delete;
     Poller& operator=(const Poller&) = delete;
     // Does not wait for a drive that hangs.

@@ -19,16 +19,9 @@ const Reading* find_reading(const Snapshot& snapshot, const PageId& page_id) {
     return found == snapshot.readings.end() ? nullptr : &*found;
 }
 
-bool has_page_for(const Reading& reading, const Event& event) {
-    return !reading.page.empty() && (reading.failure.fault == Fault::none || event.sensor());
-}
-
-void add_request(std::vector<PageRequest>& requests, const Spec& spec) {
-    auto page_request = std::ranges::find(requests, spec.page_id(), &PageRequest::page_id);
-    if (page_request == requests.end())
-        page_request = requests.insert(page_request, PageRequest{spec.page_id()});
-    if (const auto sensor = spec.event.sensor())
-        page_request->sensors |= 1U << *sensor;
+bool all_from_kernel(const std::vector<PageRequest>& requests) {
+    return std::ranges::all_of(
+        requests, [](const PageRequest& each) { return info(each.page_id.log).from_kernel; });
 }
 
 }  // namespace
@@ -42,14 +35,16 @@ const std::vector<Controller>& Session::controllers() {
     return *controllers_;
 }
 
-Session::DriveState& Session::drive_state(unsigned drive) {
-    if (const auto known = drives_.find(drive); known != drives_.end())
+Session::DriveState& Session::drive_state(unsigned drive, bool from_kernel) {
+    const std::pair key(drive, from_kernel);
+    if (const auto known = drives_.find(key); known != drives_.end())
         return known->second;
     const auto found = std::ranges::find(controllers(), drive, &Controller::number);
     Controller controller = found == controllers().end() ? Controller() : *found;
     controller.number = drive;
-    host_->preload();
-    return drives_.try_emplace(drive, host_, controller).first->second;
+    if (!from_kernel)
+        host_->preload();
+    return drives_.try_emplace(key, host_, controller, timeouts_.refresh).first->second;
 }
 
 Session::EventState* Session::find(Key key) {
@@ -65,11 +60,11 @@ void Session::print_once(Level level, const std::string& text) {
 std::map<unsigned, std::vector<Reading>> Session::probe(
     const std::map<unsigned, std::vector<PageRequest>>& requests) {
     for (const auto& [drive, of_drive] : requests)
-        drive_state(drive).poller.request(of_drive);
+        drive_state(drive, all_from_kernel(of_drive)).poller.request(of_drive);
     const auto deadline = Clock::now() + timeouts_.start_and_end;
     std::map<unsigned, std::vector<Reading>> readings;
     for (const auto& [drive, of_drive] : requests) {
-        DriveState& asked = drive_state(drive);
+        DriveState& asked = drive_state(drive, all_from_kernel(of_drive));
         const bool answered = asked.poller.wait_until(deadline);
         auto snapshots = asked.poller.take();
         if (answered && !snapshots.empty()) {
@@ -84,7 +79,7 @@ std::map<unsigned, std::vector<Reading>> Session::probe(
 
 void Session::add(Key key, unsigned drive, const Spec& spec) {
     remove(key);
-    DriveState& owner = drive_state(drive);
+    DriveState& owner = drive_state(drive, info(spec.event.log).from_kernel);
     events_[key] = owner.events.insert(
         owner.events.end(), EventState{&owner, spec, Counter(spec.is_gauge(), spec.event.scale)});
 }
@@ -96,16 +91,22 @@ bool Session::remove(Key key) {
     return !node.empty();
 }
 
-std::vector<Session::DriveState*> Session::request(Filter filter, bool unless_busy) {
+std::vector<Session::DriveState*> Session::request(Filter filter, bool unless_busy,
+                                                   Clock::duration patience) {
     std::vector<DriveState*> asked;
-    for (auto& [drive, each] : drives_) {
+    for (auto& [key, each] : drives_) {
         std::vector<PageRequest> requests;
         for (const EventState& entry : each.events)
             if (filter(entry))
                 add_request(requests, entry.spec);
         if (requests.empty())
             continue;
-        each.still_busy = unless_busy && each.poller.busy();
+        for (PageRequest& page_request : requests)
+            page_request.patience = patience;
+        const bool busy = each.poller.busy();
+        if (!busy)
+            each.busy_since = Clock::now();
+        each.still_busy = unless_busy && busy;
         if (!each.still_busy)
             each.poller.request(std::move(requests));
         asked.push_back(&each);
@@ -113,10 +114,19 @@ std::vector<Session::DriveState*> Session::request(Filter filter, bool unless_bu
     return asked;
 }
 
+Clock::duration Session::longest_hold(Filter filter) const {
+    const bool limited = std::ranges::any_of(events_, [filter](const auto& event) {
+        return event.second->spec.event.log == Log::ebs && filter(*event.second);
+    });
+    return limited ? kEbsPeriod : Clock::duration();
+}
+
 void Session::open(bool only_nvme) {
     finished_ = false;
-    const auto asked = request([](const EventState& entry) { return entry.opening; }, false);
-    const auto deadline = Clock::now() + timeouts_.start_and_end;
+    const Filter opening = [](const EventState& entry) { return entry.opening; };
+    const auto hold = longest_hold(opening);
+    const auto asked = request(opening, false, hold);
+    const auto deadline = Clock::now() + hold + timeouts_.start_and_end;
     bool any_works = false;
     for (DriveState* each : asked) {
         each->poller.wait_until(deadline);
@@ -144,12 +154,14 @@ void Session::take_first_reading(DriveState& state) {
             snapshots.empty() ? nullptr : find_reading(snapshots.back(), entry.spec.page_id());
         if (!reading)
             entry.failure = timeout_failure(state);
-        else if (!has_page_for(*reading, event))
+        else if (!reading->covers(event))
             entry.failure = reading->failure;
         else if (!has_field(event, reading->page))
-            entry.failure = {Fault::unsupported, "the drive has no " + event.term()};
-        else if (const auto value = field_value(entry.spec, reading->page))
-            entry.first = {*value, snapshots.back().answered};
+            entry.failure = {Fault::unsupported, why_missing(event)};
+        else if (const auto value = reading->value(entry.spec))
+            entry.first = {*value, reading->time};
+        else if (may_be_a_true_zero(event, reading->page))
+            entry.first = {0, reading->time};
     }
 }
 
@@ -181,14 +193,14 @@ std::optional<OpenResult> Session::take_open_result(Key key) {
 }
 
 void Session::start() {
-    const auto now = Clock::now();
+    const auto now = host_->now();
     for (const auto& [key, entry] : events_) {
         if (!entry->usable || entry->enabled)
             continue;
         entry->enabled = entry->wanted = true;
         entry->counter.restart(now);
-        if (const auto first = entry->first; first && !entry->spec.is_gauge())
-            entry->counter.observe(*first);
+        if (const auto first = entry->first)
+            entry->counter.suggest_baseline(*first);
     }
 }
 
@@ -206,7 +218,7 @@ void Session::apply_enabled() {
     for (const auto& [key, entry] : events_) {
         if (entry->wanted && !entry->enabled) {
             entry->enabled_at = now;
-            entry->counter.restart(now);
+            entry->counter.restart(host_->now());
         } else if (entry->enabled && !entry->wanted) {
             entry->counter.expect();
         }
@@ -215,10 +227,13 @@ void Session::apply_enabled() {
     // still usable.
     const bool ending = std::ranges::any_of(
         events_, [](const auto& event) { return event.second->enabled && !event.second->wanted; });
+    const auto hold = longest_hold(at_boundary);
     const auto limit =
-        ending && interval_.count() == 0 ? timeouts_.start_and_end : timeouts_.interval;
-    for (DriveState* each : request(at_boundary, false))
-        collect(*each, at_boundary, each->poller.wait_until(now + limit), limit);
+        hold + (ending && interval_.count() == 0 ? timeouts_.start_and_end : timeouts_.interval);
+    const auto asked = request(at_boundary, false, hold);
+    const auto deadline = Clock::now() + limit;
+    for (DriveState* each : asked)
+        collect(*each, at_boundary, each->poller.wait_until(deadline), limit);
     for (const auto& [key, entry] : events_)
         entry->enabled = entry->wanted;
 }
@@ -234,12 +249,14 @@ Clock::duration Session::sample(bool last) {
     const auto began = Clock::now();
     // The last interval gets the long timeout, because no later one can make up for it.
     const bool more_to_come = printing && !last;
-    const auto limit =
-        more_to_come ? std::min(interval_ / 2, timeouts_.interval) : timeouts_.start_and_end;
-    for (DriveState* each : request(enabled, more_to_come)) {
+    const auto limit = more_to_come ? std::min(interval_ / 2, timeouts_.interval)
+                                    : longest_hold(enabled) + timeouts_.start_and_end;
+    const auto asked = request(enabled, more_to_come, more_to_come ? limit / 2 : kEbsPeriod);
+    const auto deadline = Clock::now() + limit;
+    for (DriveState* each : asked) {
         const bool wait =
             !more_to_come || (!each->still_busy && each->late_in_a_row < kMaxLateInARow);
-        const bool on_time = wait && each->poller.wait_until(began + limit);
+        const bool on_time = wait && each->poller.wait_until(deadline);
         collect(*each, enabled, on_time, limit);
     }
     return std::min(Clock::now() - began, limit);
@@ -251,6 +268,11 @@ void Session::collect(DriveState& state, Filter filter, bool on_time, Clock::dur
     for (const Snapshot& snapshot : snapshots) {
         const bool late = snapshot.answered - snapshot.asked > limit;
         state.late_in_a_row = late ? state.late_in_a_row + 1 : 0;
+        if (late && !state.warned) {
+            print_once(Level::note, state.name +
+                                        ": the drive takes longer than half an interval "
+                                        "to answer, so some counts appear late");
+        }
         for (EventState& entry : state.events)
             if (filter(entry))
                 observe(entry, snapshot);
@@ -259,9 +281,10 @@ void Session::collect(DriveState& state, Filter filter, bool on_time, Clock::dur
             if (reading.failure.fault == Fault::unavailable)
                 failure = &reading.failure;
     }
+    const bool overdue = snapshots.empty() && Clock::now() - state.busy_since >= timeouts_.interval;
     if (failure)
         warn_unavailable(state, *failure);
-    else if (snapshots.empty() && !state.warned)
+    else if (overdue && !state.warned)
         warn_unavailable(state, timeout_failure(state));
     else if (on_time)
         state.warned = false;
@@ -273,26 +296,37 @@ void Session::observe(EventState& entry, const Snapshot& snapshot) {
         return;
     const Event& event = entry.spec.event;
     const std::string& name = entry.drive->name;
-    if (!has_page_for(*reading, event)) {
+    if (!reading->warning.empty())
+        print_once(Level::warning, name + ": " + reading->warning);
+    if (!reading->covers(event)) {
         if (reading->failure.fault != Fault::unavailable)
             print_once(Level::warning, name + ": " + reading->failure.reason);
-    } else if (const auto value = field_value(entry.spec, reading->page)) {
-        entry.counter.observe({*value, snapshot.answered});
+    } else if (reading->repeated) {
+        print_once(Level::note,
+                   name + ": the " + info(event.log).title + " log is read at most once a second");
+    } else if (const auto value = reading->value(entry.spec)) {
+        entry.counter.observe({*value, reading->time});
     } else if (is_blank(event.log, reading->page)) {
         print_once(Level::note, name + ": the " + info(event.log).title + " log is empty");
     } else {
+        if (may_be_a_true_zero(event, reading->page))
+            entry.counter.suggest_baseline({0, reading->time});
         print_once(Level::note, name + ": the drive gave no value for " + event.term());
     }
 }
 
 Failure Session::timeout_failure(const DriveState& state) {
     return {Fault::unavailable,
-            explain_state(host_->state(state.number), "the drive did not answer in time")};
+            Locator(host_, state.controller).explain("the drive did not answer in time")};
 }
 
 // An outage gets one warning, however long it lasts and however many events it affects.
 void Session::warn_unavailable(DriveState& state, const Failure& failure) {
-    if (!std::exchange(state.warned, true)) {
+    const bool told = std::ranges::any_of(drives_, [&](const auto& each) {
+        return each.first.first == state.controller.number && each.second.warned;
+    });
+    state.warned = true;
+    if (!told) {
         print_(Level::warning, state.name + ": " + failure.reason +
                                    "; its events are not counted until it answers");
     }

@@ -34,7 +34,9 @@ struct Timeouts {
     // At the start and the end of a run, where a missed reading loses the whole count.
     Clock::duration start_and_end = std::chrono::seconds(2);
     // In each interval, where half the interval is a second limit, and when events are enabled.
+    // A drive that answers within this time gets no warning, however short the interval.
     Clock::duration interval = std::chrono::milliseconds(250);
+    Clock::duration refresh = kRefreshPeriod;
 };
 
 class Session {
@@ -96,25 +98,31 @@ private:
         std::optional<OpenResult> open_result{};
     };
 
+    // A drive can have two of these. The kernel's counters have their own, so that they go on
+    // while the drive hangs.
     struct DriveState {
-        DriveState(const std::shared_ptr<Host>& host, const Controller& controller)
-            : number(controller.number), name(controller.name()), poller(host, controller) {}
+        DriveState(const std::shared_ptr<Host>& host, const Controller& identity,
+                   Clock::duration refresh)
+            : controller(identity), name(identity.name()), poller(host, identity, refresh) {}
 
-        unsigned number;
+        Controller controller;
         std::string name;
         Poller poller;
         std::list<EventState> events;
         bool warned = false;      // The current outage has had its warning.
         bool still_busy = false;  // An earlier interval's request is still running.
         unsigned late_in_a_row = 0;
+        Clock::time_point busy_since{};
     };
 
     using Filter = bool (*)(const EventState&);
 
-    DriveState& drive_state(unsigned drive);
+    DriveState& drive_state(unsigned drive, bool from_kernel);
     EventState* find(Key key);
     // Requests the logs of the events that pass the filter. Returns their drives.
-    std::vector<DriveState*> request(Filter filter, bool unless_busy);
+    std::vector<DriveState*> request(Filter filter, bool unless_busy, Clock::duration patience);
+    // How long a reading of these events may be held back by a log's rate limit.
+    Clock::duration longest_hold(Filter filter) const;
     void collect(DriveState& state, Filter filter, bool on_time, Clock::duration limit);
     void observe(EventState& entry, const Snapshot& snapshot);
     void take_first_reading(DriveState& state);
@@ -129,7 +137,7 @@ private:
     bool opened_before_ = false;
     bool finished_ = false;
     std::optional<std::vector<Controller>> controllers_;
-    std::map<unsigned, DriveState> drives_;
+    std::map<std::pair<unsigned, bool>, DriveState> drives_;
     std::unordered_map<Key, std::list<EventState>::iterator> events_;
     std::set<std::string> printed_;
 };

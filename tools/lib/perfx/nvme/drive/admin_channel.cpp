@@ -9,24 +9,21 @@
 #include <cstring>
 #include <system_error>
 
-#include "perfx/nvme/events/text.hpp"
-
 namespace perfx::nvme {
 namespace {
 
 // No response is longer than 4096 bytes, but some drives write past the end, by an amount that
 // depends on the buffer's alignment.
 constexpr size_t kBufferSize = 2 * 4096;
-constexpr auto kSearchPeriod = std::chrono::seconds(1);
-constexpr const char* kRemoved = "the drive was removed";
 
 constexpr uint16_t kStatusCode = 0x7ff;
 constexpr uint16_t kDoNotRetry = 0x4000;
 
-// Path errors and aborts say nothing about whether the drive supports the command.
+// Path errors, aborts and Transient Transport Error (22h) say nothing about whether the drive
+// supports the command.
 bool was_interrupted(uint16_t status) {
     const uint16_t code = status & kStatusCode;
-    return code >> 8 == 3 || code == 0x05 || code == 0x07 || code == 0x08;
+    return code >> 8 == 3 || code == 0x05 || code == 0x07 || code == 0x08 || code == 0x22;
 }
 
 // Even a transient failure may add to the drive's error log, so retries are limited.
@@ -62,16 +59,7 @@ uint8_t* allocate_buffer() {
 
 }  // namespace
 
-std::string explain_state(const std::string& state, const std::string& if_live) {
-    if (state.empty() || state.starts_with("deleting"))
-        return kRemoved;
-    return state == "live" ? if_live : "the controller is " + sanitize_text(state);
-}
-
-AdminChannel::AdminChannel(std::shared_ptr<Host> host, Controller controller)
-    : host_(std::move(host)),
-      controller_(std::move(controller)),
-      buffer_(allocate_buffer(), &std::free) {}
+AdminChannel::AdminChannel(Locator& locator) : locator_(locator), buffer_(nullptr, &std::free) {}
 
 const Response& AdminChannel::execute(const Command& command) {
     const auto [entry, first] = round_.try_emplace(command);
@@ -97,9 +85,10 @@ const Response& AdminChannel::execute_cached(const Command& command) {
 Response AdminChannel::send(const Command& command) {
     if (const auto rejection = rejected_.find(command); rejection != rejected_.end())
         throw Failure(rejection->second);
-    connect();
-    std::memset(buffer_.get(), 0, kBufferSize);
-    const Completion completion = device_->submit(command, buffer_.get());
+    Completion completion = submit(command);
+    // The descriptor is dead, but the drive may have come back since the last command.
+    if (completion.error == ENODEV)
+        completion = submit(command);
     if (completion.error != 0)
         throw failure_of_error(completion.error, describe(command) + " failed");
     if (completion.status != 0)
@@ -108,49 +97,52 @@ Response AdminChannel::send(const Command& command) {
     return {{buffer_.get(), buffer_.get() + command.length}, completion.result};
 }
 
+Completion AdminChannel::submit(const Command& command) {
+    connect();
+    if (!buffer_)
+        buffer_.reset(allocate_buffer());
+    std::memset(buffer_.get(), 0, kBufferSize);
+    last_sent_[command] = locator_.host().now();
+    const Completion completion = device_->submit(command, buffer_.get());
+    // An open descriptor would keep the controller's number from being used again.
+    if (completion.error == ENODEV)
+        device_.reset();
+    return completion;
+}
+
+// A descriptor stays with its controller, so the identity needs checking only here.
 void AdminChannel::connect() {
     if (denied_)
         throw Failure(*denied_);
     if (device_)
         return;
-    rediscover();
-    if (const int error = host_->open(controller_.number, device_))
-        throw failure_of_error(error, "cannot open /dev/" + controller_.name());
+    std::unique_ptr<Device> device;
+    const int error =
+        locator_.read([&](unsigned number) { return locator_.host().open(number, device); });
+    if (error != 0)
+        throw failure_of_error(error, "cannot open /dev/" + locator_.controller().name());
+    device_ = std::move(device);
 }
 
-// A drive that returns may have another number, and another drive may have taken its old one.
-void AdminChannel::rediscover() {
-    if (!next_search_)
-        return;
-    const auto now = std::chrono::steady_clock::now();
-    if (now >= *next_search_ && !controller_.serial.empty()) {
-        next_search_ = now + kSearchPeriod;
-        for (const Controller& other : host_->controllers()) {
-            if (other.serial == controller_.serial && other.model == controller_.model &&
-                other.cntlid == controller_.cntlid) {
-                controller_.number = other.number;
-                next_search_.reset();
-                return;
-            }
-        }
-    }
-    throw Failure{Fault::unavailable, kRemoved};
+std::optional<Clock::time_point> AdminChannel::last_sent(const Command& command) const {
+    const auto found = last_sent_.find(command);
+    return found == last_sent_.end() ? std::nullopt : std::optional(found->second);
 }
 
 Failure AdminChannel::failure_of_error(int error, const std::string& action) {
     const std::string what = action + ": " + std::generic_category().message(error);
-    const std::string reason = explain_state(host_->state(controller_.number), what);
+    const std::string reason = locator_.explain(what);
     if (error == ENODEV || reason == kRemoved) {
-        // An open descriptor would keep the controller's number from being used again.
         device_.reset();
-        next_search_ = std::chrono::steady_clock::now();
         return {Fault::unavailable, kRemoved};
     }
     if (error == EACCES || error == EPERM) {
         denied_ = {Fault::denied, "reading a drive's logs needs CAP_SYS_ADMIN and access to /dev/" +
-                                      controller_.name() + " (try sudo)"};
+                                      locator_.controller().name() + " (try sudo)"};
     } else if (error == ELIBACC) {
-        denied_ = {Fault::denied, "cannot load libnvme.so.1; please install libnvme"};
+        denied_ = {Fault::denied,
+                   "cannot load libnvme.so.1; please install libnvme version 1, "
+                   "which can be installed beside version 3"};
     } else if ((error == ENOENT || error == ENOTTY) && reason == what) {
         // The controller is live but its node is missing, as in a container.
         denied_ = {Fault::denied, what};
@@ -162,28 +154,8 @@ Failure AdminChannel::failure_of_status(const Command& command, uint16_t status)
     const std::string what = fmt::format("{} failed with status {:#x}", describe(command), status);
     if (was_interrupted(status) ||
         (is_transient(status) && ++failures_in_a_row_[command] < kMaxFailuresInARow))
-        return {Fault::unavailable, explain_state(host_->state(controller_.number), what)};
+        return {Fault::unavailable, locator_.explain(what)};
     return rejected_[command] = {Fault::unsupported, what + " and will not be sent again"};
 }
-
-std::optional<uint16_t> AdminChannel::kelvin(unsigned sensor) {
-    constexpr long kZeroCelsius = 273'150;
-    rediscover();
-    long millicelsius = 0;
-    const int error = host_->read_hwmon(controller_.number, sensor, millicelsius);
-    if (error == 0) {
-        const long millikelvin = std::clamp(millicelsius, -kZeroCelsius, 1'000'000L) + kZeroCelsius;
-        return static_cast<uint16_t>((millikelvin + 500) / 1000);
-    }
-    const std::string what = "reading hwmon failed: " + std::generic_category().message(error);
-    const std::string reason = explain_state(host_->state(controller_.number), what);
-    if (reason == kRemoved)
-        next_search_ = std::chrono::steady_clock::now();
-    if (reason != what || (error != ENOENT && error != ENXIO))
-        throw Failure{Fault::unavailable, reason};
-    return error == ENOENT ? std::optional<uint16_t>(0) : std::nullopt;
-}
-
-std::vector<Namespace> AdminChannel::namespaces() { return host_->namespaces(controller_.number); }
 
 }  // namespace perfx::nvme

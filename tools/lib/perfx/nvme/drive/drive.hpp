@@ -1,70 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
-// Decides which logs a drive has, and builds the command that reads each one safely.
+// Reads one drive's pages, each from its source: the drive itself, hwmon or the kernel's counters.
 #pragma once
 
-#include <cstdint>
-#include <utility>
+#include <map>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "perfx/nvme/drive/admin_channel.hpp"
-#include "perfx/nvme/events/events.hpp"
+#include "perfx/nvme/drive/kernel_counters.hpp"
+#include "perfx/nvme/drive/planner.hpp"
+#include "perfx/nvme/drive/reading.hpp"
 
 namespace perfx::nvme {
-
-enum class Purpose : uint8_t {
-    // Finds out whether the drive has the log. It sends nothing that the drive has not advertised,
-    // and reads the page only where its content decides which events exist.
-    probe,
-    // The user named an event of this log.
-    count,
-};
-
-struct PageRequest {
-    PageId page_id;
-    Purpose purpose = Purpose::count;
-    uint16_t sensors = 0;  // A bit for each sensor to read through hwmon if the log is denied.
-};
-
-struct Reading {
-    PageId page_id;
-    Failure failure;
-    // The page is empty after a failure, except that Fault::denied may leave hwmon's temperatures.
-    std::vector<uint8_t> page;
-};
 
 class Drive {
 public:
     Drive(std::shared_ptr<Host> host, Controller controller)
-        : channel_(std::move(host), std::move(controller)) {}
+        : locator_(std::move(host), std::move(controller)) {}
+    Drive(const Drive&) = delete;
+    Drive& operator=(const Drive&) = delete;
 
-    // Returns a reading for each request, with one command for each page. It blocks on the drive.
+    // Returns a reading for each request, with one command for each page. It blocks on the drive,
+    // unless all the logs are from the kernel: then it does not even open the drive's node.
     std::vector<Reading> read(const std::vector<PageRequest>& requests);
 
+    // Some of the kernel's counters wrap within hours. If any has been read, call refresh() during
+    // a longer pause between two readings. It sends no command.
+    bool needs_refresh() const { return kernel_.in_use(); }
+    void refresh() { kernel_.refresh(); }
+
+    // As it was last seen, with its present number.
+    const Controller& controller() const { return locator_.controller(); }
+
 private:
-    enum class Listed : uint8_t { yes, no, unknown };
+    void fill(const PageRequest& page_request, Reading& reading);
+    void read_ebs(const PageRequest& page_request, Reading& reading);
+    Page read_smart(const PageRequest& page_request);
+    Page read_identify(const PageRequest& page_request);
+    Page read_signed(const PageRequest& page_request);
 
-    std::vector<uint8_t> read_page(const PageRequest& page_request);
-    void read_sensors(const PageRequest& page_request, Reading& reading);
-
-    // These throw Failure if the drive must not be sent the command.
-    Command plan(const PageRequest& page_request);
-    Command plan_smart(Command command, const PageRequest& page_request);
-    Command plan_endurance(Command command, const PageRequest& page_request);
-    Command plan_fdp(Command command, const PageRequest& page_request);
-    Command plan_error(Command command, const PageRequest& page_request);
-    Command plan_zns(Command command, const PageRequest& page_request);
-    Command plan_ocp(Command command, const PageRequest& page_request);
-    uint16_t endurance_group(const PageRequest& page_request);
-    void require_namespace(uint32_t nsid);
-    void require(bool advertised, Log log, uint8_t csi = 0);
-
-    uint64_t identity(size_t offset, size_t width);
-    Listed listed(Log log, uint8_t csi = 0);
-
-    AdminChannel channel_;
-    std::vector<std::pair<PageId, Command>> plans_;
-    bool seen_ocp_guid_ = false;
-    bool foreign_c0h_ = false;
+    Locator locator_;
+    AdminChannel channel_{locator_};
+    Planner planner_{locator_, channel_};
+    KernelCounters kernel_{locator_};
+    // Whether a vendor's log had the signature of the layout that we know, when it was first read.
+    std::map<Log, bool> recognized_;
+    std::optional<Reading> last_ebs_;
+    Page hwmon_limits_;
 };
 
 }  // namespace perfx::nvme

@@ -80,6 +80,7 @@ private:
                 args.csi = static_cast<nvme_csi>(command.csi);
                 args.lsi = command.endgid;
                 args.rae = command.rae;
+                args.uuidx = command.uuid_index;
                 args.log = buffer;
                 args.len = command.length;
                 return libnvme().get_log(&args);

@@ -8,8 +8,11 @@
 #include <cerrno>
 #include <charconv>
 #include <string_view>
+#include <system_error>
 
+#include "perfx/base/error.hpp"
 #include "perfx/nvme/drive/host.hpp"
+#include "perfx/nvme/drive/identity.hpp"
 #include "perfx/nvme/drive/libnvme_device.hpp"
 #include "perfx/nvme/events/text.hpp"
 
@@ -19,9 +22,17 @@ namespace {
 // A PMU's type has 16 bits for the number.
 constexpr uint64_t kLastController = 0xffff;
 
+// A file that cannot be opened for lack of resources must not be taken for a missing one.
+void throw_if_out_of_resources(int error, const std::string& path) {
+    if (error == EMFILE || error == ENFILE || error == ENOMEM)
+        throw Error("cannot open " + path + ": " + std::generic_category().message(error), error);
+}
+
 std::vector<std::string> entries(const std::string& folder, std::string_view prefix) {
     std::vector<std::string> names;
     const std::unique_ptr<DIR, int (*)(DIR*)> dir(opendir(folder.c_str()), closedir);
+    if (!dir)
+        throw_if_out_of_resources(errno, folder);
     while (const dirent* entry = dir ? readdir(dir.get()) : nullptr)
         if (std::string_view(entry->d_name).starts_with(prefix))
             names.emplace_back(entry->d_name);
@@ -31,9 +42,12 @@ std::vector<std::string> entries(const std::string& folder, std::string_view pre
 // Reads an attribute, without its padding. Returns 0 or an errno.
 int read_attribute(const std::string& path, std::string& text) {
     const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    char buffer[256];
+    if (fd < 0) {
+        const int error = errno;
+        throw_if_out_of_resources(error, path);
+        return error;
+    }
+    char buffer[4096];
     const ssize_t size = read(fd, buffer, sizeof(buffer));
     const int error = size < 0 ? errno : 0;
     close(fd);
@@ -43,49 +57,46 @@ int read_attribute(const std::string& path, std::string& text) {
     return error;
 }
 
-std::string attribute(const std::string& path) {
-    std::string text;
-    read_attribute(path, text);
-    return text;
-}
-
 class LinuxHost final : public Host {
 public:
     explicit LinuxHost(std::string sysfs) : class_(std::move(sysfs) + "/class/nvme/") {}
 
     std::vector<Controller> controllers() override {
-        std::vector<Controller> found;
+        std::vector<unsigned> numbers;
         for (const std::string& name : entries(class_, "nvme")) {
             const auto number = decimal(std::string_view(name).substr(4));
-            if (!number || *number > kLastController)
-                continue;
-            const std::string path = class_ + name + "/";
-            found.push_back({.number = static_cast<unsigned>(*number),
-                             .serial = attribute(path + "serial"),
-                             .model = attribute(path + "model"),
-                             .cntlid = attribute(path + "cntlid"),
-                             .cntrltype = attribute(path + "cntrltype")});
+            if (number && *number <= kLastController)
+                numbers.push_back(static_cast<unsigned>(*number));
         }
-        std::ranges::sort(found, {}, &Controller::number);
-        return found;
+        return read_controllers(*this, std::move(numbers));
     }
 
     // The folders are nvmeXnY, or nvmeXcNnY with multipath; Y need not be the NSID.
     std::vector<Namespace> namespaces(unsigned controller) override {
         std::vector<Namespace> found;
-        for (const std::string& name : entries(folder(controller), "nvme")) {
-            const std::string path = folder(controller) + name;
-            if (const auto nsid = decimal(attribute(path + "/nsid"))) {
-                found.push_back({static_cast<uint32_t>(*nsid),
-                                 attribute(path + "/queue/zoned").starts_with("host-")});
+        for (const std::string& name : disks(controller)) {
+            if (const auto nsid = decimal(attribute(controller, name + "/nsid").value_or(""))) {
+                const auto zoned = attribute(controller, name + "/queue/zoned").value_or("");
+                found.push_back({static_cast<uint32_t>(*nsid), zoned.starts_with("host-"), name});
             }
         }
         std::ranges::sort(found, {}, &Namespace::nsid);
         return found;
     }
 
+    std::vector<std::string> disks(unsigned controller) override {
+        return entries(folder(controller), "nvme");
+    }
+
+    std::optional<std::string> attribute(unsigned controller, const std::string& path) override {
+        std::string text;
+        if (read_attribute(folder(controller) + path, text) != 0)
+            return std::nullopt;
+        return text;
+    }
+
     std::string state(unsigned controller) override {
-        return attribute(folder(controller) + "state");
+        return attribute(controller, "state").value_or("");
     }
 
     void preload() override { load_libnvme(); }
@@ -99,8 +110,10 @@ public:
         if (chip.empty())
             return ENXIO;
         std::string text;
-        const std::string input = chip + "/temp" + std::to_string(sensor + 1) + "_input";
-        if (const int error = read_attribute(input, text))
+        const std::string file = sensor == kHwmonWarning    ? "1_max"
+                                 : sensor == kHwmonCritical ? "1_crit"
+                                                            : std::to_string(sensor + 1) + "_input";
+        if (const int error = read_attribute(chip + "/temp" + file, text))
             return error;
         const auto parsed = std::from_chars(text.data(), text.data() + text.size(), millicelsius);
         return parsed.ec == std::errc() ? 0 : EIO;

@@ -19,18 +19,25 @@ using enum Absent;
 constexpr uint32_t kDataUnit = 512'000;
 constexpr uint32_t kGigabyte = 1'000'000'000;
 constexpr uint32_t kMinute = 60;
+constexpr uint32_t kSector = 512;
+constexpr uint32_t kIntelUnit = 32 << 20;
 constexpr unsigned kEndgidShift = 32;
 constexpr unsigned kLifetimeShift = 48;
 
 // clang-format off
 constexpr LogInfo kLogs[] = {
-    // title                     lid   size  nsid=  endgid=
+    // title                     lid   size  nsid=  endgid= from the kernel
     {"SMART",                    0x02, 512,  true,  false},
     {"Endurance Group",          0x09, 512,  true,  true},
     {"FDP Statistics",           0x22, 64,   true,  true},
     {"Error Information",        0x01, 64,   false, false},
     {"Changed Zone List",        0xbf, 4096, true,  false},
     {"OCP SMART",                0xc0, 512,  false, false},
+    {"Identify Controller",      0,    4096, false, false},
+    {"Amazon statistics",        0xd0, 4096, false, false},
+    {"Intel SMART",              0xca, 512,  false, false},
+    {"block layer",              0,    136,  true,  false,  true},
+    {"driver diagnostics",       0,    32,   false, false,  true},
 };
 
 // Descriptions have no commas, as perf list drops the space after one.
@@ -58,9 +65,11 @@ constexpr Event kEvents[] = {
     {"smart_media_errors", smart, 160, 16, counter, "Unrecovered data integrity errors"},
     {"smart_num_err_log_entries", smart, 176, 16, counter, "Entries made in the error log"},
     {"smart_warning_temp_time", smart, 192, 4, counter,
-     "Time above the warning temperature in steps of a minute", "s", kMinute},
+     "Time above the warning temperature in steps of a minute", "s", kMinute,
+     without_warning_temperature},
     {"smart_crit_comp_time", smart, 196, 4, counter,
-     "Time above the critical temperature in steps of a minute", "s", kMinute},
+     "Time above the critical temperature in steps of a minute", "s", kMinute,
+     without_critical_temperature},
     {"smart_temp_sensor1", smart, 200, 2, gauge, "Temperature sensor 1", "K", 1, if_zero},
     {"smart_temp_sensor2", smart, 202, 2, gauge, "Temperature sensor 2", "K", 1, if_zero},
     {"smart_temp_sensor3", smart, 204, 2, gauge, "Temperature sensor 3", "K", 1, if_zero},
@@ -69,10 +78,18 @@ constexpr Event kEvents[] = {
     {"smart_temp_sensor6", smart, 210, 2, gauge, "Temperature sensor 6", "K", 1, if_zero},
     {"smart_temp_sensor7", smart, 212, 2, gauge, "Temperature sensor 7", "K", 1, if_zero},
     {"smart_temp_sensor8", smart, 214, 2, gauge, "Temperature sensor 8", "K", 1, if_zero},
-    {"smart_thm_temp1_trans_count", smart, 216, 4, counter, "Starts of light thermal throttling"},
-    {"smart_thm_temp2_trans_count", smart, 220, 4, counter, "Starts of heavy thermal throttling"},
-    {"smart_thm_temp1_total_time", smart, 224, 4, counter, "Time in light thermal throttling", "s"},
-    {"smart_thm_temp2_total_time", smart, 228, 4, counter, "Time in heavy thermal throttling", "s"},
+    {"smart_thm_temp1_trans_count", smart, 216, 4, counter, "Starts of light thermal throttling",
+     "", 1, without_light_throttling},
+    {"smart_thm_temp2_trans_count", smart, 220, 4, counter, "Starts of heavy thermal throttling",
+     "", 1, without_heavy_throttling},
+    {"smart_thm_temp1_total_time", smart, 224, 4, counter, "Time in light thermal throttling",
+     "s", 1, without_light_throttling},
+    {"smart_thm_temp2_total_time", smart, 228, 4, counter, "Time in heavy thermal throttling",
+     "s", 1, without_heavy_throttling},
+    {"smart_energy_consumed", smart, 232, 8, counter, "Energy used", "Wh", 1,
+     unimplemented_if_zero},
+    {"smart_power", smart, 240, 4, gauge, "Mean power over the last second", "mW", 1,
+     unimplemented_if_zero, 0, Encoding::power},
 
     {"endurance_percent_used", endurance, 5, 1, gauge,
      "Estimated life of the endurance group used in percent"},
@@ -132,7 +149,8 @@ constexpr Event kEvents[] = {
     {"ocp_total_nuse", ocp, 152, 8, gauge, "Logical blocks in use in all namespaces"},
     {"ocp_plp_start_count", ocp, 160, 16, counter, "Starts of power-loss protection"},
     {"ocp_endurance_estimate", ocp, 176, 16, gauge,
-     "Bytes that can be written in the drive's life", "B"},
+     "Bytes that can be written in the drive's life", "B", 1, if_zero, 0,
+     Encoding::bytes_or_gigabytes},
     {"ocp_pcie_link_retraining_count", ocp, 192, 8, counter, "Retrainings of the PCIe link", "", 1,
      never, 2},
     {"ocp_power_state_change_count", ocp, 200, 8, counter, "Changes of power state", "", 1,
@@ -143,6 +161,69 @@ constexpr Event kEvents[] = {
      "", 1, never, 5},
     {"ocp_max_avg_power", ocp, 262, 2, gauge, "Highest average power", "W", 1, if_zero, 5},
     {"ocp_energy_consumed", ocp, 264, 6, counter, "Energy used", "kWh", 1, never, 5},
+
+    {"identify_warning_temperature", identify, 266, 2, gauge,
+     "Composite temperature at which the drive is too hot", "K", 1, unimplemented_if_zero},
+    {"identify_critical_temperature", identify, 268, 2, gauge,
+     "Composite temperature at which the drive may fail or shut down", "K", 1,
+     unimplemented_if_zero},
+
+    {"ebs_read_ops", ebs, 8, 8, counter, "Reads completed"},
+    {"ebs_write_ops", ebs, 16, 8, counter, "Writes completed"},
+    {"ebs_read_bytes", ebs, 24, 8, counter, "Bytes read", "B"},
+    {"ebs_write_bytes", ebs, 32, 8, counter, "Bytes written", "B"},
+    {"ebs_read_time", ebs, 40, 8, counter, "Summed latency of the reads completed", "us"},
+    {"ebs_write_time", ebs, 48, 8, counter, "Summed latency of the writes completed", "us"},
+    {"ebs_volume_iops_exceeded_time", ebs, 56, 8, counter,
+     "Time with demand above the volume's IOPS limit", "us", 1, on_instance_store},
+    {"ebs_volume_throughput_exceeded_time", ebs, 64, 8, counter,
+     "Time with demand above the volume's throughput limit", "us", 1, on_instance_store},
+    {"ebs_instance_iops_exceeded_time", ebs, 72, 8, counter,
+     "Time with demand above the instance's IOPS limit", "us"},
+    {"ebs_instance_throughput_exceeded_time", ebs, 80, 8, counter,
+     "Time with demand above the instance's throughput limit", "us"},
+    {"ebs_queue_length", ebs, 88, 8, gauge, "Operations waiting to complete"},
+
+    {"intel_nand_bytes_written", intel, 137, 6, counter,
+     "Data written to the media in steps of 32 MiB", "B", kIntelUnit, unimplemented_if_zero, 0,
+     Encoding::integer, 0xf4},
+    {"intel_host_bytes_written", intel, 149, 6, counter,
+     "Data written by hosts in steps of 32 MiB", "B", kIntelUnit, unimplemented_if_zero, 0,
+     Encoding::integer, 0xf5},
+    {"intel_throttle_percent", intel, 101, 1, gauge, "Present thermal throttling in percent",
+     "", 1, never, 0, Encoding::integer, 0xea},
+    {"intel_throttle_count", intel, 102, 4, counter, "Starts of thermal throttling",
+     "", 1, never, 0, Encoding::integer, 0xea},
+
+    // Field N of a disk's stat file is at 8 * (N - 1).
+    {"block_read_ios", block, 0, 8, counter, "Reads completed for this host"},
+    {"block_read_bytes", block, 16, 8, counter, "Bytes read by this host", "B", kSector},
+    {"block_read_time", block, 24, 8, counter, "Summed latency of this host's reads", "ms"},
+    {"block_write_ios", block, 32, 8, counter, "Writes completed for this host"},
+    {"block_write_bytes", block, 48, 8, counter, "Bytes written by this host", "B", kSector},
+    {"block_write_time", block, 56, 8, counter, "Summed latency of this host's writes", "ms"},
+    {"block_in_flight", block, 64, 8, gauge, "Requests of this host that are in flight"},
+    {"block_busy_time", block, 72, 8, counter,
+     "Time with any request in flight; needs nsid= if there are several namespaces", "ms", 1,
+     unimplemented_if_all_ones},
+    {"block_queue_time", block, 80, 8, counter, "Summed latency of all this host's requests", "ms"},
+    {"block_discard_ios", block, 88, 8, counter, "Discards completed for this host", "", 1,
+     unimplemented_if_all_ones},
+    {"block_discard_time", block, 112, 8, counter, "Summed latency of this host's discards", "ms",
+     1, unimplemented_if_all_ones},
+    {"block_flush_ios", block, 120, 8, counter, "Flushes completed for this host", "", 1,
+     unimplemented_if_all_ones},
+    {"block_flush_time", block, 128, 8, counter, "Summed latency of this host's flushes", "ms", 1,
+     unimplemented_if_all_ones},
+
+    {"host_reset_count", host, 0, 8, counter, "Resets of the controller by this host", "", 1,
+     unimplemented_if_all_ones},
+    {"host_reconnect_count", host, 8, 8, counter, "Attempts to reconnect to a fabrics controller",
+     "", 1, unimplemented_if_all_ones},
+    {"host_command_errors", host, 16, 8, counter, "I/O commands that failed", "", 1,
+     unimplemented_if_all_ones},
+    {"host_command_retries", host, 24, 8, counter, "Retries of I/O commands", "", 1,
+     unimplemented_if_all_ones},
 };
 // clang-format on
 
@@ -171,8 +252,10 @@ Event event_from_config(uint64_t config) {
     for (const Event& event : kEvents)
         if (event.config() == config)
             return event;
-    if (config >> 24 >= std::size(kLogs))
-        throw std::invalid_argument("its log index, from bit 24 up, must be 0 to 5");
+    if (config >> 24 > static_cast<uint8_t>(ocp)) {
+        throw std::invalid_argument(
+            "its log index, from bit 24 up, must be 0 to 5 for a field that has no name");
+    }
     const Event raw{.name = nullptr,
                     .log = static_cast<Log>(config >> 24),
                     .offset = static_cast<uint16_t>(config),

@@ -11,8 +11,20 @@
 namespace perfx::nvme {
 
 // These values are part of an event's config, so they are fixed. They are not the logs'
-// identifiers.
-enum class Log : uint8_t { smart, endurance, fdp, error, zns, ocp };
+// identifiers. Identify Controller and two sets of the kernel's counters are treated as logs too.
+enum class Log : uint8_t {
+    smart,
+    endurance,
+    fdp,
+    error,
+    zns,
+    ocp,
+    identify,
+    ebs,
+    intel,
+    block,
+    host,
+};
 
 struct LogInfo {
     const char* title;
@@ -20,6 +32,7 @@ struct LogInfo {
     uint16_t size;
     bool takes_nsid;
     bool takes_endgid;
+    bool from_kernel = false;  // Reading it needs no privilege, and sends the drive nothing.
 };
 
 const LogInfo& info(Log log);
@@ -34,6 +47,21 @@ enum class Absent : uint8_t {
     // Zero means "not reported", but also "none yet": a count of commands tells which.
     if_zero_despite_reads,
     if_zero_despite_writes,
+    // The drive or the kernel does not implement the field at all.
+    unimplemented_if_zero,
+    unimplemented_if_all_ones,
+    on_instance_store,
+    // A thermal counter stays at zero unless the drive has the threshold that it counts from.
+    without_warning_temperature,
+    without_critical_temperature,
+    without_light_throttling,
+    without_heavy_throttling,
+};
+
+enum class Encoding : uint8_t {
+    integer,
+    power,               // A 16-bit value and a 2-bit scale.
+    bytes_or_gigabytes,  // Drives differ, and only the magnitude tells.
 };
 
 struct Event {
@@ -47,6 +75,9 @@ struct Event {
     uint32_t scale = 1;
     Absent absent = Absent::never;
     uint16_t since_version = 0;  // The first version of the OCP log that has the field.
+    Encoding encoding = Encoding::integer;
+    // In Intel's log, the key of the entry. Its offset is only the usual one.
+    uint8_t key = 0;
 
     constexpr uint64_t config() const {
         return uint64_t{static_cast<uint8_t>(log)} << 24 | uint64_t{width} << 16 | offset;

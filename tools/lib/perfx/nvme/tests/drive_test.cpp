@@ -182,7 +182,8 @@ TEST(Support, ComesFromIdentifyAndLog00) {
     EXPECT_EQ(shown_logs("foreign-c0 log00"), (Logs{"error", "smart"}));
     EXPECT_EQ(shown_logs("endurance log00 0.36.4=0"), (Logs{"error", "smart"}));
     EXPECT_EQ(shown_logs("type=admin"), (Logs{"error"}));
-    EXPECT_EQ(shown_logs("unprivileged").size(), 6U);
+    EXPECT_EQ(shown_logs("unprivileged"),
+              (Logs{"endurance", "error", "fdp", "identify", "ocp", "smart", "zns"}));
 }
 
 TEST(Support, OnlyTheSensorsAndOcpFieldsThatTheDriveHas) {

@@ -21,6 +21,7 @@ Request request_for(const std::string& text);
 // What perf would print for each event. An empty value stands for "not counted".
 using Printed = std::vector<std::optional<uint64_t>>;
 constexpr std::nullopt_t kNone = std::nullopt;
+constexpr const char* kReads = "smart_host_read_commands";
 using Errors = std::vector<int>;
 using Strings = std::vector<std::string>;
 

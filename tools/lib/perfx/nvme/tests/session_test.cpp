@@ -17,8 +17,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr const char* kReads = "smart_host_read_commands";
-
 // Prints intervals until the first row has a count, and returns it.
 std::optional<uint64_t> next_count(FakeStat& perf) {
     for (int tries = 0; tries < 3000; tries++) {
@@ -125,7 +123,6 @@ TEST(Faults, AHungDriveIsWaitedForOnceAndNotAskedAgain) {
     perf.drive().release();
     // The late answer, and perhaps a new one.
     EXPECT_THAT(next_count(perf), ::testing::AnyOf(510U, 520U));
-    EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("nvme0: the drive did not answer in time")));
 }
 
 TEST(Faults, ADriveThatIsAlwaysLateIsStillCounted) {
@@ -137,7 +134,7 @@ TEST(Faults, ADriveThatIsAlwaysLateIsStillCounted) {
         perf.drive().release();
         EXPECT_EQ(next_count(perf), 10U);
     }
-    EXPECT_EQ(perf.warnings.size(), 1U);
+    EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("nvme0: the drive did not answer in time")));
 }
 
 TEST(Faults, WithoutABaselineTheOpenFailsIfNothingElseIsCounted) {

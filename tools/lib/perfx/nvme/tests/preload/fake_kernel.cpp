@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <linux/nvme_ioctl.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,65 +18,34 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 
-#include "perfx/nvme/tests/fake_drive.hpp"
+#include "perfx/nvme/tests/preload/sysfs.hpp"
 
 namespace {
 
 using perfx::nvme::Command;
 using perfx::nvme::Opcode;
 using perfx::nvme::testing::FakeDrive;
+using perfx::nvme::testing::Sysfs;
 
 constexpr int kMaxDescriptors = 4096;
-constexpr unsigned kMaxDrives = 256;
 
-// The drives are never freed, because a thread may still hang in one when perf exits.
-FakeDrive* drives[kMaxDrives];
-std::atomic<FakeDrive*> by_descriptor[kMaxDescriptors];
+struct Descriptor {
+    std::atomic<FakeDrive*> drive;
+    std::atomic<unsigned> connection;
+};
+
+// This is never freed, because a thread may still hang in a drive when perf exits.
+Sysfs* sysfs;
+Descriptor descriptors[kMaxDescriptors];
 int trace = -1;
-
-void put(const std::filesystem::path& file, const std::string& text) {
-    std::filesystem::create_directories(file.parent_path());
-    std::ofstream(file) << text << '\n';
-}
-
-void describe_in_sysfs(const std::filesystem::path& nvme, const FakeDrive& drive) {
-    const auto controller = drive.controller();
-    const auto folder = nvme / controller.name();
-    put(folder / "serial", controller.serial + "  ");
-    put(folder / "model", controller.model + "  ");
-    put(folder / "cntlid", controller.cntlid);
-    put(folder / "cntrltype", controller.cntrltype);
-    put(folder / "state", "live");
-    for (const auto& [nsid, zoned] : drive.namespaces()) {
-        const auto disk = folder / (controller.name() + "n" + std::to_string(nsid));
-        put(disk / "nsid", std::to_string(nsid));
-        put(disk / "queue/zoned", zoned ? "host-managed" : "none");
-    }
-    if (drive.has("hwmon")) {
-        const auto kelvin = static_cast<long>(drive.field(0x02, 1, 2));
-        put(folder / "hwmon7/temp1_input", std::to_string(kelvin * 1000 - 273'150));
-    }
-}
 
 [[gnu::constructor]] void plug_in() {
     const char* scripts = std::getenv("FAKE_NVME");
-    const char* sysfs = std::getenv("SYSFS_PATH");
-    if (!scripts || !sysfs)
+    const char* root = std::getenv("SYSFS_PATH");
+    if (!scripts || !root)
         return;
-    // A folder that is already there is kept, so that benchmarks do not measure its making.
-    const auto nvme = std::filesystem::path(sysfs) / "class/nvme";
-    const bool described = std::filesystem::exists(nvme);
-    std::istringstream list(std::string(scripts) + ";");
-    std::string script;
-    for (unsigned number = 0; number < kMaxDrives && std::getline(list, script, ';'); number++) {
-        drives[number] = new FakeDrive(number, script);
-        if (!described)
-            describe_in_sysfs(nvme, *drives[number]);
-    }
+    sysfs = new Sysfs(root, scripts);
     if (const char* path = std::getenv("FAKE_NVME_TRACE"))
         trace = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
     // The workload gets no drives.
@@ -87,23 +57,35 @@ int failure(int error) {
     return -1;
 }
 
+int open_text(const std::string& text) {
+    const int fd = memfd_create("attribute", MFD_CLOEXEC);
+    if (fd >= 0 && pwrite(fd, text.data(), text.size(), 0) < 0)
+        std::abort();
+    return fd;
+}
+
 int open_file(const char* path, int flags, unsigned mode) {
     unsigned number = 0;
-    if (std::sscanf(path, "/dev/nvme%u", &number) != 1)
+    if (std::sscanf(path, "/dev/nvme%u", &number) != 1) {
+        if (const auto text = sysfs ? sysfs->before_access(path) : std::nullopt)
+            return open_text(*text);
         return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, mode));
-    FakeDrive* drive = number < kMaxDrives ? drives[number] : nullptr;
-    if (!drive || drive->removed())
-        return failure(drive ? ENODEV : ENOENT);
+    }
+    FakeDrive* drive = sysfs ? sysfs->find(number) : nullptr;
+    if (!drive)
+        return failure(ENOENT);
     if (drive->has("unprivileged") || (flags & O_ACCMODE) != O_RDONLY)
         return failure(EACCES);
     const int fd = open_file("/dev/null", flags, 0);
-    if (fd >= 0 && fd < kMaxDescriptors)
-        by_descriptor[fd] = drive;
+    if (fd >= 0 && fd < kMaxDescriptors) {
+        descriptors[fd].connection = drive->connection();
+        descriptors[fd].drive = drive;
+    }
     return fd;
 }
 
 FakeDrive* drive_at(int fd) {
-    return fd >= 0 && fd < kMaxDescriptors ? by_descriptor[fd].load() : nullptr;
+    return fd >= 0 && fd < kMaxDescriptors ? descriptors[fd].drive.load() : nullptr;
 }
 
 int execute(FakeDrive& drive, nvme_passthru_cmd& raw) {
@@ -117,10 +99,11 @@ int execute(FakeDrive& drive, nvme_passthru_cmd& raw) {
         .endgid = static_cast<uint16_t>(is_log ? raw.cdw11 >> 16 : raw.cdw11),
         .csi = static_cast<uint8_t>(raw.cdw14 >> 24),
         .rae = is_log && (raw.cdw10 >> 15 & 1) != 0,
+        .uuid_index = static_cast<uint8_t>(raw.cdw14 & 0x7f),
     };
     if (trace >= 0) {
         dprintf(trace, "nvme%u opcode=%02x id=%02x nsid=%x rae=%d timeout=%u\n",
-                drive.controller().number, raw.opcode, command.id, command.nsid, command.rae,
+                drive.controller_number(), raw.opcode, command.id, command.nsid, command.rae,
                 raw.timeout_ms);
     }
     const unsigned rejections = drive.rejections();
@@ -148,7 +131,7 @@ int open(const char* path, int flags, ...) {
 
 int close(int fd) {
     if (drive_at(fd))
-        by_descriptor[fd] = nullptr;
+        descriptors[fd].drive = nullptr;
     return static_cast<int>(syscall(SYS_close, fd));
 }
 
@@ -160,6 +143,8 @@ int ioctl(int fd, unsigned long request, ...) noexcept {
     FakeDrive* drive = drive_at(fd);
     if (!drive)
         return static_cast<int>(syscall(SYS_ioctl, fd, request, argument));
+    if (descriptors[fd].connection != drive->connection())
+        return failure(ENODEV);
     if (static_cast<unsigned>(request) == NVME_IOCTL_ADMIN_CMD)
         return execute(*drive, *static_cast<nvme_passthru_cmd*>(argument));
     dprintf(trace, "rejected ioctl %lx\n", request);
@@ -170,6 +155,8 @@ DIR* opendir(const char* path) {
     static const auto real = reinterpret_cast<DIR* (*)(const char*)>(dlsym(RTLD_NEXT, "opendir"));
     if (trace >= 0 && std::strstr(path, "/class/nvme"))
         dprintf(trace, "look %s\n", path);
+    if (sysfs)
+        sysfs->before_access(path);
     return real(path);
 }
 
