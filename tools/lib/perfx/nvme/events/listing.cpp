@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "perfx/nvme/drive/page.hpp"
-#include "perfx/nvme/events/rows.hpp"
+#include "perfx/nvme/events/names.hpp"
 
 namespace perfx::nvme {
 namespace {

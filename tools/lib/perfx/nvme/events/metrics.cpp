@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "perfx/nvme/events/names.hpp"
 #include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
@@ -64,7 +65,7 @@ Chosen choose(Session& session, const std::vector<std::string>& items) {
         if (named.empty())
             throw ParseError{"Cannot find metric or group `" + name + "'", help};
         const std::string drives = colon == item.npos ? "" : item.substr(colon + 1);
-        for (const Controller& drive : select_drives(session.controllers(), drives))
+        for (const Controller& drive : select_drives(session.controllers(), drives, session.host()))
             chosen[drive.number].insert(named.begin(), named.end());
     }
     return chosen;

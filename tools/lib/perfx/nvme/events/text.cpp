@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/events/text.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -30,6 +32,12 @@ std::string lower_case(std::string_view text) {
     std::string lowered(text);
     std::ranges::transform(lowered, lowered.begin(), lower);
     return lowered;
+}
+
+bool is_glob(std::string_view text) { return text.find_first_of("*?[") != text.npos; }
+
+bool matches_glob(const std::string& pattern, const std::string& text) {
+    return fnmatch(lower_case(pattern).c_str(), lower_case(text).c_str(), 0) == 0;
 }
 
 std::string sanitize_name(std::string_view text) { return keep_only(text, ".-"); }

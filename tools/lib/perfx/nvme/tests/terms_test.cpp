@@ -109,7 +109,7 @@ TEST(Terms, EachMistakeIsNamed) {
         {"nvme0/error_count,nsid=1/", "not kept per namespace"},
         {"nvme0/smart_temperature,nsid=3/", "nvme0 has no namespace 3"},
         {"nvme2/fdp_mbe/", "named 'nvme2' | The drives are:\n  nvme0 or nvme_S0 (Fake Drive)"},
-        {"nvme0n1/fdp_mbe/", "no NVMe drive is named 'nvme0n1'"},
+        {"nvme0n9/fdp_mbe/", "no NVMe drive is named 'nvme0n9'"},
         {"fdp_mbe/serial=S2/", "no NVMe drive has the serial number 'S2'"},
         {"nvme0/fdp_mbe,serial=S1/", "no NVMe drive nvme0 has the serial number 'S1'"},
     };
