@@ -43,7 +43,7 @@ topic 0300 'perf tools: Add a library that reads the logs of NVMe drives' \
 	tools/lib/perfx/nvme tools/build/feature/test-libnvme.c
 topic 0310 'perf nvme: Add the glue, the test suite and the manual' \
 	'Each controller becomes a PMU whose events are fields of its logs.' \
-	'tools/perf/*nvme*'
+	'tools/perf/*nvme*' tools/perf/util/pmu-ops
 
 topic 0400 'perf tools: Add helpers for the recordings of newer versions, and for pipes' \
 	'Larger attributes are read if their extra bytes are zero. A pipe can be copied to a file.' \

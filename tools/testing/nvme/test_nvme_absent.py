@@ -18,4 +18,4 @@ def test_perf_stat_says_why_it_is_unavailable(results, kind):
 
 
 def test_perf_test_reports_skip(results):
-    assert results["suite"].text.count("Skip (built without libnvme)") == 6
+    assert results["suite"].text.count("Skip (built without libnvme)") == 8

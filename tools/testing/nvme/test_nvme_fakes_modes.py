@@ -129,3 +129,9 @@ def test_stat_report_needs_no_drive_and_prints_what_record_did(options):
     assert counts(live, TEMPERATURE)[0] == 312
     assert counts(report, *events) == counts(live, *events)
     assert metric(report, "nvme_write_amplification")[0] == 1.5
+
+
+@pytest.mark.parametrize("event", ["duration_time", "user_time"])
+def test_a_tool_event_can_be_recorded(event):
+    live = counts(perf("stat", "-x,", "-e", event, "record", "-o", "tool.data", "true").text, event)
+    assert len(live) == 1 and counts(perf("stat", "-x,", "report", "-i", "tool.data").text, event) == live

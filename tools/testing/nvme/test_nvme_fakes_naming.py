@@ -1,17 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-"""perf on fake drives: naming events and drives, listing them, and the metrics."""
+"""perf on fake drives: naming events and drives, and listing them."""
 
 import json
 import re
 
 import pytest
 
-from nvme_support import (NOT_COUNTED, NOT_SUPPORTED, TEMPERATURE, FakeDrives, counts, matches, metric, printed,
-                          require_kernel_events, seconds)
+from nvme_support import NOT_SUPPORTED, TEMPERATURE, FakeDrives, counts, matches, require_kernel_events
 
 
 def test_perf_tests_suite_passes():
-    assert matches(FakeDrives("").perf("test", "NVMe PMU").text, ": Ok$") == 6
+    assert matches(FakeDrives("").perf("test", "NVMe PMU").text, ": Ok$") == 8
 
 
 @pytest.mark.parametrize("event, label, kelvin", [
@@ -51,14 +50,57 @@ def test_each_drive_has_its_own_row():
     ("stat -e nvme0/fdp_mbe,lifetme/ true", "unexpected nvme event term 'lifetme'"),
     ("stat -e nvme0// true", "missing nvme event or config term"),
     ("stat -e nvme0/smart_temperature,nsid=9/ true", "has no namespace 9"),
+    ("stat -e nvme0n7/smart_temperature/ true", "no NVMe drive is named 'nvme0n7'"),
+    ("stat -M nvme:/dev/null true", "no NVMe drive is named '/dev/null'"),
+    ("stat -e /dev/nvme0/smart_temperature/ true", "Write its last part alone"),
+    ("list nvme7", "no NVMe drive is named 'nvme7'"),
+    ("stat -e nvme0/zz*/ true", "no nvme event matches 'zz"),
+    ("stat -e smart_*/name=x/ true", "take one event"),
     ("stat -M nvme_iops true", "nvme_write_iops"),
     ("stat -e nvme_write_iops true", "Use -M nvme_write_iops"),
     (f"record -o /dev/null -e {TEMPERATURE} true", "counted but not sampled"),
     (f"top --stdio -e {TEMPERATURE}", "counted but not sampled")])
 def test_a_mistake_is_named_and_reaches_no_drive(command, message):
     drives = FakeDrives("serial=S0")
-    drives.perf(command, check=False).refused(message)
+    drives.perf(command, check=False).refused(message).does_not_say("Bad event")
     assert drives.sent("opcode") == 0
+
+
+def test_a_disk_names_the_controllers_that_lead_to_it(own_folder):
+    # The disks' numbers are their subsystems', so nvme0n1 is not on nvme0.
+    drives = FakeDrives("subsys=2 2.1.2=300", "subsys=0 multipath 2.1.2=310", "subsys=0 multipath 2.1.2=320")
+    (own_folder / "nvme-Model_S:1-part1").symlink_to("/dev/nvme2n1p1")
+
+    def rows(words):
+        return re.findall(r"^(\d+),K,([^,]*),", drives.stat(f"{words} true"), re.MULTILINE)
+
+    assert rows("-e nvme0n1/smart_temperature/") == [("310", "nvme1/smart_temperature/"), ("320", "nvme2/smart_temperature/")]
+    for name in "nvme2n1", "/dev/nvme0", "/dev/nvme2n1", f"{own_folder}/nvme-Model_S:1-part1":
+        assert rows(f"-M nvme_temperature_celsius:{name}") == [("300", TEMPERATURE)], name
+    assert re.findall("nvme./config=0x20001", drives.perf("list --details /dev/nvme2n1").out) == ["nvme0/config=0x20001"]
+
+
+def test_a_glob_counts_the_events_that_each_drive_has():
+    drives = FakeDrives("2.200.2=301", "2.202.2=302 fdp 22.0.16=5 22.16.16=6 22.32.16=7")
+    assert re.findall("^.*,K,[^,]*", drives.stat("-e smart_temp* true"), re.MULTILINE) == [
+        "310,K,nvme0/smart_temperature/", "310,K,nvme1/smart_temperature/",
+        "301,K,nvme0/smart_temp_sensor1/", "302,K,nvme1/smart_temp_sensor2/"]
+    assert re.findall(r'^(\d+),B,"(.*)"', drives.stat("-e nvme1/fdp_*w,lifetime/ true"), re.MULTILINE) == [
+        ("5", "nvme1/fdp_hbmw,lifetime/"), ("6", "nvme1/fdp_mbmw,lifetime/")]
+    assert not matches(drives.stat("-e nvme/*/ true"), "not supported")
+    drives.perf("stat -e ocp_* true", check=False).refused("advertise no event")
+    assert drives.sent("rejected|id=c0") == 0
+
+
+def test_list_filters_json():
+    drives = FakeDrives("")
+
+    def listed(words):
+        return [item.get("EventName") or item["MetricName"] for item in json.loads(drives.perf(f"list -j {words}").stdout)]
+
+    assert listed("smart_power_cycles nvme_read_iops") == ["smart_power_cycles", "nvme_read_iops"]
+    names = listed("nvme")
+    assert {"smart_temperature", "nvme_write_amplification"} <= set(names) and "duration_time" not in names
 
 
 def test_a_drives_strings_stay_text_in_csv_and_json():
@@ -79,7 +121,7 @@ def test_list_hides_what_a_drive_lacks_and_its_encodings_parse():
     out = drives.stat(f"-e {','.join(encodings)} true")
     assert len(counts(out, *encodings)) == len(encodings) and not matches(out, "not supported|error")
     assert re.findall("nvme./config=0x20001", drives.perf("list --details nvme1").out) == ["nvme1/config=0x20001"]
-    drives.perf("list").says("smart_temperature")
+    drives.perf("list").says("smart_temperature").does_not_say("nvme0//modifier")
     assert drives.sent("rejected|nvme0 opcode=02 id=c0") == 0
 
 
@@ -89,34 +131,8 @@ def test_other_commands_never_look_for_a_drive():
     for command in ("stat true", "stat -e task-clock,duration_time -I 10 --interval-count 1 true",
                     "record -o other.data -e cpu-clock true", "report -i other.data --stdio", "list sw branch"):
         drives.perf(command)
-    for event in "nosuch", "nosuch*/event=1/":
+    for event in "nosuch", "nosuch*", "nosuch*/event=1/":
         drives.perf(f"stat -e {event} true", check=False).refused("nosuch")
     assert drives.trace.read_text() == ""
     drives.stat("-e smart_temperature true")
     assert drives.sent("^look")
-
-
-def test_the_metrics_follow_from_the_counts():
-    out = FakeDrives("fdp 2.1.2=250 2.80.16+=5000 2.48.16+=1000 22.0.16+=1000 22.16.16+=2500",
-                     "2.1.2=0").stat("-M nvme sleep 0.2")
-    assert metric(out, "nvme_temperature_celsius") == printed(-23.15)
-    assert counts(out, "nvme1/smart_temperature/") == [NOT_COUNTED]
-    assert metric(out, "nvme_write_amplification") == [2.5]
-    time = seconds(out, "nvme0/smart_host_write_commands/")
-    # The workload sleeps for the lower bound. The upper one is perf()'s time limit, and catches a wrong unit.
-    assert 0.2 <= time < 300
-    assert metric(out, "nvme_write_iops") == printed(5000 / time, 0)
-    assert metric(out, "nvme_write_bandwidth") == printed(512 / time, 0)
-
-
-@pytest.mark.parametrize("units, ratios", [(1, []), (100, [2])])
-def test_a_ratio_needs_enough_units(units, ratios):
-    out = FakeDrives(f"endurance 9.64.16+={units} 9.80.16+={2 * units}").stat("-M nvme_write_amplification true")
-    assert counts(out, "nvme0/endurance_media_units_written/") == [2e9 * units]
-    assert metric(out, "nvme_write_amplification") == ratios
-
-
-def test_metric_only_keeps_a_column_for_each_drive_when_a_reading_is_missed():
-    out = FakeDrives("@3:errno=4", "2.1.2=300").intervals(2, "-M nvme_temperature_celsius --metric-only")
-    assert "time,C  nvme_temperature_celsius [nvme0],C  nvme_temperature_celsius [nvme1]," in out.splitlines()
-    assert matches(out, r"^[ 0-9.]+,36\.[89],26\.[89],$") == matches(out, r"^[ 0-9.]+,,26\.[89],$") == 1

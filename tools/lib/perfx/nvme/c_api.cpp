@@ -7,8 +7,11 @@
 
 #include "perfx/nvme/counting/cells.hpp"
 #include "perfx/nvme/drive/libnvme_device.hpp"
+#include "perfx/nvme/events/globs.hpp"
 #include "perfx/nvme/events/listing.hpp"
+#include "perfx/nvme/events/metric_rows.hpp"
 #include "perfx/nvme/events/metrics.hpp"
+#include "perfx/nvme/events/names.hpp"
 #include "perfx/nvme/events/text.hpp"
 
 using namespace perfx::nvme;
@@ -17,6 +20,8 @@ using perfx::guarded;
 struct perfx_nvme_session {
     Session impl;
     std::set<unsigned> ocp_named{};  // The drives on which the user named an OCP event.
+    std::vector<Listing> listings{};
+    bool lists_metrics = false;
 };
 
 namespace {
@@ -24,7 +29,8 @@ namespace {
 void require_libnvme() {
     if (!built_with_libnvme()) {
         throw ParseError{"NVMe events are unavailable: perf was built without libnvme",
-                         "Install libnvme-dev or libnvme-devel, and build without NO_LIBNVME=1"};
+                         "Install libnvme-dev or libnvme-devel, version 1 (libnvme 3 will not do), "
+                         "and build without NO_LIBNVME=1"};
     }
 }
 
@@ -32,17 +38,16 @@ const char* c_string(const std::optional<std::string>& text) {
     return text ? text->c_str() : nullptr;
 }
 
-int add_rows(const std::vector<Row>& rows, const Request& request, perfx_nvme_row_fn add,
-             void* context) {
+int add_rows(const std::vector<Row>& rows, perfx_nvme_row_fn add, void* context) {
     for (const Row& row : rows) {
         const Event& event = row.spec.event;
         const perfx_nvme_row c_row{
             .attr = {row.drive, event.config(), row.spec.config1(), row.metric},
             .label = c_string(row.label),
-            .metric_id = c_string(request.metric_id),
+            .metric_id = c_string(row.metric_id),
             .unit = event.unit,
             .scale = static_cast<double>(event.scale),
-            .cpu = request.cpu ? static_cast<int>(*request.cpu) : -1,
+            .cpu = row.cpu ? static_cast<int>(*row.cpu) : -1,
         };
         if (const int error = add(context, &c_row))
             return error;
@@ -56,6 +61,14 @@ std::vector<Controller> listable_drives(Session& session) {
         drives = session.controllers();
     std::erase_if(drives, [](const Controller& drive) { return drive.cntrltype == "discovery"; });
     return drives;
+}
+
+int print_listing(const Listing& each, perfx_nvme_listing_fn print, void* context) {
+    const perfx_nvme_listing listing{each.event->name,        each.pmu.c_str(),
+                                     each.event->description, each.long_description.c_str(),
+                                     each.scale_unit.c_str(), each.encoding.c_str(),
+                                     each.deprecated};
+    return print(context, &listing);
 }
 
 }  // namespace
@@ -87,9 +100,12 @@ int perfx_nvme_session__parse_event(perfx_nvme_session* session, const char* hea
             if (c_term.has_number)
                 term.number = c_term.number;
         }
-        if (!is_nvme_event(head, terms))
+        const bool glob = has_event_glob(head, terms);
+        if (!glob && !is_nvme_event(head, terms))
             return -ENOENT;
         require_libnvme();
+        if (glob)
+            return add_rows(glob_rows(session->impl, head, terms), add, context);
         for (const Metric& metric : metrics())
             if (equal_ignoring_case(head, metric.name))
                 throw ParseError{std::string(metric.name) + " is a metric",
@@ -99,7 +115,7 @@ int perfx_nvme_session__parse_event(perfx_nvme_session* session, const char* hea
         for (const Row& row : rows)
             if (row.spec.event.log == Log::ocp)
                 session->ocp_named.insert(row.drive);
-        return add_rows(rows, request, add, context);
+        return add_rows(rows, add, context);
     });
 }
 
@@ -118,44 +134,69 @@ int perfx_nvme_session__parse_metrics(perfx_nvme_session* session, char* list,
             return 0;
         require_libnvme();
         list[others.copy(list, others.size())] = '\0';
-        return add_rows(metric_rows(session->impl, ours, session->ocp_named), {}, add, context);
+        return add_rows(metric_rows(session->impl, ours, session->ocp_named), add, context);
     });
 }
 
-int perfx_nvme_session__list_events(perfx_nvme_session* session, const perfx_nvme_lister* lister) {
+int perfx_nvme_session__prepare_list(perfx_nvme_session* session, const char* const* words,
+                                     size_t nr_words, const char* pmu_glob,
+                                     perfx_nvme_drive_fn found) {
     return guarded([&] {
-        std::vector<const Event*> wanted;
-        for (const Event& event : events())
-            if (lister->wants_name(lister->context, event.name))
-                wanted.push_back(&event);
-        if (wanted.empty())
-            return;
+        const Wanted wanted = wanted_by({words, words + nr_words});
+        if (wanted.events.empty() && !wanted.metrics)
+            return 0;
         auto drives = listable_drives(session->impl);
+        session->lists_metrics = wanted.metrics && !drives.empty();
         std::erase_if(drives, [&](const Controller& drive) {
-            return !lister->wants_pmu(lister->context, ("nvme_" + drive.name()).c_str());
+            return wanted.events.empty() ||
+                   (pmu_glob && !matches_glob(pmu_glob, "nvme_" + drive.name()));
         });
-        for (const Listing& each : list_events(session->impl, drives, wanted)) {
-            const perfx_nvme_listing listing{each.event->name,        each.pmu.c_str(),
-                                             each.event->description, each.long_description.c_str(),
-                                             each.scale_unit.c_str(), each.encoding.c_str(),
-                                             each.deprecated};
-            lister->print(lister->context, &listing);
-        }
+        session->listings = list_events(session->impl, drives, wanted.events);
+        for (const Controller& drive : drives)
+            if (const int error = found(drive.number, static_cast<unsigned>(wanted.events.size())))
+                return error;
+        return 0;
     });
 }
 
-int perfx_nvme_session__list_metrics(perfx_nvme_session* session, const perfx_nvme_lister* lister) {
+int perfx_nvme_session__list_events(perfx_nvme_session* session, unsigned int drive,
+                                    perfx_nvme_listing_fn print, void* context) {
+    for (const Listing& each : session->listings)
+        if (const int error = each.drive == drive ? print_listing(each, print, context) : 0)
+            return error;
+    return 0;
+}
+
+int perfx_nvme_session__list_metrics(perfx_nvme_session* session, perfx_nvme_listing_fn print,
+                                     void* context) {
     return guarded([&] {
-        for (const Metric& metric : metrics()) {
-            if (!lister->wants_name(lister->context, metric.name) ||
-                listable_drives(session->impl).empty())
-                continue;
+        for (const Metric& metric : session->lists_metrics ? metrics() : std::span<Metric>()) {
             const std::string unit = std::string("1") + metric.unit;
-            const perfx_nvme_listing listing{metric.name, nullptr,      metric.description,
-                                             nullptr,     unit.c_str(), metric.expression,
+            const std::string expression = expression_of(metric);
+            const perfx_nvme_listing listing{metric.name, metric.group, metric.description,
+                                             nullptr,     unit.c_str(), expression.c_str(),
                                              false};
-            lister->print(lister->context, &listing);
+            if (const int error = print(context, &listing))
+                return error;
         }
+        return 0;
+    });
+}
+
+bool perfx_nvme_is_drive_word(const char* word) {
+    return guarded([&] { return is_drive_word(word); }) == 1;
+}
+
+int perfx_nvme_session__list_drive(perfx_nvme_session* session, const char* name,
+                                   perfx_nvme_listing_fn print, void* context) {
+    return guarded([&] {
+        require_libnvme();
+        const auto drives =
+            select_drives(listable_drives(session->impl), name, session->impl.host());
+        for (const Listing& each : list_events(session->impl, drives, wanted_by({}).events))
+            if (const int error = print_listing(each, print, context))
+                return error;
+        return 0;
     });
 }
 
@@ -213,14 +254,14 @@ uint64_t perfx_nvme_session__summary(perfx_nvme_session* session, const void* ke
     return session->impl.summary(key).value;
 }
 
-void perfx_nvme_print_csv_field(FILE* output, const char* text, const char* separator) {
-    guarded([&] { std::fputs(csv_field(text, separator).c_str(), output); });
+bool perfx_nvme_is_gauge(const perfx_nvme_attr* attr) {
+    return guarded([&] { return Spec::decode(attr->config, attr->config1).is_gauge(); }) == 1;
 }
 
-bool perfx_nvme_metric_cell(const perfx_nvme_measure* own, const perfx_nvme_measure* previous,
+bool perfx_nvme_metric_cell(const perfx_nvme_attr* attr, const perfx_nvme_evaluator* evaluator,
                             perfx_nvme_style style, perfx_nvme_cell* result) {
     const int found = guarded([&] {
-        const auto cell = metric_cell(*own, previous, style);
+        const auto cell = metric_cell(*attr, *evaluator, style);
         if (cell) {
             *result = {cell->format, {}, cell->value};
             cell->title.copy(result->title, sizeof(result->title) - 1);

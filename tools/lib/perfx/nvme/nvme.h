@@ -6,7 +6,7 @@
  * one thread. Its functions are called in this order:
  *
  *   __new()
- *   __parse_event(), __parse_metrics(), __list_events(), __list_metrics()
+ *   __parse_event(), __parse_metrics(); or __prepare_list(), then the other __list functions
  *   __set_interval()
  *   for each run:
  *     __add() for each event, __open(), __take_open_result() for each event
@@ -79,9 +79,11 @@ struct perfx_nvme_error {
 struct perfx_nvme_error perfx_nvme_last_parse_error(void);
 
 /*
- * Calls @add for each drive that the event @head/@terms/ names.
+ * Calls @add for each drive that the event @head/@terms/ names, and for each
+ * event if that is a glob, in which case it probes the drives for their logs.
  * -ENOENT: this is no NVMe event. No drive was looked for, and there is no message.
  * -EINVAL: a term is wrong, no drive matches, or perf was built without libnvme.
+ * -EAGAIN: a drive's thread cannot be started.
  */
 int perfx_nvme_session__parse_event(struct perfx_nvme_session *session, const char *head,
 				    const struct perfx_nvme_term *terms, size_t nr_terms,
@@ -100,7 +102,7 @@ int perfx_nvme_session__parse_metrics(struct perfx_nvme_session *session, char *
 
 struct perfx_nvme_listing {
 	const char *name;
-	const char *pmu;	/* NULL for a metric. */
+	const char *owner;	/* An event's PMU, or a metric's group. */
 	const char *description;
 	const char *long_description;
 	const char *scale_unit;
@@ -108,21 +110,35 @@ struct perfx_nvme_listing {
 	bool deprecated;
 };
 
-struct perfx_nvme_lister {
-	bool (*wants_name)(void *context, const char *name);
-	bool (*wants_pmu)(void *context, const char *pmu);
-	void (*print)(void *context, const struct perfx_nvme_listing *listing);
-	void *context;
-};
+typedef int (*perfx_nvme_listing_fn)(void *context, const struct perfx_nvme_listing *listing);
+typedef int (*perfx_nvme_drive_fn)(unsigned int drive, unsigned int nr_events);
 
 /*
- * These look for drives only if a name is wanted.
+ * Finds what "perf list @words" may show of the PMUs that match @pmu_glob, which
+ * may be NULL, and calls @found for each drive. It looks for drives only if a
+ * word can match, and probes only for the logs of the events that do.
  * -EAGAIN: a drive's thread cannot be started.
  */
-int perfx_nvme_session__list_events(struct perfx_nvme_session *session,
-				    const struct perfx_nvme_lister *lister);
+int perfx_nvme_session__prepare_list(struct perfx_nvme_session *session, const char *const *words,
+				     size_t nr_words, const char *pmu_glob,
+				     perfx_nvme_drive_fn found);
+
+/* These give what __prepare_list() found. */
+int perfx_nvme_session__list_events(struct perfx_nvme_session *session, unsigned int drive,
+				    perfx_nvme_listing_fn print, void *context);
 int perfx_nvme_session__list_metrics(struct perfx_nvme_session *session,
-				     const struct perfx_nvme_lister *lister);
+				     perfx_nvme_listing_fn print, void *context);
+
+/* Whether "perf list @word" asks for one drive's events. */
+bool perfx_nvme_is_drive_word(const char *word);
+
+/*
+ * Gives all events of the drive with this name.
+ * -EINVAL: there is no such drive, or perf was built without libnvme.
+ * -EAGAIN: the drive's thread cannot be started.
+ */
+int perfx_nvme_session__list_drive(struct perfx_nvme_session *session, const char *name,
+				   perfx_nvme_listing_fn print, void *context);
 
 /* Counting. The caller identifies each event by an address of its choice, the @key. */
 
@@ -183,16 +199,31 @@ struct perfx_nvme_count perfx_nvme_session__total(struct perfx_nvme_session *ses
 /* The value for a summary of intervals: a counter's total, or a gauge's last reading. */
 uint64_t perfx_nvme_session__summary(struct perfx_nvme_session *session, const void *key);
 
-/* Printing. These need no session. Without memory, they leave the cell empty. */
+/* Printing. These need no session. */
 
-void perfx_nvme_print_csv_field(FILE *output, const char *text, const char *separator);
+/* Whether the event shows a level and not a change. An invalid event does not. */
+bool perfx_nvme_is_gauge(const struct perfx_nvme_attr *attr);
 
 /* A row's count and time, both as the mean of one run or more. */
 struct perfx_nvme_measure {
-	struct perfx_nvme_attr attr;
 	double mean;
-	uint64_t nanoseconds;
+	uint64_t nanoseconds;	/* 0 if there is no reading, or no such row. */
 	unsigned int runs;
+};
+
+struct perfx_nvme_variable {
+	const char *name;
+	double value;
+};
+
+/* What perf contributes to a metric: the rows' counts, and its expression parser. */
+struct perfx_nvme_evaluator {
+	/* Finds a row by all of @attr but config2. */
+	struct perfx_nvme_measure (*measure)(void *context, const struct perfx_nvme_attr *attr);
+	/* Returns NaN if it fails. */
+	double (*evaluate)(const char *formula, const struct perfx_nvme_variable *variables,
+			   size_t nr_variables);
+	void *context;
 };
 
 struct perfx_nvme_style {
@@ -208,9 +239,9 @@ struct perfx_nvme_cell {
 	double value;
 };
 
-/* Returns false if @own has no metric. @previous is the row before it, or NULL. */
-bool perfx_nvme_metric_cell(const struct perfx_nvme_measure *own,
-			    const struct perfx_nvme_measure *previous,
+/* Returns false if the row of @attr has no metric, or if memory runs out. */
+bool perfx_nvme_metric_cell(const struct perfx_nvme_attr *attr,
+			    const struct perfx_nvme_evaluator *evaluator,
 			    struct perfx_nvme_style style, struct perfx_nvme_cell *cell);
 
 #ifdef __cplusplus

@@ -1,79 +1,122 @@
 // SPDX-License-Identifier: GPL-2.0
 /* NVMe events and metrics in perf list. */
-#include <string.h>
-#include <perfx/nvme/nvme.h>
+#include <errno.h>
 #include "debug.h"
 #include "nvme-pmu.h"
+#include "pmus.h"
 #include "print-events.h"
-#include "string2.h"
 
-#define TOPIC "nvme"
+#define TOPIC		"nvme"
+#define EVENT_TYPE	"NVMe event"
 
-struct list_state {
-	const struct print_callbacks *print_cb;
-	void *print_state;
-	const char *pmu_glob;
-	const char *glob;
+struct event_visitor {
+	struct perf_pmu *pmu;
+	void *state;
+	pmu_event_callback cb;
 };
 
-/* perf list filters only as it prints. Filtering first spares the drives needless commands. */
-static bool wants_name(void *context, const char *name)
-{
-	const struct list_state *state = context;
+struct printer {
+	const struct print_callbacks *cb;
+	void *state;
+};
 
-	return !state->glob || strglobmatch(name, state->glob) ||
-	       strglobmatch_nocase(TOPIC, state->glob);
+static int add_pmu(unsigned int drive, unsigned int nr_events)
+{
+	struct perf_pmu *pmu = perf_pmus__find_by_type(PERF_PMU_TYPE_NVME_START + drive);
+
+	if (!pmu)
+		return -ENOMEM;
+	/* This is what perf_pmu__num_events() returns. */
+	pmu->sysfs_aliases = nr_events;
+	return 0;
 }
 
-static bool wants_pmu(void *context, const char *pmu)
+int nvme__prepare_list(int argc, const char **argv, const char *pmu_glob)
 {
-	const struct list_state *state = context;
+	struct perfx_nvme_session *session = nvme__session();
+	int err = -ENOMEM;
 
-	return !state->pmu_glob || strglobmatch(pmu, state->pmu_glob) ||
-	       strglobmatch(pmu + strlen("nvme_"), state->pmu_glob);
-}
-
-static void print(void *context, const struct perfx_nvme_listing *item)
-{
-	const struct list_state *state = context;
-
-	if (item->pmu)
-		state->print_cb->print_event(state->print_state, TOPIC, item->pmu, item->name,
-					     /*event_alias=*/NULL, item->scale_unit,
-					     item->deprecated, "NVMe event", item->description,
-					     item->long_description, item->encoding);
-	else
-		state->print_cb->print_metric(state->print_state, TOPIC, item->name,
-					      item->description, item->long_description,
-					      item->encoding, /*threshold=*/NULL, item->scale_unit);
-}
-
-static void list(typeof(perfx_nvme_session__list_events) *list_fn, struct list_state *state)
-{
-	const struct perfx_nvme_lister lister = { wants_name, wants_pmu, print, state };
-	struct perfx_nvme_session *session = nvme_pmus__session();
-
-	if (!session || list_fn(session, &lister))
+	if (session)
+		err = perfx_nvme_session__prepare_list(session, argv, argc, pmu_glob, add_pmu);
+	if (err)
 		pr_err("Cannot show the NVMe drives: %s\n", perfx_last_error());
+	return err;
 }
 
-/* Whether "perf list @word" asks for one drive's events. */
-bool nvme_pmus__is_name(const char *word)
+static int visit_event(void *context, const struct perfx_nvme_listing *event)
 {
-	return !strchr(word, ':') &&
-	       (strglobmatch(word, "nvme[0-9]*") || strglobmatch(word, "nvme_nvme[0-9]*"));
+	const struct event_visitor *visitor = context;
+	struct pmu_event_info info = {
+		.pmu		 = visitor->pmu,
+		.pmu_name	 = event->owner,
+		.name		 = event->name,
+		.scale_unit	 = event->scale_unit,
+		.desc		 = event->description,
+		.long_desc	 = event->long_description,
+		.encoding_desc	 = event->encoding,
+		.topic		 = TOPIC,
+		.event_type_desc = EVENT_TYPE,
+		.deprecated	 = event->deprecated,
+	};
+
+	return visitor->cb(visitor->state, &info);
 }
 
-void print_nvme_events(const struct print_callbacks *print_cb, void *print_state,
-		       const char *pmu_glob, const char *event_glob)
+int nvme__for_each_event(struct perf_pmu *pmu, void *state, pmu_event_callback cb)
 {
-	list(perfx_nvme_session__list_events,
-	     &(struct list_state){ print_cb, print_state, pmu_glob, event_glob });
+	struct perfx_nvme_session *session = nvme__session_if_open();
+	struct event_visitor visitor = { pmu, state, cb };
+
+	if (!session)
+		return 0;
+	return perfx_nvme_session__list_events(session, pmu->type - PERF_PMU_TYPE_NVME_START,
+					       visit_event, &visitor);
 }
 
-void print_nvme_metrics(const struct print_callbacks *print_cb, void *print_state,
-			const char *glob)
+static int print_metric(void *context, const struct perfx_nvme_listing *metric)
 {
-	list(perfx_nvme_session__list_metrics,
-	     &(struct list_state){ print_cb, print_state, NULL, glob });
+	const struct printer *printer = context;
+
+	printer->cb->print_metric(printer->state, metric->owner, metric->name, metric->description,
+				  metric->long_description, metric->encoding, /*threshold=*/NULL,
+				  metric->scale_unit);
+	return 0;
+}
+
+void nvme__print_metrics(const struct print_callbacks *print_cb, void *print_state)
+{
+	struct perfx_nvme_session *session = nvme__session_if_open();
+	struct printer printer = { print_cb, print_state };
+
+	if (session && perfx_nvme_session__list_metrics(session, print_metric, &printer))
+		nvme__print_error();
+}
+
+static int print_event(void *context, const struct perfx_nvme_listing *event)
+{
+	const struct printer *printer = context;
+
+	printer->cb->print_event(printer->state, TOPIC, event->owner, event->name,
+				 /*event_alias=*/NULL, event->scale_unit, event->deprecated,
+				 EVENT_TYPE, event->description, event->long_description,
+				 event->encoding);
+	return 0;
+}
+
+int nvme__print_named_pmu(const struct print_callbacks *print_cb, void *print_state,
+			  const char *word)
+{
+	struct printer printer = { print_cb, print_state };
+	struct perfx_nvme_session *session;
+	int err;
+
+	if (!perfx_nvme_is_drive_word(word))
+		return -ENOENT;
+	session = nvme__session();
+	if (!session)
+		return -ENOMEM;
+	err = perfx_nvme_session__list_drive(session, word, print_event, &printer);
+	if (err)
+		nvme__print_error();
+	return err;
 }

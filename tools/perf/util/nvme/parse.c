@@ -4,15 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/list.h>
-#include <linux/zalloc.h>
 #include <perf/cpumap.h>
-#include <perfx/nvme/nvme.h>
 #include "cpumap.h"
 #include "debug.h"
 #include "event.h"
 #include "evlist.h"
+#include "evsel.h"
 #include "nvme-pmu.h"
 #include "parse-events.h"
+#include "pmus.h"
 
 struct new_evsels {
 	struct list_head *list;
@@ -37,7 +37,7 @@ static int add_row(void *context, const struct perfx_nvme_row *row)
 		.config1 = row->attr.config1,
 		.config2 = row->attr.config2,
 	};
-	struct perf_pmu *pmu = nvme_pmus__find_by_type(attr.type);
+	struct perf_pmu *pmu = perf_pmus__find_by_type(attr.type);
 	struct new_evsels *added = context;
 	struct evsel *evsel;
 
@@ -61,7 +61,7 @@ static int add_row(void *context, const struct perfx_nvme_row *row)
 	evsel->unit = strdup(row->unit);
 	if (!evsel->unit)
 		return -ENOMEM;
-	return row->cpu >= 0 ? evsel__nvme_set_cpu(evsel, row->cpu) : 0;
+	return row->cpu >= 0 ? evsel__set_row_cpu(evsel, row->cpu) : 0;
 }
 
 static void delete_evsels(struct list_head *list)
@@ -101,109 +101,56 @@ static void report_error(struct parse_events_error *errors, const struct list_he
 					   error.help ? strdup(error.help) : NULL);
 }
 
-/*
- * Parses an event that no kernel PMU has accepted, written as @head alone or with @terms. Returns
- * -ENOENT if it is no NVMe event either.
- */
-int parse_events_add_nvme(struct parse_events_state *parse_state, const char *head,
-			  const struct parse_events_terms *terms, int column,
-			  struct list_head **listp)
+int nvme__parse_event(struct parse_events_state *parse_state, const char *head,
+		      const struct parse_events_terms *terms, int column, struct list_head *list)
 {
 	static const struct perfx_nvme_error offline = { "cpu= names no online CPU", NULL, -1 };
 	LIST_HEAD(no_terms);
 	const struct list_head *term_list = terms ? &terms->terms : &no_terms;
-	struct new_evsels added = { malloc(sizeof(*added.list)), parse_state->idx, false };
-	struct perfx_nvme_session *session = nvme_pmus__session();
+	struct new_evsels added = { list, parse_state->idx, false };
+	struct perfx_nvme_session *session = nvme__session();
 	const struct parse_events_term *term;
 	struct perfx_nvme_term *converted;
-	int err = -ENOMEM;
 	size_t nr = 0;
+	int err;
 
 	list_for_each_entry(term, term_list, list)
 		nr++;
-	converted = calloc(nr + 1, sizeof(*converted));
-	if (!session || !added.list || !converted)
-		goto out;
+	converted = session ? calloc(nr + 1, sizeof(*converted)) : NULL;
+	if (!converted)
+		return -ENOMEM;
 	nr = 0;
 	list_for_each_entry(term, term_list, list)
 		converted[nr++] = convert_term(term);
 
-	INIT_LIST_HEAD(added.list);
 	err = perfx_nvme_session__parse_event(session, head, converted, nr, add_row, &added);
-	if (err == -EINVAL)
+	free(converted);
+	if (err && err != -ENOENT)
 		report_error(parse_state->error, term_list, column,
 			     added.cpu_offline ? offline : perfx_nvme_last_parse_error());
-	if (err) {
-		delete_evsels(added.list);
-		goto out;
-	}
-	parse_state->idx = added.idx;
-	/* Taking these events out of their groups loses nothing, so it needs no warning. */
-	parse_state->wild_card_pmus = true;
-	*listp = added.list;
-	added.list = NULL;
-out:
-	free(added.list);
-	free(converted);
+	if (err)
+		delete_evsels(list);
+	else
+		parse_state->idx = added.idx;
 	return err;
 }
 
-/*
- * The kernel implements groups, so an NVMe event can neither lead nor join one. A drive's events
- * come from one snapshot in any case. Tool events, such as duration_time, leave the group too.
- */
-void parse_events__ungroup_nvme(struct list_head *group)
-{
-	struct evsel *first = list_first_entry(group, struct evsel, core.node);
-	struct evsel *evsel, *leader = NULL;
-	bool has_nvme = false;
-
-	list_for_each_entry(evsel, group, core.node)
-		has_nvme |= evsel__is_nvme(evsel);
-	if (!has_nvme)
-		return;
-
-	list_for_each_entry(evsel, group, core.node) {
-		evsel->core.nr_members = 0;
-		if (evsel__is_nvme(evsel) || evsel__is_tool(evsel)) {
-			evsel__set_leader(evsel, evsel);
-			continue;
-		}
-		leader = leader ?: evsel;
-		evsel__set_leader(evsel, leader);
-		leader->core.nr_members++;
-	}
-	if (leader && leader != first) {
-		leader->group_name = first->group_name;
-		first->group_name = NULL;
-	}
-}
-
-/* Takes the NVMe metrics out of the list *@metrics, which is freed if that leaves none. */
-int evlist__add_nvme_metrics(struct evlist *evlist, char **metrics)
+int nvme__parse_metrics(struct evlist *evlist, const struct perf_stat_config *config,
+			char *metrics)
 {
 	LIST_HEAD(list);
 	struct new_evsels added = { &list, evlist->core.nr_entries, false };
-	struct perfx_nvme_session *session = nvme_pmus__session();
-	int err = -ENOMEM;
+	struct perfx_nvme_session *session = nvme__session();
+	int err;
 
-	if (session)
-		err = perfx_nvme_session__parse_metrics(session, *metrics, add_row, &added);
-	if (err == -EINVAL) {
-		struct perfx_nvme_error error = perfx_nvme_last_parse_error();
-
-		pr_err("%s\n", error.message);
-		if (error.help)
-			pr_err("%s\n", error.help);
-	} else if (err) {
-		pr_err("Cannot add the NVMe metrics: %s\n", strerror(-err));
-	}
+	if (!session)
+		return -ENOMEM;
+	nvme__choose_messages(config);
+	err = perfx_nvme_session__parse_metrics(session, metrics, add_row, &added);
 	if (err) {
+		nvme__print_error();
 		delete_evsels(&list);
-		return err;
 	}
-	if (!list_empty(&list) && !**metrics)
-		zfree(metrics);
 	evlist__splice_list_tail(evlist, &list);
-	return 0;
+	return err;
 }

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 
-#include "perfx/nvme/drive/page.hpp"
+#include "perfx/nvme/events/metrics.hpp"
 #include "perfx/nvme/events/names.hpp"
+#include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {
@@ -14,19 +15,62 @@ namespace {
 Listing describe(const Event& event, const Controller& drive, const Reading& reading) {
     const std::string pmu = "nvme_" + drive.name();
     const char* kind = event.kind == Kind::gauge ? "gauge" : "counter";
+    const LogInfo& log = info(event.log);
+    const std::string source = log.from_kernel
+                                   ? fmt::format("in Linux's {} for", log.title)
+                                   : fmt::format("in the {} {} of", log.title,
+                                                 event.log == Log::identify ? "data" : "log");
     return {
         .event = &event,
+        .drive = drive.number,
         .pmu = pmu,
-        .long_description = fmt::format("{}. A {} in the {} log of {}", event.description, kind,
-                                        info(event.log).title, describe_drive(drive)),
+        .long_description =
+            fmt::format("{}. A {} {} {}", event.description, kind, source, describe_drive(drive)),
         .scale_unit = *event.unit ? std::to_string(event.scale) + event.unit : "",
         .encoding = fmt::format("{}/config={:#x}/", pmu, event.config()),
-        .deprecated = reading.failure.fault == Fault::unsupported ||
-                      (!reading.page.empty() && !has_field(event, reading.page)),
+        .deprecated = reading.lacks(event),
     };
 }
 
+bool is_one_of(const std::string& word, std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) != 0;
+}
+
+// perf list takes any word but these for a part of an event's name or of its topic.
+bool selects(const std::string& word, const char* name) {
+    if (is_drive_word(word) || word.find(':') != word.npos ||
+        is_one_of(word, {"hw", "hardware", "sw", "software", "cache", "hwcache", "tracepoint",
+                         "sdt", "pfm", "pmu", "metric", "metrics", "metricgroup", "metricgroups"}))
+        return false;
+    return matches_glob("*" + word + "*", name);
+}
+
 }  // namespace
+
+bool is_drive_word(const std::string& word) {
+    return word.starts_with('/') ||
+           (word.find(':') == word.npos &&
+            (matches_glob("nvme[0-9-]*", word) || matches_glob("nvme_nvme[0-9]*", word)));
+}
+
+Wanted wanted_by(const std::vector<std::string>& words) {
+    const auto any_word = [&](auto test) {
+        return words.empty() || std::ranges::any_of(words, test);
+    };
+    Wanted wanted;
+    for (const Event& event : events())
+        if (any_word([&](const std::string& word) {
+                return word == "pmu" || selects(word, event.name) || selects(word, "nvme");
+            }))
+            wanted.events.push_back(&event);
+    wanted.metrics = any_word([](const std::string& word) {
+        return is_one_of(word, {"metric", "metrics", "metricgroup", "metricgroups"}) ||
+               std::ranges::any_of(metrics(), [&](const Metric& metric) {
+                   return selects(word, metric.name) || selects(word, metric.group);
+               });
+    });
+    return wanted;
+}
 
 std::vector<Listing> list_events(Session& session, const std::vector<Controller>& drives,
                                  std::vector<const Event*> wanted) {

@@ -4,180 +4,159 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "perfx/nvme/events/names.hpp"
 #include "perfx/nvme/events/text.hpp"
 
 namespace perfx::nvme {
 namespace {
 
-using enum Metric::Formula;
+// The change in a rounded count can be off by one step, so a ratio waits for ten steps. Media bytes
+// that stand still while hosts write are stale or still cached, and must not give a ratio of 0.
+// Descriptions have no commas, as perf list drops the space after one.
+// clang-format off
+std::vector<Metric> make_metrics() {
+    return {
+        {"nvme_temperature_celsius", "nvme", "C", "%8.1f", "Composite temperature of each drive",
+         {{"smart_temperature", "smart_temperature - 273.15"}}},
 
-constexpr Metric kMetrics[] = {
-    {"nvme_temperature_celsius", "C", celsius, "smart_temperature",
-     "Composite temperature of each drive", "smart_temperature - 273.15"},
-    {"nvme_read_iops", "IOPS", per_second, "smart_host_read_commands",
-     "Read commands that each drive completes per second",
-     "smart_host_read_commands / duration_time"},
-    {"nvme_write_iops", "IOPS", per_second, "smart_host_write_commands",
-     "Write commands that each drive completes per second",
-     "smart_host_write_commands / duration_time"},
-    {"nvme_read_bandwidth", "MB/s", megabytes_per_second, "smart_data_units_read",
-     "Data read from each drive per second", "smart_data_units_read / 1e6 / duration_time"},
-    {"nvme_write_bandwidth", "MB/s", megabytes_per_second, "smart_data_units_written",
-     "Data written to each drive per second", "smart_data_units_written / 1e6 / duration_time"},
-    {"nvme_write_amplification", "x", amplification, nullptr,
-     "Bytes written to the media for each byte that hosts write. From the best log that each "
-     "drive has: FDP or else OCP or else Endurance Group",
-     "fdp_mbmw / fdp_hbmw or ocp_physical_media_units_written / smart_data_units_written or "
-     "endurance_media_units_written / endurance_data_units_written"},
-};
+        {"nvme_read_iops", "nvme", "IOPS", "%8.1f",
+         "Read commands that each drive completes per second",
+         {{"smart_host_read_commands", "smart_host_read_commands / duration_time"}}},
 
-// The logs that give write amplification, the most precise first.
-constexpr struct Amplification {
-    Log log;
-    const char* host;
-    const char* media;
-} kAmplifications[] = {
-    {Log::fdp, "fdp_hbmw", "fdp_mbmw"},
-    {Log::ocp, "smart_data_units_written", "ocp_physical_media_units_written"},
-    {Log::endurance, "endurance_data_units_written", "endurance_media_units_written"},
-};
+        {"nvme_write_iops", "nvme", "IOPS", "%8.1f",
+         "Write commands that each drive completes per second",
+         {{"smart_host_write_commands", "smart_host_write_commands / duration_time"}}},
 
-// The change in a rounded count can be off by one unit, which is at most a tenth of this many.
-constexpr uint64_t kMinUnits = 10;
+        {"nvme_read_bandwidth", "nvme", "MB/s", "%8.1f", "Data read from each drive per second",
+         {{"smart_data_units_read", "smart_data_units_read * 512000 / 1e6 / duration_time"}}},
 
-using Chosen = std::map<unsigned, std::set<const Metric*>>;
+        {"nvme_write_bandwidth", "nvme", "MB/s", "%8.1f", "Data written to each drive per second",
+         {{"smart_data_units_written", "smart_data_units_written * 512000 / 1e6 / duration_time"}}},
 
-Chosen choose(Session& session, const std::vector<std::string>& items) {
-    Chosen chosen;
-    for (const std::string& item : items) {
-        const size_t colon = item.find(':');
-        const std::string name = item.substr(0, colon);
-        std::set<const Metric*> named;
-        std::string help = std::string("The group '") + kMetricGroup + "' has:";
-        for (const Metric& metric : kMetrics) {
-            if (equal_ignoring_case(name, metric.name) || equal_ignoring_case(name, kMetricGroup))
-                named.insert(&metric);
-            help += std::string("\n  ") + metric.name;
-        }
-        if (named.empty())
-            throw ParseError{"Cannot find metric or group `" + name + "'", help};
-        const std::string drives = colon == item.npos ? "" : item.substr(colon + 1);
-        for (const Controller& drive : select_drives(session.controllers(), drives, session.host()))
-            chosen[drive.number].insert(named.begin(), named.end());
+        {"nvme_write_amplification", "nvme", "x", "%8.2f",
+         "Bytes written to the media for each byte that hosts write. From the first log that each "
+         "drive has: FDP or else OCP or else Endurance Group or else Intel's. End the workload "
+         "with sync",
+         {{"fdp_mbmw", "fdp_mbmw / fdp_hbmw if fdp_mbmw > 0 else NaN"},
+          {"ocp_physical_media_units_written",
+           "ocp_physical_media_units_written / (smart_data_units_written * 512000)"
+           " if ocp_physical_media_units_written > 0 & smart_data_units_written > 9 else NaN"},
+          {"endurance_media_units_written",
+           "endurance_media_units_written / endurance_data_units_written"
+           " if endurance_media_units_written > 9 & endurance_data_units_written > 9 else NaN"},
+          {"intel_nand_bytes_written",
+           "intel_nand_bytes_written / intel_host_bytes_written"
+           " if intel_nand_bytes_written > 9 & intel_host_bytes_written > 9 else NaN"}},
+         "too few writes",
+         "write amplification",
+         "the drive advertises no FDP, OCP or Endurance Group log, nor NAND writes in Intel's log"},
+
+        {"nvme_read_latency", "nvme_io", "ms", "%8.3f",
+         "Mean time of this host's reads in the block layer; iostat's r_await",
+         {{"block_read_time", "block_read_time / block_read_ios if block_read_time > 9 else NaN"}},
+         "too few reads"},
+
+        {"nvme_write_latency", "nvme_io", "ms", "%8.3f",
+         "Mean time of this host's writes in the block layer; iostat's w_await",
+         {{"block_write_time",
+           "block_write_time / block_write_ios if block_write_time > 9 else NaN"}},
+         "too few writes"},
+
+        {"nvme_queue_depth", "nvme_io", "requests", "%8.2f",
+         "Mean number of this host's requests in the block layer; iostat's aqu-sz",
+         {{"block_queue_time",
+           "block_queue_time / 1e3 / duration_time if duration_time > 0.01 else NaN"}},
+         "too short a time"},
+
+        // A time that is longer than the run comes from a stale counter that has caught up.
+        {"nvme_throttled_time", "nvme_health", "%", "%8.1f",
+         "Share of the time in host-controlled thermal throttling. On Amazon's drives the share "
+         "of the time over the limit that was exceeded longest",
+         {{"ebs_volume_iops_exceeded_time",
+           "min(100, max(max(ebs_volume_iops_exceeded_time, ebs_volume_throughput_exceeded_time),"
+           " max(ebs_instance_iops_exceeded_time, ebs_instance_throughput_exceeded_time))"
+           " / 1e4 / duration_time)"},
+          {"ebs_instance_iops_exceeded_time",
+           "min(100, max(ebs_instance_iops_exceeded_time, ebs_instance_throughput_exceeded_time)"
+           " / 1e4 / duration_time)"},
+          {"smart_thm_temp1_total_time",
+           "min(100, 100 * (smart_thm_temp1_total_time + smart_thm_temp2_total_time)"
+           " / duration_time) if duration_time > 9.5"
+           " & smart_thm_temp1_total_time + smart_thm_temp2_total_time < duration_time + 2"
+           " else NaN"}},
+         "too short a time, or stale counts,"},
+
+        {"nvme_throttle_starts", "nvme_health", "times", "%8.0f",
+         "How often each drive began to throttle for heat. From the first log that it has: OCP or "
+         "else Intel's or else SMART",
+         {{"ocp_thermal_throttling_events", "ocp_thermal_throttling_events"},
+          {"intel_throttle_count", "intel_throttle_count"},
+          {"smart_thm_temp1_trans_count",
+           "smart_thm_temp1_trans_count + smart_thm_temp2_trans_count"}}},
+
+        {"nvme_temperature_headroom", "nvme_health", "C", "%8.1f",
+         "Degrees left until each drive's warning temperature",
+         {{"identify_warning_temperature", "identify_warning_temperature - smart_temperature"}}},
+
+        {"nvme_wear_per_day", "nvme_health", "%/day", "%8.4f",
+         "Share of each drive's life that a day of writing at this rate would use. From OCP's "
+         "endurance estimate or else from the wear that the drive's past writes have caused",
+         {{"ocp_endurance_estimate",
+           "100 * ocp_physical_media_units_written / ocp_endurance_estimate * 86400 / duration_time"
+           " if ocp_physical_media_units_written > 0 else NaN"},
+          {"smart_percent_used",
+           "smart_percent_used * smart_data_units_written"
+           " / nvme@smart_data_units_written\\,lifetime@ * 86400 / duration_time"
+           " if smart_data_units_written > 9 & smart_percent_used > 2 else NaN"}},
+         "too little wear"},
+    };
+}
+// clang-format on
+
+// The word at the start of the text, which ends where perf's lexer ends an identifier.
+std::string take_word(std::string_view& text) {
+    std::string word;
+    for (; !text.empty() && std::string_view(" (),").find(text[0]) == text.npos;
+         text.remove_prefix(1)) {
+        if (text[0] == '\\')
+            text.remove_prefix(1);
+        word += text[0];
     }
-    return chosen;
-}
-
-// For each drive, a reading for each of kAmplifications up to the first that it does not lack.
-std::map<unsigned, std::vector<Reading>> probe_amplifications(Session& session,
-                                                              const Chosen& chosen,
-                                                              const std::set<unsigned>& ocp_named) {
-    std::map<unsigned, std::vector<Reading>> probes;
-    for (const Amplification& candidate : kAmplifications) {
-        std::map<unsigned, std::vector<PageRequest>> requests;
-        for (const auto& [drive, of_drive] : chosen) {
-            const auto& so_far = probes[drive];
-            if (std::ranges::count(of_drive, amplification, &Metric::formula) == 0 ||
-                (!so_far.empty() && so_far.back().failure.fault != Fault::unsupported))
-                continue;
-            const bool named = candidate.log == Log::ocp && ocp_named.contains(drive);
-            requests[drive].push_back({{candidate.log}, named ? Purpose::count : Purpose::probe});
-        }
-        for (auto& [drive, readings] : session.probe(requests))
-            probes[drive].push_back(std::move(readings.front()));
-    }
-    return probes;
-}
-
-void add_row(std::vector<Row>& rows, unsigned drive, const char* event, const Metric* metric) {
-    const std::string label = "nvme" + std::to_string(drive) + "/" + event + "/";
-    if (!metric && !rows.empty() && rows.back().label == label)
-        return;
-    const auto number = static_cast<unsigned>(metric ? metric - kMetrics + 1 : 0);
-    rows.push_back({drive, Spec{*find_event(event)}, label, number});
-}
-
-// Returns an empty string, or the reason why the drive has no write amplification.
-std::string add_amplification(std::vector<Row>& rows, unsigned drive, const Metric& metric,
-                              const std::vector<Reading>& probe) {
-    for (size_t i = 0; i < probe.size(); i++) {
-        const Failure& failure = probe[i].failure;
-        if (failure.fault == Fault::none) {
-            add_row(rows, drive, kAmplifications[i].host, nullptr);
-            add_row(rows, drive, kAmplifications[i].media, &metric);
-            return {};
-        }
-        if (failure.fault != Fault::unsupported)
-            return failure.reason;
-    }
-    return "the drive advertises no FDP, OCP or Endurance Group log";
-}
-
-double scaled(const Measure& measure) {
-    return static_cast<double>(measure.count.value) * measure.event.scale;
-}
-
-bool has_enough_resolution(const Measure& measure) {
-    return measure.count.value >= (measure.event.scale == 1 ? 1 : kMinUnits);
+    text.remove_prefix(text.empty() ? 0 : 1);
+    return word;
 }
 
 }  // namespace
 
-std::span<const Metric> metrics() { return kMetrics; }
+std::span<const Metric> metrics() {
+    static const std::vector<Metric> all = make_metrics();
+    return all;
+}
 
 bool is_nvme_metric(std::string_view item) {
-    return equal_ignoring_case(item.substr(0, 4), kMetricGroup);
+    return equal_ignoring_case(item.substr(0, 4), "nvme");
 }
 
-std::vector<Row> metric_rows(Session& session, const std::vector<std::string>& items,
-                             const std::set<unsigned>& ocp_named) {
-    const Chosen chosen = choose(session, items);
-    const auto probes = probe_amplifications(session, chosen, ocp_named);
-    std::vector<Row> rows;
-    std::vector<std::string> omissions;
-    for (const auto& [drive, of_drive] : chosen) {
-        for (const Metric* metric : of_drive) {
-            if (metric->event) {
-                add_row(rows, drive, metric->event, metric);
-                continue;
-            }
-            const std::string why = add_amplification(rows, drive, *metric, probes.at(drive));
-            if (!why.empty())
-                omissions.push_back(fmt::format("nvme{}: no write amplification: {}", drive, why));
-        }
-    }
-    if (rows.empty() && !omissions.empty())
-        throw ParseError{omissions.front()};
-    for (const std::string& omission : omissions)
-        session.print_once(Level::note, omission);
-    return rows;
+std::string expression_of(const Metric& metric) {
+    std::string expression;
+    for (const Source& source : std::span(metric.sources).first(metric.sources.size() - 1))
+        expression += fmt::format("({}) if has_event({}) else ", source.formula, source.event);
+    return expression + metric.sources.back().formula;
 }
 
-std::optional<double> evaluate(const Metric& metric, const Measure& own,
-                               const std::optional<Measure>& previous) {
-    if (own.count.nanoseconds == 0)
-        return std::nullopt;
-    // Rates use the count's own time, because after missed readings it covers several intervals.
-    const double seconds = static_cast<double>(own.count.nanoseconds) / 1e9;
-    switch (metric.formula) {
-        case celsius:
-            return scaled(own) - 273.15;
-        case per_second:
-            return scaled(own) / seconds;
-        case megabytes_per_second:
-            return scaled(own) / 1e6 / seconds;
-        case amplification:
-            break;
+std::vector<Operand> operands_of(const Source& source) {
+    constexpr std::string_view kBefore = "nvme@";
+    constexpr std::string_view kAfter = ",lifetime@";
+    std::vector<Operand> operands;
+    for (std::string_view rest = source.formula; !rest.empty();) {
+        const std::string id = take_word(rest);
+        const bool lifetime = id.ends_with(kAfter);
+        const Event* event = find_event(
+            lifetime ? id.substr(kBefore.size(), id.size() - kBefore.size() - kAfter.size()) : id);
+        if (event && std::ranges::count(operands, id, &Operand::id) == 0)
+            operands.push_back({id, {.event = *event, .lifetime = lifetime}});
     }
-    // Both counts must span the same two snapshots. Media bytes that stand still while hosts write
-    // are stale or still cached, so they must not give a ratio of 0.
-    if (!previous || previous->count.nanoseconds != own.count.nanoseconds ||
-        !has_enough_resolution(own) || !has_enough_resolution(*previous))
-        return std::nullopt;
-    return scaled(own) / scaled(*previous);
+    return operands;
 }
 
 }  // namespace perfx::nvme

@@ -1,32 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-// The metrics of the group "nvme". Each is printed beside one row, and needs only that row's count
-// and the previous row's, so a recording holds all that it takes to print them again.
+// The metrics, and their formulas in the language of perf's own metrics. As there, an event stands
+// for its count before scaling. duration_time is the time between the drive's two readings.
 #pragma once
 
-#include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "perfx/nvme/counting/counter.hpp"
-#include "perfx/nvme/counting/session.hpp"
-#include "perfx/nvme/events/rows.hpp"
+#include "perfx/nvme/events/events.hpp"
 
 namespace perfx::nvme {
 
-constexpr const char* kMetricGroup = "nvme";
+// One way to compute a metric.
+struct Source {
+    const char* event;    // The metric is printed beside this event, which is in the formula.
+    const char* formula;  // It gives NaN where the counts are too coarse to tell.
+};
 
 struct Metric {
-    enum class Formula : uint8_t { celsius, per_second, megabytes_per_second, amplification };
-
     const char* name;
+    const char* group;
     const char* unit;
-    Formula formula;
-    const char* event;  // Null if it depends on the drive.
+    const char* format;
     const char* description;
-    const char* expression;  // For `perf list`.
+    std::vector<Source> sources;  // The best first.
+    const char* why_no_value = "no value";
+    // If set, a drive that has none of the sources gets no rows, but a note with this title.
+    const char* optional = nullptr;
+    const char* why_no_source = nullptr;
 };
 
 // Row::metric is an index into this plus one, and is recorded: add new metrics at the end.
@@ -35,18 +37,15 @@ std::span<const Metric> metrics();
 // Whether an item of -M is meant as an NVMe metric, even if it is mistyped.
 bool is_nvme_metric(std::string_view item);
 
-// The rows for items of the form METRIC[:DRIVE] or nvme[:DRIVE]. `ocp_named` holds the drives on
-// which the user named an OCP event. Throws ParseError.
-std::vector<Row> metric_rows(Session& session, const std::vector<std::string>& items,
-                             const std::set<unsigned>& ocp_named);
+// All of a metric's formulas as one expression, for `perf list`.
+std::string expression_of(const Metric& metric);
 
-struct Measure {
-    Event event;
-    Count count;
+struct Operand {
+    std::string id;  // As perf's expression parser looks it up.
+    Spec spec;
 };
 
-// Returns nothing if a count is missing or too coarse.
-std::optional<double> evaluate(const Metric& metric, const Measure& own,
-                               const std::optional<Measure>& previous);
+// The events of a formula, each once.
+std::vector<Operand> operands_of(const Source& source);
 
 }  // namespace perfx::nvme

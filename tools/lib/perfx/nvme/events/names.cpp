@@ -15,7 +15,8 @@ namespace {
 constexpr size_t kMaxDrivesInHelp = 16;
 constexpr int kMaxLinks = 40;
 
-// Removes a prefix and the digits after it, and returns the digits. Without both, it removes nothing.
+// Removes a prefix and the digits after it, and returns the digits. Without both, it removes
+// nothing.
 std::string_view take_number(std::string_view& text, std::string_view prefix) {
     if (!text.starts_with(prefix))
         return {};
@@ -100,7 +101,8 @@ std::vector<Controller> select_drives(const std::vector<Controller>& controllers
 
     // A discovery controller is a directory of drives, and has none of these logs.
     auto drives = controllers;
-    std::erase_if(drives, [&](const auto& drive) { return many && drive.cntrltype == "discovery"; });
+    std::erase_if(drives,
+                  [&](const auto& drive) { return many && drive.cntrltype == "discovery"; });
 
     std::vector<Controller> found;
     std::ranges::copy_if(drives, std::back_inserter(found), [&](const Controller& drive) {

@@ -22,10 +22,16 @@ std::optional<std::string> label(const Request& request, const Controller& drive
     // A disk's name is not kept, because the count is that of the whole drive.
     if (rows == 1 && !is_wildcard(request.drives) && !is_disk_name(request.drives))
         return std::nullopt;
-    return drive.name() + "/" + request.canonical_terms() + "/";
+    return label_of(drive.number, request.spec);
 }
 
 }  // namespace
+
+std::string label_of(unsigned drive, const Spec& spec) {
+    Request request;
+    request.spec = spec;
+    return "nvme" + std::to_string(drive) + "/" + request.canonical_terms() + "/";
+}
 
 std::vector<Row> rows_for(const Request& request, const std::vector<Controller>& controllers,
                           Host& host) {
@@ -49,8 +55,10 @@ std::vector<Row> rows_for(const Request& request, const std::vector<Controller>&
     }
     std::vector<Row> rows;
     rows.reserve(drives.size());
-    for (const Controller& drive : drives)
-        rows.push_back({drive.number, request.spec, label(request, drive, drives.size())});
+    for (const Controller& drive : drives) {
+        rows.push_back({drive.number, request.spec, label(request, drive, drives.size()), 0,
+                        request.metric_id, request.cpu});
+    }
     return rows;
 }
 

@@ -16,7 +16,12 @@ struct Row {
     Spec spec;
     std::optional<std::string> label;  // If unset, the row keeps the name that the user typed.
     unsigned metric = 0;               // See metrics.hpp.
+    std::optional<std::string> metric_id{};
+    std::optional<unsigned> cpu{};
 };
+
+// nvmeN/TERMS/, which parses again.
+std::string label_of(unsigned drive, const Spec& spec);
 
 // Throws ParseError.
 std::vector<Row> rows_for(const Request& request, const std::vector<Controller>& controllers,

@@ -43,9 +43,19 @@ std::string help_for(std::string_view word, const char* otherwise) {
 
 bool is_flag(const Term& term) { return !term.text && !term.number; }
 
+// perf's lexer drops the first slash of /dev/nvme0/EVENT/, and takes nvme0 for a term.
+bool is_device_path(std::string_view head, std::span<const Term> terms) {
+    return head == "dev" && terms.size() == 1 &&
+           (terms[0].name.starts_with("nvme") || terms[0].name == "disk");
+}
+
 class Parser {
 public:
     Request parse(std::string_view head, std::span<const Term> terms) {
+        if (is_device_path(head, terms)) {
+            throw ParseError{"a path cannot name a drive here, as '/' begins an event's terms",
+                             "Write its last part alone, as in nvme0n1/smart_temperature/"};
+        }
         if (const Event* event = find_event(head))
             event_ = *event;
         else if (nearest_event(head))
@@ -181,7 +191,7 @@ std::string Request::canonical_terms() const {
 
 bool is_nvme_event(std::string_view head, std::span<const Term> terms) {
     return equal_ignoring_case(head.substr(0, 4), "nvme") || nearest_event(head) ||
-           std::ranges::any_of(terms, [](const Term& term) {
+           is_device_path(head, terms) || std::ranges::any_of(terms, [](const Term& term) {
                return nearest_event(term.name == "event" ? term.text.value_or("") : term.name);
            });
 }

@@ -10,7 +10,6 @@
 #include "perfx/nvme/counting/counter.hpp"
 #include "perfx/nvme/drive/drive.hpp"
 #include "perfx/nvme/drive/page.hpp"
-#include "perfx/nvme/events/metrics.hpp"
 #include "perfx/nvme/events/rows.hpp"
 #include "perfx/nvme/tests/fake_stat.hpp"
 
@@ -54,8 +53,22 @@ public:
     }
 
     std::vector<Controller> controllers() override { return {{0, "S0", "M", "1"}}; }
-    std::vector<Namespace> namespaces(unsigned) override { return {{1, false}, {2, true}}; }
+    std::vector<Namespace> namespaces(unsigned) override {
+        return {{1, false, "nvme0n1"}, {2, true, "nvme0n2"}};
+    }
     std::string state(unsigned) override { return "live"; }
+    std::optional<std::string> attribute(unsigned, const std::string& path) override {
+        if (path.ends_with("/stat")) {
+            std::string text;
+            for (unsigned length = next(); length > 0; length--)
+                text += "0123456789    -x"[next() % 16];
+            return text;
+        }
+        const std::map<std::string, std::string> files = {
+            {"serial", "S0"}, {"device/vendor", "0x8086"}, {"device/device", "0x0a54"}};
+        return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
+    }
+    void sleep_until(Clock::time_point) override {}
     int read_hwmon(unsigned, unsigned, long&) override { return ENXIO; }
     int open(unsigned, std::unique_ptr<Device>& device) override {
         device = std::make_unique<testing::FakeDevice<FuzzedHost>>(*this);
@@ -123,11 +136,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                            counter.total().nanoseconds - before.nanoseconds};
         require(spec.is_gauge() || static_cast<double>(change.value) * spec.event.scale < 2e15);
         require(!spec.event.sensor() || change.nanoseconds == 0 || change.value != 0);
-        for (const Metric& metric : metrics()) {
-            const double value =
-                evaluate(metric, {spec.event, change}, Measure{spec.event, before}).value_or(0);
-            require(value > -274 && value < 1e60);
-        }
     }
     return 0;
 }

@@ -4,12 +4,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "perfx/nvme/events/metric_rows.hpp"
 #include "perfx/nvme/tests/fake_stat.hpp"
 
 namespace perfx::nvme::testing {
 namespace {
 
-using namespace std::chrono_literals;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -25,12 +25,6 @@ Strings metric_labels(FakeStat& perf, const Strings& items,
         labels.push_back(error.what());
     }
     return labels;
-}
-
-std::optional<double> value_of(size_t metric, const char* event, Count count,
-                               const char* previous_event = "fdp_mbe", Count previous = {}) {
-    return evaluate(metrics()[metric], {*find_event(event), count},
-                    Measure{*find_event(previous_event), previous});
 }
 
 TEST(Metrics, TheGroupHasEachMetricOnce) {
@@ -61,26 +55,34 @@ TEST(Metrics, AmplificationUsesEachDrivesBestLog) {
                 ElementsAre(HasSubstr("advertises no FDP, OCP or Endurance Group log")));
 }
 
-TEST(Metrics, Values) {
-    constexpr uint64_t kTwoSeconds = 2'000'000'000;
-    EXPECT_NEAR(value_of(0, "smart_temperature", {250, 1}).value_or(0), -23.15, 1e-9);
-    EXPECT_EQ(value_of(0, "smart_temperature", {0, 0}), kNone);
-    EXPECT_EQ(value_of(1, kReads, {3000, kTwoSeconds}), 1500);
-    EXPECT_EQ(value_of(3, "smart_data_units_read", {1000, kTwoSeconds}), 256);
-    EXPECT_EQ(value_of(5, "fdp_mbmw", {10, 1}, "fdp_hbmw", {4, 1}), 2.5);
-    EXPECT_EQ(value_of(5, "ocp_physical_media_units_written", {102'400'000, 1},
-                       "smart_data_units_written", {100, 1}),
-              2);
+TEST(Metrics, ThrottlingUsesEachDrivesBestLog) {
+    FakeStat perf({"ebs", "instance-store", "intel", "ocp log00", "thermal"});
+    Strings labels = metric_labels(perf, {"nvme_throttled_time", "nvme_throttle_starts"});
+    std::erase_if(labels, [](const std::string& label) { return label.ends_with('/'); });
+    EXPECT_THAT(labels, ElementsAre("nvme0/ebs_volume_iops_exceeded_time/nvme_throttled_time",
+                                    "nvme0/smart_thm_temp1_trans_count/nvme_throttle_starts",
+                                    "nvme1/ebs_instance_iops_exceeded_time/nvme_throttled_time",
+                                    "nvme1/smart_thm_temp1_trans_count/nvme_throttle_starts",
+                                    "nvme2/smart_thm_temp1_total_time/nvme_throttled_time",
+                                    "nvme2/intel_throttle_count/nvme_throttle_starts",
+                                    "nvme3/smart_thm_temp1_total_time/nvme_throttled_time",
+                                    "nvme3/ocp_thermal_throttling_events/nvme_throttle_starts",
+                                    "nvme4/smart_thm_temp1_total_time/nvme_throttled_time",
+                                    "nvme4/smart_thm_temp1_trans_count/nvme_throttle_starts"));
+    for (const FakeDrive& drive : perf.host->drives)
+        EXPECT_EQ(drive.rejections(), 0U);
 }
 
-TEST(Metrics, NoRatioFromCoarseStaleOrMismatchedCounts) {
-    const char* media = "endurance_media_units_written";
-    const char* host = "endurance_data_units_written";
-    EXPECT_EQ(value_of(5, media, {30, 1}, host, {10, 1}), 3);
-    EXPECT_EQ(value_of(5, media, {30, 1}, host, {9, 1}), kNone);
-    EXPECT_EQ(value_of(5, "fdp_mbmw", {10, 1}, "fdp_hbmw", {0, 1}), kNone);
-    EXPECT_EQ(value_of(5, "fdp_mbmw", {0, 1}, "fdp_hbmw", {10, 1}), kNone);
-    EXPECT_EQ(value_of(5, "fdp_mbmw", {20, 2}, "fdp_hbmw", {10, 1}), kNone);
+// A row's attribute has room for one metric.
+TEST(Metrics, EachSourceStandsBesideAnEventOfItsOwn) {
+    std::set<std::string> events;
+    for (const Metric& metric : metrics()) {
+        EXPECT_THAT(metric.description, ::testing::Not(HasSubstr(",")));
+        for (const Source& source : metric.sources) {
+            EXPECT_TRUE(events.insert(source.event).second) << source.event;
+            EXPECT_EQ(std::ranges::count(operands_of(source), source.event, &Operand::id), 1);
+        }
+    }
 }
 
 }  // namespace

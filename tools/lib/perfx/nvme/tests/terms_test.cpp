@@ -155,6 +155,18 @@ TEST(Rows, ASerialNamesADrive) {
                 ElementsAre("0 nvme0/fdp_mbe/", "1 nvme1/fdp_mbe/"));
 }
 
+TEST(Rows, ADiskNamesTheControllersThatLeadToIt) {
+    const Strings drives = {"subsys=1", "subsys=0 multipath", "subsys=0 multipath", "subsys=10"};
+    for (const char* text :
+         {"nvme1n1/fdp_mbe/", "nvme1n2p3/fdp_mbe/", "NVME1N1/fdp_mbe/", "ng1n1/fdp_mbe/"})
+        EXPECT_THAT(rows(text, drives), ElementsAre("0 nvme0/fdp_mbe/")) << text;
+    EXPECT_THAT(rows("nvme0n1/fdp_mbe/", drives),
+                ElementsAre("1 nvme1/fdp_mbe/", "2 nvme2/fdp_mbe/"));
+    for (const char* text :
+         {"nvme2n1/fdp_mbe/", "nvme1n/fdp_mbe/", "nvme1n1p/fdp_mbe/", "nvme-none/fdp_mbe/"})
+        EXPECT_THAT(rows(text, drives), ElementsAre(HasSubstr("no NVMe drive is named"))) << text;
+}
+
 TEST(Rows, ADrivesStringsStayText) {
     const Strings hostile = {"serial=a%22,%20%5c%0a%ff model=%3d1+1%22%1b[m"};
     EXPECT_THAT(rows("fdp_mbe/serial=a______/", hostile), ElementsAre("0 nvme_a______/fdp_mbe/"));
