@@ -164,7 +164,7 @@ static int check_terms(struct evlist *evlist)
 			pmu == perf_pmus__find("nvme" __stringify(FIRST)));
 	TEST_ASSERT_VAL("a gauge for the whole machine",
 			evsel__is_gauge(evsel) && evsel__is_machine_wide(evsel));
-	TEST_ASSERT_VAL("perf would take nvme6500 for a prefix", !parse(evlist, "nvme6500/config=1/"));
+	TEST_ASSERT_VAL("a prefix names no drive", !parse(evlist, "nvme6500/config=1/"));
 	TEST_ASSERT_VAL("PMU's name", !strcmp(pmu->name, "nvme_nvme" __stringify(FIRST)));
 	TEST_ASSERT_VAL("PMU's alias", !strcmp(pmu->alias_name, "nvme" __stringify(FIRST)));
 	return TEST_OK;
@@ -239,6 +239,8 @@ static int check_failed_opens(struct evlist *evlist)
 	return TEST_OK;
 }
 
+#define ROUNDING	0.000000001
+
 /* A metric by the number that recordings hold. It stands beside the first event. */
 static const struct formula_case {
 	unsigned int metric;
@@ -282,16 +284,20 @@ static const struct formula_case {
 			{ "ebs_instance_throughput_exceeded_time", 1e6 } } },
 	{ 10, 2, 25, { { "ebs_instance_iops_exceeded_time", 0.5e6 },
 		       { "ebs_instance_throughput_exceeded_time", 0 } } },
-	{ 10, 60, 25, { { "smart_thm_temp1_total_time", 12 }, { "smart_thm_temp2_total_time", 3 } } },
-	{ 10, 10, 100, { { "smart_thm_temp1_total_time", 11 }, { "smart_thm_temp2_total_time", 0 } } },
-	{ 10, 1, NAN, { { "smart_thm_temp1_total_time", 0 }, { "smart_thm_temp2_total_time", 0 } } },
+	{ 10, 60, 25, { { "smart_thm_temp1_total_time", 12 },
+			{ "smart_thm_temp2_total_time", 3 } } },
+	{ 10, 10, 100, { { "smart_thm_temp1_total_time", 11 },
+			 { "smart_thm_temp2_total_time", 0 } } },
+	{ 10, 1, NAN, { { "smart_thm_temp1_total_time", 0 },
+			{ "smart_thm_temp2_total_time", 0 } } },
 	{ 10, 20, NAN, { { "smart_thm_temp1_total_time", 300 },
 			 { "smart_thm_temp2_total_time", 0 } } },
 
 	/* Starts of throttling, and headroom. */
 	{ 11, 1, 2, { { "ocp_thermal_throttling_events", 2 } } },
 	{ 11, 1, 3, { { "intel_throttle_count", 3 } } },
-	{ 11, 1, 5, { { "smart_thm_temp1_trans_count", 4 }, { "smart_thm_temp2_trans_count", 1 } } },
+	{ 11, 1, 5, { { "smart_thm_temp1_trans_count", 4 },
+		      { "smart_thm_temp2_trans_count", 1 } } },
 	{ 12, 1, -7, { { "identify_warning_temperature", 343 }, { "smart_temperature", 350 } } },
 
 	/* Wear: a terabyte an hour of 24 PB, and in an hour a thousandth of what has used 10%. */
@@ -313,7 +319,8 @@ static struct perfx_nvme_measure measure(void *context, const struct perfx_nvme_
 	const struct formula_rows *rows = context;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows->attrs); i++) {
-		if (rows->attrs[i].config == attr->config && rows->attrs[i].config1 == attr->config1)
+		if (rows->attrs[i].config == attr->config &&
+		    rows->attrs[i].config1 == attr->config1)
 			return (struct perfx_nvme_measure){ rows->test->events[i].count,
 							    rows->test->seconds * 1e9, 1 };
 	}
@@ -339,7 +346,8 @@ static int check_formula(struct evlist *evlist, const struct formula_case *test)
 	if (isnan(test->expected))
 		TEST_ASSERT_VAL("has no value", !cell.format);
 	else
-		TEST_ASSERT_VAL("value", cell.format && fabs(cell.value - test->expected) < 1e-9);
+		TEST_ASSERT_VAL("value",
+				cell.format && fabs(cell.value - test->expected) < ROUNDING);
 	return TEST_OK;
 }
 
@@ -379,10 +387,12 @@ static int check_perfs_own_metric(struct evlist *evlist)
 	TEST_ASSERT_VAL("parses", faults);
 	TEST_ASSERT_VAL("counts", !evlist__alloc_stats(NULL, evlist, /*alloc_raw=*/false) &&
 			!evlist__alloc_aggr_stats(evlist, 1));
-	bytes->supported = faults->supported = true;
+	bytes->supported = true;
+	faults->supported = true;
 	faults->stats->aggr[0].counts.val = 4;
 	missed = test_generic_metric(&metric, 0);
-	bytes->stats->aggr[0].counts = (struct perf_counts_values){ .val = 8192, .ena = 1, .run = 1 };
+	bytes->stats->aggr[0].counts.val = 8192;
+	bytes->stats->aggr[0].counts.run = 1;
 	counted = test_generic_metric(&metric, 0);
 	evlist__free_stats(evlist);
 

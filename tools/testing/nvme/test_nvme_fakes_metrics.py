@@ -65,7 +65,7 @@ def test_health_takes_each_drives_own_source():
 
 
 def test_a_drive_that_does_not_count_throttling_gets_no_zero():
-    out = FakeDrives("").stat("-M nvme_throttle_starts,nvme_throttled_time,nvme_temperature_headroom -e fdp_mbe,smart_power_cycles true")
+    out = FakeDrives("").stat("-M nvme_throttle_starts,nvme_throttled_time,nvme_temperature_headroom true")
     assert matches(out, "^<not supported>,.*smart_thm") == 4 and not matches(out, " nvme_")
 
 

@@ -90,6 +90,7 @@ def test_a_glob_counts_the_events_that_each_drive_has():
     assert not matches(drives.stat("-e nvme/*/ true"), "not supported")
     drives.perf("stat -e ocp_* true", check=False).refused("advertise no event")
     assert drives.sent("rejected|id=c0") == 0
+    FakeDrives("ocp log00 @1:errno=4").perf("stat -e ocp_* true", check=False).refused("cannot tell which events match")
 
 
 def test_list_filters_json():

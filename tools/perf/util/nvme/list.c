@@ -62,7 +62,7 @@ static int visit_event(void *context, const struct perfx_nvme_listing *event)
 	return visitor->cb(visitor->state, &info);
 }
 
-int nvme__for_each_event(struct perf_pmu *pmu, void *state, pmu_event_callback cb)
+int nvme__list_events(struct perf_pmu *pmu, void *state, pmu_event_callback cb)
 {
 	struct perfx_nvme_session *session = nvme__session_if_open();
 	struct event_visitor visitor = { pmu, state, cb };

@@ -22,7 +22,7 @@ static bool counts_the_same(const struct evsel *evsel, const struct perfx_nvme_a
 	       evsel->core.attr.config == attr->config && evsel->core.attr.config1 == attr->config1;
 }
 
-/* The search is from the end, because the events of -M follow those of -e, which may repeat them. */
+/* It searches from the end, as the events of -M follow those of -e, which may repeat them. */
 static struct evsel *find_operand(struct evsel *own, const struct perfx_nvme_attr *attr)
 {
 	struct evsel *evsel;

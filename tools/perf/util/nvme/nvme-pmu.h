@@ -31,7 +31,7 @@ int nvme__parse_metrics(struct evlist *evlist, const struct perf_stat_config *co
 
 /* list.c */
 int nvme__prepare_list(int argc, const char **argv, const char *pmu_glob);
-int nvme__for_each_event(struct perf_pmu *pmu, void *state, pmu_event_callback cb);
+int nvme__list_events(struct perf_pmu *pmu, void *state, pmu_event_callback cb);
 void nvme__print_metrics(const struct print_callbacks *print_cb, void *print_state);
 int nvme__print_named_pmu(const struct print_callbacks *print_cb, void *print_state,
 			  const char *word);

@@ -58,7 +58,7 @@ void pmu_ops__ungroup(struct list_head *group)
 	bool has_ops = false;
 
 	list_for_each_entry(evsel, group, core.node)
-		has_ops |= evsel__ops(evsel) != NULL;
+		has_ops = has_ops || evsel__ops(evsel);
 	if (!has_ops)
 		return;
 

@@ -41,8 +41,8 @@ int pmu_ops__parse_event(struct parse_events_state *parse_state, const char *hea
 int pmu_ops__parse_metrics(struct evlist *evlist, const struct perf_stat_config *config,
 			   char **metrics);
 int pmu_ops__prepare_list(int argc, const char **argv, const char *pmu_glob);
-int pmu_ops__for_each_event(struct perf_pmu *pmu, void *state,
-			    int (*cb)(void *state, struct pmu_event_info *info));
+int pmu_ops__list_events(struct perf_pmu *pmu, void *state,
+			 int (*cb)(void *state, struct pmu_event_info *info));
 void pmu_ops__print_metrics(const struct print_callbacks *print_cb, void *print_state);
 bool pmu_ops__print_named_pmu(const struct print_callbacks *print_cb, void *print_state,
 			      const char *word, int *err);

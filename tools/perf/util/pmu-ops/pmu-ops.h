@@ -34,7 +34,7 @@ struct perf_pmu_ops {
 
 	/* Looks up the PMUs of which "perf list @argv" may show something, and no others. */
 	int (*prepare_list)(int argc, const char **argv, const char *pmu_glob);
-	int (*for_each_event)(struct perf_pmu *pmu, void *state, pmu_event_callback cb);
+	int (*list_events)(struct perf_pmu *pmu, void *state, pmu_event_callback cb);
 	void (*print_metrics)(const struct print_callbacks *print_cb, void *print_state);
 	/* Returns -ENOENT if @word does not have the form of a name of this kind of PMU. */
 	int (*print_named_pmu)(const struct print_callbacks *print_cb, void *print_state,

@@ -107,9 +107,9 @@ int pmu_ops__prepare_list(int argc, const char **argv, const char *pmu_glob)
 	return err;
 }
 
-int pmu_ops__for_each_event(struct perf_pmu *pmu, void *state, pmu_event_callback cb)
+int pmu_ops__list_events(struct perf_pmu *pmu, void *state, pmu_event_callback cb)
 {
-	return perf_pmu_type__ops(pmu->type)->for_each_event(pmu, state, cb);
+	return perf_pmu_type__ops(pmu->type)->list_events(pmu, state, cb);
 }
 
 void pmu_ops__print_metrics(const struct print_callbacks *print_cb, void *print_state)

@@ -86,8 +86,9 @@ static void summarize_gauges(struct evlist *evlist)
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__is_gauge(evsel))
-			perf_counts(evsel->counts, 0, 0)->val = evsel__ops(evsel)->last_reading(evsel);
+		if (!evsel__is_gauge(evsel))
+			continue;
+		perf_counts(evsel->counts, 0, 0)->val = evsel__ops(evsel)->last_reading(evsel);
 	}
 }
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/events/globs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "perfx/nvme/events/listing.hpp"
 #include "perfx/nvme/events/text.hpp"
@@ -71,9 +74,15 @@ std::vector<Row> glob_rows(Session& session, const std::string& head, std::span<
         return std::ranges::count(rows, drive.number, &Row::drive) == 0;
     });
     std::set<std::pair<unsigned, uint64_t>> lacking;
-    for (const Listing& listing : list_events(session, drives, matching))
+    for (const Listing& listing : list_events(session, drives, matching)) {
+        // Counting an OCP event asks for that log even if it is not advertised.
+        if (listing.event->log == Log::ocp && listing.failure.fault == Fault::unavailable) {
+            throw ParseError{fmt::format("cannot tell which events match '{}': nvme{}: {}", glob,
+                                         listing.drive, listing.failure.reason)};
+        }
         if (listing.deprecated)
             lacking.emplace(listing.drive, listing.event->config());
+    }
     std::erase_if(rows, [&](const Row& row) {
         return lacking.contains({row.drive, row.spec.event.config()});
     });

@@ -29,6 +29,7 @@ Listing describe(const Event& event, const Controller& drive, const Reading& rea
         .scale_unit = *event.unit ? std::to_string(event.scale) + event.unit : "",
         .encoding = fmt::format("{}/config={:#x}/", pmu, event.config()),
         .deprecated = reading.lacks(event),
+        .failure = reading.failure,
     };
 }
 

@@ -17,6 +17,7 @@ struct Listing {
     std::string scale_unit;
     std::string encoding;
     bool deprecated;  // The drive lacks the event, or probing for it could log an error.
+    Failure failure;  // Of the probe.
 };
 
 // What the arguments of `perf list` ask for. A drive's name is not counted here.
