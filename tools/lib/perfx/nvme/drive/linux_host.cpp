@@ -2,6 +2,7 @@
 // Finds drives in sysfs, which unlike libnvme's scan sends them nothing.
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,19 @@ namespace {
 // A PMU's type has 16 bits for the number.
 constexpr uint64_t kLastController = 0xffff;
 
+// Runs an attempt that returns 0 or an errno. As perf does for its own events, this raises the soft
+// limit on open files if that is in the way.
+template <typename Attempt>
+int with_a_descriptor(Attempt attempt) {
+    constexpr rlim_t kMoreFiles = 1000;
+    const int error = attempt();
+    rlimit limit{};
+    if (error != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return error;
+    limit.rlim_cur = std::min(limit.rlim_cur + kMoreFiles, limit.rlim_max);
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ? attempt() : error;
+}
+
 // A file that cannot be opened for lack of resources must not be taken for a missing one.
 void throw_if_out_of_resources(int error, const std::string& path) {
     if (error == EMFILE || error == ENFILE || error == ENOMEM)
@@ -30,9 +44,12 @@ void throw_if_out_of_resources(int error, const std::string& path) {
 
 std::vector<std::string> entries(const std::string& folder, std::string_view prefix) {
     std::vector<std::string> names;
-    const std::unique_ptr<DIR, int (*)(DIR*)> dir(opendir(folder.c_str()), closedir);
-    if (!dir)
-        throw_if_out_of_resources(errno, folder);
+    std::unique_ptr<DIR, int (*)(DIR*)> dir(nullptr, closedir);
+    const int error = with_a_descriptor([&] {
+        dir.reset(opendir(folder.c_str()));
+        return dir ? 0 : errno;
+    });
+    throw_if_out_of_resources(error, folder);
     while (const dirent* entry = dir ? readdir(dir.get()) : nullptr)
         if (std::string_view(entry->d_name).starts_with(prefix))
             names.emplace_back(entry->d_name);
@@ -41,9 +58,12 @@ std::vector<std::string> entries(const std::string& folder, std::string_view pre
 
 // Reads an attribute, without its padding. Returns 0 or an errno.
 int read_attribute(const std::string& path, std::string& text) {
-    const int fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        const int error = errno;
+    int fd = -1;
+    const auto attempt = [&] {
+        fd = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+        return fd < 0 ? errno : 0;
+    };
+    if (const int error = with_a_descriptor(attempt)) {
         throw_if_out_of_resources(error, path);
         return error;
     }
@@ -102,7 +122,8 @@ public:
     void preload() override { load_libnvme(); }
 
     int open(unsigned controller, std::unique_ptr<Device>& device) override {
-        return open_libnvme_device("/dev/nvme" + std::to_string(controller), device);
+        const std::string node = "/dev/nvme" + std::to_string(controller);
+        return with_a_descriptor([&] { return open_libnvme_device(node, device); });
     }
 
     int read_hwmon(unsigned controller, unsigned sensor, long& millicelsius) override {

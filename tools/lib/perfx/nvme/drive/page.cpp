@@ -144,11 +144,11 @@ bool has_field(const Event& event, const Page& page) {
 std::string why_missing(const Event& event) {
     if (event.absent == Absent::without_light_throttling ||
         event.absent == Absent::without_heavy_throttling) {
-        return "no " + event.term() + ": host-controlled thermal management is missing or off, " +
-               "and the drive does not count throttling of its own";
+        return event.term() + " needs host-controlled thermal management, which is missing or " +
+               "off; the drive may still throttle by itself";
     }
     if (needs_threshold(event))
-        return "no " + event.term() + ": the drive names no such temperature";
+        return event.term() + " needs a temperature limit that the drive does not set";
     if (event.term() == "block_busy_time")
         return "the busy times of several namespaces do not add up; choose one with nsid=";
     return (info(event.log).from_kernel ? "the kernel has no " : "the drive has no ") +

@@ -86,6 +86,24 @@ TEST(Counter, ZeroDataUnitsMeanNotReportedOnceThereAreCommands) {
     EXPECT_EQ(silent.interval(), (Printed{kNone, kNone}));
 }
 
+// Intel's drives round data units down, so a new one has write commands but no units.
+TEST(Counter, ANewDrivesFirstWritesCount) {
+    FakeStat perf({"2.32.16=98 2.64.16=2487 2.80.16=1 @2-9:2.48.16+=20000 @2-9:2.80.16+=80000"});
+    perf.start({"smart_data_units_written"});
+    EXPECT_EQ(perf.interval(), Printed{20000});
+
+    FakeStat enabled_later({"endurance 9.112.16=1500000 @4:9.64.16=3"});
+    enabled_later.open({"endurance_data_units_written"});
+    enabled_later.enable(true);
+    EXPECT_EQ(enabled_later.intervals(2), (Printed{kNone, 3}));
+}
+
+TEST(Counter, AUsedDrivesZeroIsNoBaseline) {
+    FakeStat perf({"2.80.16=50000000 @2:2.48.16=900000 @3:2.48.16+=2"});
+    perf.start({"smart_data_units_written"});
+    EXPECT_EQ(perf.intervals(2), (Printed{kNone, 2}));
+}
+
 TEST(Gauge, IsNeverAddedUp) {
     FakeStat perf({"@2:2.1.2=300 @3:2.1.2=250 @4:2.1.2=260 @5:errno=4"});
     perf.start({"smart_temperature"});

@@ -96,7 +96,8 @@ TEST(InTheField, OneLogFailingSparesTheOthers) {
 }
 
 TEST(InTheField, ListingAndCountingRaiseNoErrorCount) {
-    const char* features[] = {"endurance", "fdp", "fdp-off", "zns", "log00", "groups=3,2", "ocp"};
+    const char* features[] = {"endurance", "fdp",        "fdp-off", "zns",
+                              "log00",     "groups=3,2", "ocp",     "uuids intel thermal"};
     for (unsigned set = 0; set < 1U << std::size(features); set++) {
         std::string script;
         for (size_t i = 0; i < std::size(features); i++)
@@ -181,6 +182,10 @@ TEST(Support, ComesFromIdentifyAndLog00) {
     EXPECT_EQ(shown_logs("ocp log00"), (Logs{"error", "ocp", "smart"}));
     EXPECT_EQ(shown_logs("foreign-c0 log00"), (Logs{"error", "smart"}));
     EXPECT_EQ(shown_logs("endurance log00 0.36.4=0"), (Logs{"error", "smart"}));
+    EXPECT_EQ(shown_logs("ocp uuids"), (Logs{"error", "ocp", "smart"}));
+    EXPECT_EQ(shown_logs("intel thermal"), (Logs{"error", "identify", "intel", "smart"}));
+    EXPECT_EQ(shown_logs("ebs"), (Logs{"ebs", "error", "identify"}));
+    EXPECT_EQ(shown_logs("block diag"), (Logs{"block", "error", "host", "smart"}));
     EXPECT_EQ(shown_logs("type=admin"), (Logs{"error"}));
     EXPECT_EQ(shown_logs("unprivileged"),
               (Logs{"endurance", "error", "fdp", "identify", "ocp", "smart", "zns"}));
@@ -204,6 +209,56 @@ TEST(Support, OcpIsTrustedOnlyWithItsGuid) {
     EXPECT_EQ(perf.interval().at(2), 4U);
     EXPECT_EQ(perf.interval().at(2), kNone);
     EXPECT_EQ(perf.interval().at(2), 8U);
+}
+
+TEST(Support, AThermalCounterNeedsTheLimitThatItCountsFrom) {
+    constexpr int kNo = EOPNOTSUPP;
+    const std::pair<const char*, Errors> cases[] = {
+        {"", {kNo, kNo, kNo, kNo, kNo, kNo}},
+        {"thermal", {0, 0, 0, 0, 0, 0}},
+        {"thermal ff.266.2=0", {kNo, 0, 0, 0, 0, 0}},
+        {"thermal ff.268.2=0", {kNo, kNo, 0, 0, 0, 0}},
+        {"thermal ff.322.2=0", {0, 0, kNo, kNo, kNo, kNo}},
+        {"thermal tmt=0", {0, 0, kNo, kNo, kNo, kNo}},
+        {"thermal tmt=0x160", {0, 0, kNo, kNo, 0, 0}},
+        {"2.224.4=7", {kNo, kNo, kNo, 0, kNo, kNo}},
+    };
+    const Strings names{"smart_warning_temp_time",     "smart_crit_comp_time",
+                        "smart_thm_temp1_trans_count", "smart_thm_temp1_total_time",
+                        "smart_thm_temp2_trans_count", "smart_thm_temp2_total_time"};
+    for (const auto& [script, expected] : cases) {
+        FakeStat perf({script});
+        EXPECT_EQ(perf.start(names), expected) << script;
+        const Printed printed = perf.interval();
+        const auto shown = shown_events(perf);
+        for (size_t i = 0; i < names.size(); i++) {
+            EXPECT_EQ(printed[i] == 0U, expected[i] == 0) << script << ": " << names[i];
+            EXPECT_EQ(shown.contains(names[i]), expected[i] == 0) << script << ": " << names[i];
+        }
+        EXPECT_EQ(perf.drive().rejections(), 0U) << script;
+    }
+}
+
+TEST(Support, TheLimitsAreAskedForOnceAndOnlyForAThermalCounter) {
+    FakeStat perf({"thermal", "thermal"});
+    perf.start({"smart_temperature", "nvme1/smart_thm_temp1_total_time/"});
+    perf.intervals(3);
+    EXPECT_EQ(perf.drive(0).received().size(), 4U);
+    EXPECT_EQ(perf.drive(1).received().size(), 4U + 2) << "Identify and Get Features";
+}
+
+TEST(Support, EnergyAndPowerAreThereIfTheyAreNotZero) {
+    FakeStat perf({"2.232.8=4000 2.232.8+=2 2.240.4=0x204e2", ""});
+    EXPECT_EQ(perf.start({"smart_energy_consumed", "smart_power"}),
+              (Errors{0, EOPNOTSUPP, 0, EOPNOTSUPP}));
+    EXPECT_EQ(perf.interval(), (Printed{2, kNone, 12'500, kNone}));
+    // 0.5 W in units of 0.1 mW; a type above the scale; no scale; the reserved scale.
+    const std::pair<const char*, std::optional<uint64_t>> cases[] = {
+        {"0x11388", 500}, {"0xc204e2", 12'500}, {"0x004e2", kNone}, {"0x304e2", kNone}};
+    for (const auto& [field, milliwatts] : cases) {
+        perf.drive().apply(std::string("2.240.4=") + field);
+        EXPECT_EQ(perf.interval().at(2), milliwatts) << field;
+    }
 }
 
 TEST(Scope, NsidChoosesANamespacesSmartLog) {
@@ -241,6 +296,17 @@ TEST(Privilege, TemperaturesComeFromHwmon) {
         EXPECT_EQ(perf.interval(), (Printed{310, 250, kNone, 310, kNone}));
         EXPECT_EQ(perf.host->hwmon_reads, 2U + 2);
         EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("CAP_SYS_ADMIN")));
+    }
+}
+
+TEST(Privilege, TheTemperatureLimitsAreTheSameFromHwmon) {
+    for (const std::string lack : {"", "unprivileged hwmon"}) {
+        FakeStat perf({lack + " thermal", lack + " ff.266.2=343"});
+        EXPECT_EQ(perf.start({"identify_warning_temperature", "identify_critical_temperature"}),
+                  (Errors{0, 0, 0, EOPNOTSUPP}));
+        EXPECT_EQ(perf.interval(), (Printed{343, 343, 358, kNone}));
+        EXPECT_EQ(perf.drive().received().size() + perf.host->hwmon_reads, lack.empty() ? 1U : 3U)
+            << "they are read once";
     }
 }
 

@@ -137,6 +137,45 @@ TEST(Faults, ADriveThatIsAlwaysLateIsStillCounted) {
     EXPECT_THAT(perf.warnings, ElementsAre(HasSubstr("nvme0: the drive did not answer in time")));
 }
 
+TEST(Faults, AnswersThatMissAShortIntervalGetNoWarning) {
+    FakeStat perf({"2.64.16+=10"});
+    perf.start({kReads});
+    for (int round = 0; round < 5; round++) {
+        perf.drive().apply("hang=600000");
+        perf.session.set_interval(1ms);
+        await_hang(perf, perf.drive().reads_of(0x02) + 1);
+        std::this_thread::sleep_for(1ms);  // This makes the answer late.
+        perf.session.set_interval(1h);
+        perf.drive().release();
+        EXPECT_THAT(next_count(perf), ::testing::AnyOf(10U, 20U));
+        // The last interval of a run waits until the drive has caught up.
+        perf.session.sample(true);
+        perf.interval();
+    }
+    EXPECT_THAT(perf.warnings, IsEmpty());
+    EXPECT_THAT(perf.notes, ElementsAre(HasSubstr("longer than half an interval")));
+}
+
+TEST(Faults, TheKernelsCountersGoOnWhileTheDriveHangs) {
+    FakeStat perf({"block stat.9=32 stat.1+=5 @2:hang=600000"});
+    perf.open({kReads, "block_in_flight", "block_read_ios"});
+    perf.session.start();
+    perf.enable(false, 1);
+    perf.session.set_interval(2ms);
+    await_hang(perf, 2);
+    perf.session.set_interval(1h);
+    perf.enable(true);
+    EXPECT_EQ(perf.interval(), (Printed{kNone, 32, 5}));
+}
+
+TEST(Faults, ATransientTransportErrorIsNeverFinal) {
+    FakeStat perf({"2.64.16+=10 @2-7:status=0x22"});
+    perf.start({kReads});
+    EXPECT_THAT(perf.intervals(6), Each(kNone));
+    EXPECT_EQ(perf.intervals(2), (Printed{70, 10}));
+    EXPECT_EQ(perf.warnings.size(), 1U);
+}
+
 TEST(Faults, WithoutABaselineTheOpenFailsIfNothingElseIsCounted) {
     FakeStat perf({"@1:status=0x370"});
     EXPECT_EQ(perf.start({kReads}), Errors{EAGAIN});
