@@ -42,6 +42,7 @@ class FakeDrives:
         sysfs = Path(tempfile.mkdtemp(dir=Path.cwd()))
         for name in "bus", "devices", "fs", "kernel":
             (sysfs / name).symlink_to(f"/sys/{name}")
+        self.controllers = sysfs / "class/nvme"
         # This file gets a line for each command to a drive, and for each search of sysfs for drives.
         self.trace = sysfs / "trace"
         self.env = {"SYSFS_PATH": str(sysfs), "FAKE_NVME": ";".join(scripts), "FAKE_NVME_TRACE": str(self.trace),

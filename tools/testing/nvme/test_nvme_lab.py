@@ -19,6 +19,8 @@ SMART = """temperature data_units_read data_units_written host_read_commands hos
     power_cycles power_on_hours unsafe_shutdowns media_errors num_err_log_entries warning_temp_time crit_comp_time
     critical_warning avail_spare spare_thresh percent_used endu_grp_crit_warn_sumry
     thm_temp1_trans_count thm_temp2_trans_count thm_temp1_total_time thm_temp2_total_time""".split()
+# These also cost an Identify. QEMU's drives set the two temperatures, but have no thermal management.
+THERMAL = ["warning_temp_time", "crit_comp_time", *(name for name in SMART if name.startswith("thm_"))]
 NVME_CLI_NAMES = {"ctrl_busy_time": "controller_busy_time", "crit_comp_time": "critical_comp_time",
                   "endu_grp_crit_warn_sumry": "endurance_grp_critical_warning_summary"}
 SCALES = {"data_units_read": 512_000, "data_units_written": 512_000,
@@ -26,6 +28,7 @@ SCALES = {"data_units_read": 512_000, "data_units_written": 512_000,
 
 STAT = "perf stat -x,"
 AS_USER = f"cd / && setpriv --reuid 1000 --regid 1000 --clear-groups /tmp/{STAT}"
+LIMITS = "nvme0/identify_warning_temperature/", "nvme0/identify_critical_temperature/"
 ERROR_COUNT = f"{STAT} -e nvme2/smart_num_err_log_entries,lifetime,name=errors/ true"
 
 
@@ -47,7 +50,33 @@ def intervals_during(script):
             "2>/tmp/rows && cat /tmp/rows")
 
 
-# These run in order. The last one removes nvme1.
+def five_intervals(events):
+    """Each command to the control pipe ends an interval. The next one is sent only when all of perf's threads are idle,
+    as perf does not ask a drive that has yet to answer. The trace is cut before perf's last reading."""
+    script = f"""exec 3>/tmp/control
+        await_idle() {{ while grep -qv ') S ' /proc/$PPID/task/*/stat; do sleep 0.01; done; }}
+        for interval in 1 2 3 4 5; do
+            await_idle
+            echo enable >&3
+            until [ $(grep -c ,nvme0/ /tmp/rows) = $((interval * {len(events)})) ]; do sleep 0.01; done
+        done
+        await_idle
+        cat /tmp/rows
+        tail -n +$(($0 + 1)) trace >intervals.trace"""
+    return (f"mkfifo /tmp/control && {STAT} -a -I 3600000 --control fifo:/tmp/control -e duration_time,"
+            + ",".join(f"nvme0/smart_{name}/" for name in events) + f" sh -ec {shlex.quote(script)} $(wc -l <trace) 2>/tmp/rows")
+
+
+def away_and_back(drive, leave, come_back):
+    """Counts 3 MiB of writes before the drive leaves, and 4 MiB after it is back under another number."""
+    script = f"""{write(drive, 3)}; serial=$(cat /sys/class/nvme/{drive}/serial); {leave}; {come_back}
+        until disk=$(grep -l "^$serial" /sys/class/block/nvme*n1/device/serial | cut -d/ -f5 | grep -v c) && [ -b /dev/$disk ]
+        do sleep 0.05; done 2>/dev/null
+        [ ! -e /sys/class/nvme/{drive} ]; {write('${disk%n1}', 4)}"""
+    return f"{STAT} -e {drive}/smart_data_units_written/ sh -ec {shlex.quote(script)}"
+
+
+# These run in order. The last ones remove or renumber drives.
 COMMANDS = {
     "temperature": f"perf stat -e {TEMPERATURE} -- sleep 1",
     # With no command, perf wakes once a second. It must outlast the first time, and then die of the signal.
@@ -60,20 +89,25 @@ COMMANDS = {
     "smart": f"echo 20000 >$(echo /sys/class/nvme/nvme1/hwmon*)/temp1_max && {STAT} "
              + "".join(f"-e nvme1/smart_{name},lifetime,name={name}/ " for name in SMART) + "true",
     "nvme-cli": "nvme smart-log -o json /dev/nvme1",
-    "intervals": traced("intervals", f"{STAT} -a -I 300 --interval-count 5 -e "
-                        + ",".join(f"nvme0/smart_{name}/" for name in SMART[:13])),
+    "intervals": five_intervals([name for name in SMART if name not in THERMAL][:13]),
     "errors before": ERROR_COUNT,
     "list": traced("list", "perf list --details nvme"),
     "missing log": f"{STAT} -r 2 -e nvme2/ocp_unaligned_io/ true",
     "errors after": ERROR_COUNT,
     "no sensor": f"{STAT} -M nvme:nvme2 {write('nvme2', 2)}",
     "user's temperature": f"cp $(command -v perf) /tmp/perf && {AS_USER} -e {TEMPERATURE} true",
+    "user's block figures": f"ls /sys/class/nvme/nvme1 && chmod o+w /dev/nvme1n1 && {AS_USER} "
+                            "-e block_write_bytes,block_write_ios,nvme1/host_reset_count/ "
+                            f"-e {','.join(LIMITS)} dd if=/dev/zero of=/dev/nvme1n1 bs=4k count=50 oflag=direct status=none",
+    "limits": f"{STAT} -e {','.join(LIMITS)} true",
     "user's counter": f"{AS_USER} -e nvme0/smart_power_cycles/ true",
     "no capability": f"setpriv --bounding-set -sys_admin {STAT} -e nvme0/smart_power_cycles/ true",
     "suite": "perf test 'NVMe PMU'",
     "reset": intervals_during(f"{write('nvme1', 5)}; echo 1 >/sys/class/nvme/nvme1/reset_controller; {write('nvme1', 7)}; "
                               "await '[0-9],B,nvme1'"),
     "removal": intervals_during("echo 1 >/sys/class/nvme/nvme1/device/remove; await 323,K,nvme0; await 323,K,nvme0"),
+    "reconnect": away_and_back("nvme2", "echo 1 >/sys/class/nvme/nvme2/delete_controller",
+                               "echo transport=loop,nqn=lab >/dev/nvme-fabrics"),
 }
 
 
@@ -110,19 +144,18 @@ def test_known_writes_show_in_smart_fdp_and_ocp(output):
 def test_every_smart_field_agrees_with_nvme_cli(output):
     theirs = json.loads(output("nvme-cli"))
     assert len(theirs) == len(SMART)
-    assert {name: counts(output("smart"), name) for name in SMART} == {
-        name: [int(str(theirs[NVME_CLI_NAMES.get(name, name)]).replace(",", "")) * SCALES.get(name, 1)] for name in SMART}
+    expected = {name: [int(str(theirs[NVME_CLI_NAMES.get(name, name)]).replace(",", "")) * SCALES.get(name, 1)] for name in SMART}
+    # nvme-cli prints 0 for the counters that the drive does not implement.
+    expected |= {name: [NOT_SUPPORTED] for name in THERMAL[2:]}
+    assert {name: counts(output("smart"), name) for name in SMART} == expected
     assert counts(output("smart"), "critical_warning") == [2]
 
 
 def test_13_smart_events_cost_one_command_an_interval(output):
     assert matches(output("intervals"), ",nvme0/smart_") == 13 * 5
     trace = Path("intervals.trace").read_text()
-    # The baseline and each interval cost one command. Only an interval that is not counted, because a busy
-    # host made the drive late, may have sent none. With no such interval, there are exactly six.
-    counted = counts(output("intervals"), TEMPERATURE).count(323)
-    assert 1 + counted <= matches(trace, "pci_nvme_admin_cmd") <= 6 and counted > 0
-    assert matches(trace, "pci_nvme_get_log .* lid 0x2 ") == matches(trace, "pci_nvme_admin_cmd")
+    # The sixth is the baseline.
+    assert matches(trace, "pci_nvme_admin_cmd") == matches(trace, "pci_nvme_get_log .* lid 0x2 ") == 6
 
 
 def test_list_hides_what_a_drive_lacks_and_raises_no_error_count(results, output):
@@ -145,6 +178,23 @@ def test_without_privilege_the_temperature_works_and_other_events_name_the_capab
     assert counts(output("user's temperature"), TEMPERATURE) == [323]
     results["user's counter"].refused("CAP_SYS_ADMIN")
     results["no capability"].refused("CAP_SYS_ADMIN")
+
+
+def test_a_user_gets_the_block_layers_figures_once_under_multipath(output):
+    out = output("user's block figures")
+    assert matches(out, r"^nvme\d+c1n1$") == 1
+    assert counts(out, *(f"nvme{number}/block_write_ios/" for number in range(3))) == [0, 50, 0]
+    assert counts(out, "nvme1/block_write_bytes/") == [50 * 4096]
+    assert counts(out, "nvme1/host_reset_count/") == [NOT_SUPPORTED]
+
+
+def test_the_temperature_limits_are_qemus_with_and_without_privilege(output):
+    assert counts(output("limits"), *LIMITS) == counts(output("user's block figures"), *LIMITS) == [343, 373]
+
+
+def test_a_fabrics_drive_that_reconnects_under_another_number_keeps_its_count(output):
+    # 7 MiB is 14.3 data units, and the target rounds its total up.
+    assert counts(output("reconnect"), "nvme2/smart_data_units_written/") in ([14 * 512_000], [15 * 512_000])
 
 
 def test_perf_tests_suite_passes(output):

@@ -145,9 +145,9 @@ TEST(Faults, AnswersThatMissAShortIntervalGetNoWarning) {
         perf.session.set_interval(1ms);
         await_hang(perf, perf.drive().reads_of(0x02) + 1);
         std::this_thread::sleep_for(1ms);  // This makes the answer late.
-        perf.session.set_interval(1h);
         perf.drive().release();
         EXPECT_THAT(next_count(perf), ::testing::AnyOf(10U, 20U));
+        perf.session.set_interval(1h);
         // The last interval of a run waits until the drive has caught up.
         perf.session.sample(true);
         perf.interval();
