@@ -13,6 +13,8 @@ from support import Result, perf, program
 TEMPERATURE = "nvme0/smart_temperature/"
 READS = "nvme0/smart_host_read_commands/"
 NOT_COUNTED, NOT_SUPPORTED = "<not counted>", "<not supported>"
+# A workload that ends before perf begins to wait for its first interval gets no interval printed.
+AWAIT_INTERVAL = "until grep -q '^State:.S' /proc/$PPID/status; do sleep 0.01; done"
 
 
 @functools.cache

@@ -11,8 +11,8 @@ from collections import Counter
 
 import pytest
 
-from nvme_support import (NOT_COUNTED, NOT_SUPPORTED, READS, TEMPERATURE, FakeDrives, counts, matches, metric, printed,
-                          total)
+from nvme_support import (AWAIT_INTERVAL, NOT_COUNTED, NOT_SUPPORTED, READS, TEMPERATURE, FakeDrives, counts, matches,
+                          metric, printed, total)
 from support import need, run
 
 WRITTEN = "nvme0/smart_data_units_written/"
@@ -93,7 +93,7 @@ def test_a_user_never_gets_the_temperature_of_a_drive_that_took_the_number(retur
 
 
 def with_file_limit(drives, option, words):
-    """The shell takes the fake drives' library off its environment, so it is given to perf anew."""
+    """The fake drives are preloaded into perf, and not into the shell that sets the limit."""
     preload = drives.env.pop("LD_PRELOAD")
     script = f'ulimit {option} 12 && LD_PRELOAD="$0" exec "$@"'
     return run("sh", "-c", script, preload, need("perf")["PERF"], "stat", "-x,", *words.split(), env=drives.env).text
@@ -125,7 +125,7 @@ def test_amazons_log_is_read_at_most_once_a_second_and_no_count_is_lost():
     drives = FakeDrives("ebs d0.56.8+=250000")
     event = "nvme0/ebs_volume_iops_exceeded_time/"
     began = time.monotonic()
-    out = drives.stat(f"-I 100 --interval-count 4 -e {event},smart_media_errors")
+    out = drives.stat(f"-I 100 -e {event},smart_media_errors sh -c", f"{AWAIT_INTERVAL}; sleep 0.4")
     # The last interval waits for its turn. On a busy host, others may have had theirs.
     steps = drives.sent("opcode=02 id=d0 nsid=1 rae=0") - 1
     assert 1 <= steps <= time.monotonic() - began

@@ -51,19 +51,18 @@ def intervals_during(script):
 
 
 def five_intervals(events):
-    """Each command to the control pipe ends an interval. The next one is sent only when all of perf's threads are idle,
-    as perf does not ask a drive that has yet to answer. The trace is cut before perf's last reading."""
-    script = f"""exec 3>/tmp/control
-        await_idle() {{ while grep -qv ') S ' /proc/$PPID/task/*/stat; do sleep 0.01; done; }}
+    """The intervals are ended by SIGUSR1, which interrupts perf's sleep, and not by a clock: perf does not ask a drive
+    that has yet to answer, so each signal waits until all its threads are idle. The trace is cut before its last reading."""
+    script = f"""await_idle() {{ while grep -qv ') S ' /proc/$PPID/task/*/stat; do sleep 0.01; done; }}
         for interval in 1 2 3 4 5; do
             await_idle
-            echo enable >&3
+            kill -USR1 $PPID
             until [ $(grep -c ,nvme0/ /tmp/rows) = $((interval * {len(events)})) ]; do sleep 0.01; done
         done
         await_idle
         cat /tmp/rows
         tail -n +$(($0 + 1)) trace >intervals.trace"""
-    return (f"mkfifo /tmp/control && {STAT} -a -I 3600000 --control fifo:/tmp/control -e duration_time,"
+    return (f"{STAT} -a -I 3600000 -e duration_time,"
             + ",".join(f"nvme0/smart_{name}/" for name in events) + f" sh -ec {shlex.quote(script)} $(wc -l <trace) 2>/tmp/rows")
 
 
