@@ -197,7 +197,7 @@ def test_a_fabrics_drive_that_reconnects_under_another_number_keeps_its_count(ou
 
 
 def test_perf_tests_suite_passes(output):
-    assert matches(output("suite"), ": Ok$") == 6
+    assert matches(output("suite"), ": Ok$") == 8
 
 
 def test_a_controller_reset_loses_no_bytes(output):
