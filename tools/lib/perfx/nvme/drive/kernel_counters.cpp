@@ -55,7 +55,7 @@ void KernelCounters::read(Reading& reading) {
         store(reading.page.bytes, 8 * i, 8, sums[i].value_or(UINT64_MAX));
     if (totals.lost_a_source) {
         reading.warning =
-            "a disk was removed, and the kernel's counts since its last reading went with it";
+            "a disk was removed with its counters, so block_* and host_* may be too low";
     }
 }
 
