@@ -20,11 +20,13 @@ make_installed_files() {
 	# Its functions get other names, as both completions may be loaded in one shell.
 	sed -E 's/\b(__?perf)/\1_extras/g; s/\b(type|_perf_extras) perf\b/\1 perf-extras/; s/"perf"/"perf-extras"/' \
 		"$LINUX_TREE/tools/perf/perf-completion.sh" >prefix/share/bash-completion/completions/perf-extras
+	install -D -m 644 -t prefix/lib/systemd/system "$ROOT/scripts/package/perf-extras-nvme.service"
+	install -D -m 644 -t prefix/share/perf-extras "$ROOT/scripts/package/nvme-alerts.yml"
 	chmod -R u=rwX,go=rX prefix
 }
 
 step "$WORK/installed-files" "Gathering the files to install" \
-	"$PERF_OBJECTS $(key_of "$PERF_OBJECTS") $(key_of "$MANUAL") $(fingerprint scripts/build.d/installed-files.sh)" \
+	"$PERF_OBJECTS $(key_of "$PERF_OBJECTS") $(key_of "$MANUAL") $(fingerprint scripts/{build.d/installed-files.sh,package})" \
 	make_installed_files
 INSTALLED_FILES=$WORK/installed-files/prefix
 ln -sfn "$INSTALLED_FILES" "$ROOT/build/installed-files"

@@ -42,8 +42,9 @@ pack_nvme_root() {
 	mv initrd.new initrd
 }
 
-have_apt && [[ $(uname -m) == x86_64 ]] ||
+if ! have_apt || [[ $(uname -m) != x86_64 ]]; then
 	die "the NVMe guest needs Debian on x86-64, as it runs this machine's programs on Debian's kernel"
+fi
 install_packages nvme
 if grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
 	install_packages nvme-qemu-libraries

@@ -41,8 +41,8 @@ topic 0300 'selftests/alpha: Test the counters, registers and call chains' \
 topic 0300 'perf tools: Add a library that reads the logs of NVMe drives' \
 	'It sends one command for each log and interval, and never lets a drive hold up other events.' \
 	tools/lib/perfx/nvme tools/build/feature/test-libnvme.c
-topic 0310 'perf nvme: Add the glue, the test suite and the manual' \
-	'Each controller becomes a PMU whose events are fields of its logs.' \
+topic 0310 'perf nvme: Add the glue, the command, the test suite and the manual' \
+	'Each controller becomes a PMU whose events are fields of its logs. perf nvme shows all drives in a table, or exports them.' \
 	'tools/perf/*nvme*' tools/perf/util/pmu-ops
 
 topic 0400 'perf tools: Add helpers for the recordings of newer versions, and for pipes' \

@@ -29,7 +29,14 @@ def test_lintian_finds_no_error(packages):
 def test_no_file_has_the_name_of_one_of_linux_perf(packages):
     files = run("find", "root", "!", "-type", "d", "-printf", r"%P\n").out.splitlines()
     assert sorted(file for file in files if not re.search(r"/perf-extras(-lab)?(/|\.1\.gz$|$)", file)) == [
-        f"usr/share/man/man1/perf-{page}.1.gz" for page in ("dtl", "nvme", "profileme", "sample-read")]
+        "usr/lib/systemd/system/perf-extras-nvme.service",
+        *(f"usr/share/man/man1/perf-{page}.1.gz" for page in ("dtl", "nvme", "profileme", "sample-read"))]
+
+
+def test_it_has_the_alert_rules_and_no_script_that_could_enable_the_unit(packages):
+    assert Path("root/usr/share/perf-extras/nvme-alerts.yml").is_file()
+    run("dpkg-deb", "--control", packages[0], "control")
+    assert sorted(path.name for path in Path("control").iterdir()) == ["control", "md5sums"]
 
 
 def test_the_dependencies_are_named(packages):

@@ -3,6 +3,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -61,11 +62,13 @@ def test_it_runs_python_scripts_and_reads_tracepoints(prefix):
 def test_it_compresses_unwinds_with_libdw_and_demangles(prefix):
     if perf("stat", "-e", "cpu-clock:u", "true", check=False).status:
         pytest.skip("perf_event_open is refused")
-    Path("work.cpp").write_text("namespace job { [[gnu::noinline]] void spin() { for (volatile int i = 0; i < 50000000;) i = i + 1; } }"
+    Path("work.cpp").write_text("namespace job { [[gnu::noinline]] void spin() {"
+                                "for (volatile int i = 0; i < 50000000;) i = i + 1; } }"
                                 "int main() { job::spin(); }")
     # Without frame pointers, only libdw can find the caller.
     run("g++", "-O1", "-g", "-fomit-frame-pointer", "work.cpp", "-o", "work")
-    run("perf-extras", "record", "-o", "perf.data", "-z", "-e", "cpu-clock:u", "-c", 1000000, "--call-graph", "dwarf,512", "./work")
+    run("perf-extras", "record", "-o", "perf.data", "-z", "-e", "cpu-clock:u", "-c", 1000000,
+        "--call-graph", "dwarf,512", "./work")
     run("perf-extras", "report", "--header-only").says("^# compressed : Zstd")
     run("perf-extras", "script", "-F", "ip,sym").says(r"job::spin\(\)\s+[0-9a-f]+ main$")
 
@@ -78,11 +81,25 @@ def test_it_finds_its_man_pages(prefix, own_folder):
         assert (prefix / f"share/man/man1/perf-{page}.1").exists()
 
 
-def test_bash_completes_its_commands(prefix):
-    script = """. "$1"; COMP_WORDS=(perf-extras profi) COMP_CWORD=1
+@pytest.mark.parametrize("typed, offered", [
+    ("profi", "profileme"), ("nvme e", "export"), ("nvme export --o", "--ocp --output"),
+    ("nvme top --s", "--sort --stdio"), ("top --stdi", "--stdio")])
+def test_bash_completes_its_commands(prefix, typed, offered):
+    script = """. "$1"; shift; COMP_WORDS=(perf-extras "$@") COMP_CWORD=$#
         $(complete -p perf-extras | sed "s/.*-F //"); echo ${COMPREPLY[*]}; ! complete -p perf"""
     completion = prefix / "share/bash-completion/completions/perf-extras"
-    assert run("bash", "-O", "extglob", "-c", script, "bash", completion).out == "profileme\n"
+    assert run("bash", "-O", "extglob", "-c", script, "bash", completion, *typed.split()).out == f"{offered}\n"
+
+
+def test_the_systemd_unit_is_valid_and_not_enabled_and_the_alert_rules_are_there(prefix):
+    unit = prefix / "lib/systemd/system/perf-extras-nvme.service"
+    assert [path for path in prefix.parents[1].rglob("*.service")] == [unit]
+    assert (prefix / "share/perf-extras/nvme-alerts.yml").is_file()
+    if not shutil.which("systemd-analyze"):
+        pytest.skip("needs systemd-analyze")
+    # systemd looks for the program only under /usr and /usr/local.
+    Path(unit.name).write_text(unit.read_text().replace("=perf-extras ", f'="{prefix}/bin/perf-extras" '))
+    run("systemd-analyze", "verify", "--man=no", f"./{unit.name}").does_not_say(unit.name)
 
 
 def test_a_relative_prefix_under_destdir_is_refused(own_folder):

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What NVMe events cost. Documentation/measurements.md has the method.
+# What NVMe events and an export cost. Documentation/measurements.md has the method.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../../../../scripts/lib/common.sh"
 # shellcheck source=tools/testing/support/show.sh
@@ -12,10 +12,11 @@ make_scratch
 need perf stock-perf programs
 build_programs main nvme
 cd "$SCRATCH" || exit
-heading "NVMe events: CPU time"
+heading "NVMe: CPU time"
 
 CPU_TIME=("$PYTHON" -IS "$ROOT/tools/testing/nvme/bench/cpu_time.py")
 READINGS=300
+EXPORTS=5
 
 # per_reading ROUNDS EVENTS PERF...: sets WORDS to cpu_time.py's arguments for a short and a long
 # run. Their difference is READINGS readings, without the start.
@@ -24,13 +25,27 @@ per_reading() {
 	WORDS=("$1" "${stat[@]}" 1 ::: "${stat[@]}" $((1 + READINGS)))
 }
 
+# In the guest. Prints the Get Log Page commands of one export and the logs that it shows, then the
+# CPU time of one export, of EXPORTS more, and of nvme smart-log for an eighth of the drives.
+export_in_lab() {
+	local before
+	before=$(grep -c pci_nvme_get_log trace)
+	perf nvme export >/tmp/export
+	echo $(($(grep -c pci_nvme_get_log trace) - before)) \
+		"$(grep -Ec '^perf_nvme_(wear_ratio|(endurance|fdp|ocp)_media_written_bytes_total)' /tmp/export)"
+	# shellcheck disable=SC2016 # for the inner shell
+	"$@" 3 perf nvme export -o /tmp/export ::: perf nvme export -o /tmp/export -I 500 -n $((1 + EXPORTS)) ::: \
+		sh -ec 'for drive in 0 1 2 3 4 5 6 7; do nvme smart-log -o json /dev/nvme$drive; done'
+}
+
 against_nvme_cli() {
-	local times short long theirs
-	per_reading 3 "$2" perf
-	times=$("$ROOT/scripts/lab" nvme -- "${CPU_TIME[@]}" "${WORDS[@]}" ::: \
-		sh -ec 'for _ in 0 1 2 3 4 5 6 7 8 9; do nvme smart-log -o json /dev/nvme0; done')
-	read -r short long theirs <<<"$times"
-	figure "$1" $((theirs / 10)) $(((long - short) / READINGS)) us at-least 50
+	local output commands logs once more theirs
+	output=$("$ROOT/scripts/lab" nvme --drives 64 --trace trace -- \
+		bash -c "EXPORTS=$EXPORTS; $(declare -f export_in_lab); export_in_lab \"\$@\"" bash "${CPU_TIME[@]}")
+	read -r commands logs once more theirs <<<"${output//$'\n'/ }"
+	figure "an export of 64 drives: commands / logs (in the lab)" "$commands" "$logs" "" at-most 1
+	figure "64 nvme smart-log / an export, with its start (in the lab)" $((8 * theirs)) "$once" us at-least 30
+	figure "64 nvme smart-log / an export of -I (in the lab)" $((8 * theirs)) $(((more - once) / EXPORTS)) us at-least 30
 }
 
 # The cost of one drive's reading, among this many drives.
@@ -46,10 +61,7 @@ per_drive() {
 }
 
 if nvme_lab_runs_here; then
-	against_nvme_cli "nvme smart-log / perf, 1 event (in the lab)" nvme0/smart_temperature/
-	against_nvme_cli "nvme smart-log / perf, 13 events (in the lab)" "$(printf 'nvme0/smart_%s/\n' temperature \
-		data_units_{read,written} host_{read,write}_commands ctrl_busy_time power_{cycles,on_hours} \
-		unsafe_shutdowns media_errors num_err_log_entries {warning_temp,crit_comp}_time | paste -sd,)"
+	against_nvme_cli
 else
 	echo "No comparison with nvme-cli: the guest needs $NVME_LAB_NEEDS."
 fi

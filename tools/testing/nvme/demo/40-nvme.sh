@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# NVMe events beside CPU events, on emulated drives under load.
+# perf nvme, and NVMe events beside CPU events, on emulated drives under load.
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/../../../../scripts/lib/common.sh"
 # shellcheck source=tools/testing/support/show.sh
@@ -18,6 +18,8 @@ tour() {
 	exec 2>&1
 	show 'perf stat -e smart_temperature -- sleep 1'
 	show 'while dd if=/dev/zero of=/dev/nvme1n1 bs=64k count=1k oflag=direct status=none; do :; done &'
+	show 'perf nvme top --stdio -n 1'
+	show 'perf nvme export /dev/nvme1n1 | grep -E "_(up|temperature_celsius|written_bytes_total)[{]"'
 	show 'perf stat -a -I 1000 --interval-count 3 -e context-switches -M nvme:nvme1'
 	show 'perf stat -x, -e nvme_FULL/ocp_physical_media_units_written,lifetime/ true'
 	show 'perf stat -I 500 --interval-count 4 -e smart_temperature -- \
@@ -26,4 +28,4 @@ tour() {
 
 make_scratch
 cd "$SCRATCH" || exit
-"$ROOT/scripts/lab" nvme -- bash -ec "$(declare -f show tour); tour"
+"$ROOT/scripts/lab" nvme --drives 4 -- bash -ec "$(declare -f show tour); tour"

@@ -118,12 +118,15 @@ Table::Widths Table::fit(const Frame& frame, size_t width) {
         Widths widths = widest_;
         widths.resize(count);
         size_t total = std::accumulate(widths.begin(), widths.end(), count - 1);
-        for (size_t i = count; i-- > 0 && total > width;) {
-            if (columns_[i].cut_to == 0 || widths[i] <= columns_[i].cut_to)
-                continue;
-            const size_t saved = std::min(total - width, widths[i] - columns_[i].cut_to);
-            widths[i] -= saved;
-            total -= saved;
+        for (const bool hard : {false, true}) {
+            for (size_t i = count; i-- > 0 && total > width;) {
+                const size_t least = hard ? display_width(columns_[i].heading) : columns_[i].cut_to;
+                if (columns_[i].cut_to == 0 || widths[i] <= least)
+                    continue;
+                const size_t saved = std::min(total - width, widths[i] - least);
+                widths[i] -= saved;
+                total -= saved;
+            }
         }
         if (total <= width)
             return widths;
@@ -167,17 +170,19 @@ std::string Table::screen(const Frame& frame, Size size) {
     const Widths widths = fit(frame, width);
     const size_t rows = frame.rows.size();
     // The title, the headings and the help take three lines. Notes get what the rows leave, and
-    // up to a sixth of the screen in any case.
+    // up to a sixth of the room in any case. Scrolling past the last row gives them more.
     const size_t room = size.lines - std::min<size_t>(size.lines, 3);
     std::vector<std::string> notes = wrap(frame.notes, width);
-    if (const size_t most = std::max(room - std::min(room, rows), room / 6); notes.size() > most) {
-        const size_t hidden = notes.size() - most + 1;
+    page_ = std::min(rows, room - std::min(notes.size(), room / 6));
+    const size_t hidden = rows + notes.size() - std::min(room, rows + notes.size());
+    first_row_ = std::min({first_row_, hidden, rows - std::min<size_t>(rows, 1)});
+    const size_t shown = std::min(page_, rows - first_row_);
+    if (const size_t most = room - shown; notes.size() > most) {
+        const size_t more = notes.size() - most + 1;
         notes.resize(most);
         if (most > 1)
-            notes.back() = cut(fmt::format("({} more lines of notes)", hidden), width);
+            notes.back() = cut(fmt::format("(scroll down for {} more lines)", more), width);
     }
-    page_ = std::min(rows, room - notes.size());
-    first_row_ = std::min(first_row_, rows - page_);
 
     std::string out;
     size_t painted = 0;
@@ -191,14 +196,14 @@ std::string Table::screen(const Frame& frame, Size size) {
     paint(cut(printable(frame.title), width));
     paint(format(headings_, widths), kInverse);
     const std::vector<size_t> sorted = order(frame);
-    for (size_t i = first_row_; i < first_row_ + page_; i++) {
+    for (size_t i = first_row_; i < first_row_ + shown; i++) {
         const Row& row = frame.rows[sorted[i]];
         paint(format(row, widths), row.stands_out ? kBoldRed : "");
     }
-    notes.insert(notes.begin(), room - page_ - notes.size(), "");
+    notes.insert(notes.begin(), room - shown - notes.size(), "");
     for (const std::string& line : notes)
         paint(line);
-    paint(cut(help(page_, rows), width), kInverse);
+    paint(cut(help(shown, rows), width), kInverse);
     return out;
 }
 

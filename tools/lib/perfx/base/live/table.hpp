@@ -24,7 +24,8 @@ struct Column {
     std::string heading;
     text::Align align = text::Align::right;
     Order order = Order::largest_first;
-    // The width to which its cells may be cut, with a '+' to mark the cut. 0: they never are.
+    // The width to which its cells may be cut, with a '+' to mark the cut; as a last resort, to
+    // that of the heading. 0: they never are.
     std::size_t cut_to = 0;
     bool keeps_end = false;  // The start is cut off, as suits serial numbers.
 };

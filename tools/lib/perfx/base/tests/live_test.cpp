@@ -154,7 +154,7 @@ TEST(LiveTable, CutsTextThenLeavesOutColumnsButNeverCutsANumber) {
               "cpu10 +F01    5\n"
               "a note of some\n"
               "  words\n");
-    EXPECT_THAT(table.lines(kFrame, 14), Not(HasSubstr("40")));
+    EXPECT_THAT(table.lines(kFrame, 12), Not(HasSubstr("40")));
 }
 
 TEST(LiveTable, ScrollsRowsThatDoNotFitAndSaysSo) {
@@ -162,15 +162,19 @@ TEST(LiveTable, ScrollsRowsThatDoNotFitAndSaysSo) {
     EXPECT_THAT(table.screen(kFrame, {80, 24}), Not(HasSubstr("rows")));
     EXPECT_THAT(table.screen(kFrame, {80, 5}), HasSubstr("rows 1-2 of 3"));
     EXPECT_THAT(table.screen(kFrame, {80, 5}), Not(HasSubstr("cpu10")));
-    table.press(Key::page_down);
+    table.press(Key::down);
     EXPECT_THAT(table.screen(kFrame, {80, 5}), HasSubstr("rows 2-3 of 3"));
     EXPECT_THAT(table.screen(kFrame, {80, 5}), HasSubstr("cpu10"));
+    EXPECT_THAT(table.screen(kFrame, {80, 5}), Not(HasSubstr("a note")));
+    table.press(Key::page_down);
+    EXPECT_THAT(table.screen(kFrame, {80, 5}), HasSubstr("a note"));
 }
 
 TEST(LiveTable, PaintsEveryLineOfAnyScreenToItsWidth) {
     Table table = make_table();
     for (size_t lines = 1; lines < 12; lines++) {
         for (size_t columns = 1; columns < 34; columns++) {
+            table.press(columns % 5 == 0 ? Key::page_up : Key::down);
             std::string screen = table.screen(kFrame, {columns, lines});
             for (size_t at; (at = screen.find('\033')) != screen.npos;)
                 screen.erase(at, screen.find_first_of("Hm", at) - at + 1);
