@@ -41,7 +41,9 @@ The guest sees this machine's files, but only changes in the current folder last
 
     def qemu_command(self) -> list[str]:
         built = need("nvme-guest", "perf")
-        return [*built["NVME_QEMU"].splitlines(), "-M", "q35", "-accel", "tcg", "-cpu", "max", "-m", "1G",
+        # With many devices, QEMU can abort while one processor maps them and another runs in parallel.
+        accelerator = "tcg" if self.options.drives == "2" else "tcg,thread=single"
+        return [*built["NVME_QEMU"].splitlines(), "-M", "q35", "-accel", accelerator, "-cpu", "max", "-m", "1G",
                 *([*TRACE, self.options.trace.name] if self.options.trace else []),
                 "-kernel", built["NVME_KERNEL"], "-initrd", built["NVME_INITRD"],
                 "-append", "console=ttyS0 loglevel=5 panic=-1 mitigations=off no_timer_check "

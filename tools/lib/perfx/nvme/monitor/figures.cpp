@@ -14,10 +14,6 @@ namespace {
 // No healthy drive takes this long to complete one of the requests that it holds.
 constexpr double kStallSeconds = 1;
 
-bool is_hot(const Figures& figures) {
-    return figures.celsius && figures.warning_celsius && figures.celsius >= figures.warning_celsius;
-}
-
 void add_state(const DriveReport& report, Figures& figures) {
     if (report.state == DriveReport::State::removed)
         figures.warnings.push_back({"removed", report.problem});
@@ -46,7 +42,7 @@ void add_health(const DriveReport& report, Figures& figures) {
     for (unsigned bit = 0; bit < std::size(kCritical); bit++)
         if (static_cast<unsigned>(bits.value_or(0)) >> bit & 1)
             figures.warnings.push_back(kCritical[bit]);
-    if (is_hot(figures)) {
+    if (figures.warning_celsius && figures.celsius >= figures.warning_celsius) {
         figures.warnings.push_back(
             {"hot", fmt::format("at or above the warning temperature, {:.0f} C",
                                 *figures.warning_celsius)});
@@ -168,8 +164,8 @@ void Tracker::add_throttling(const DriveReport& report, Figures& figures) {
     for (const char* name : {"ocp_thermal_throttling_status", "intel_throttle_percent"}) {
         const auto level = report.value(name);
         thermal = thermal || level > 0;
-        // A level may be ten minutes old, but a temperature is fresh.
-        if (level && !is_hot(figures))
+        // A level may be ten minutes old, so the temperature, which is fresh, must agree.
+        if (level && figures.celsius && figures.celsius < figures.warning_celsius)
             figures.throttled = false;
     }
     if (thermal)
