@@ -40,7 +40,7 @@ export_in_lab() {
 
 against_nvme_cli() {
 	local output commands logs once more theirs
-	output=$("$ROOT/scripts/lab" nvme --drives 64 --trace trace -- \
+	output=$("$ROOT/scripts/lab" nvme --cpus 1 --drives 64 --trace trace -- \
 		bash -c "EXPORTS=$EXPORTS; $(declare -f export_in_lab); export_in_lab \"\$@\"" bash "${CPU_TIME[@]}")
 	read -r commands logs once more theirs <<<"${output//$'\n'/ }"
 	figure "an export of 64 drives: commands / logs (in the lab)" "$commands" "$logs" "" at-most 1

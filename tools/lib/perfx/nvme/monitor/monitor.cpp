@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/nvme/monitor/monitor.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "perfx/nvme/drive/identity.hpp"
@@ -50,14 +52,13 @@ void explain_readings(DriveReport& report) {
         if (failure.fault == Fault::denied && report.denial.empty())
             report.denial = for_any_drive(failure.reason, report.controller);
         else if (has_failed(failure) && report.problem.empty())
-            report.failures.push_back(failure.reason);
+            report.failures.push_back(
+                fmt::format("no {} figures: {}", info(reading.page_id.log).title, failure.reason));
         else if (failure.fault == Fault::unsupported && reading.page_id.log == Log::block)
             report.notes.push_back(failure.reason);
         else if (!reading.warning.empty() && reading.page_id.log == Log::block)
             report.notes.push_back(reading.warning);
     }
-    auto& failures = report.failures;
-    failures.erase(std::unique(failures.begin(), failures.end()), failures.end());
 }
 
 }  // namespace
@@ -113,7 +114,8 @@ void Monitor::add(const Controller& controller) {
     });
     const auto later = std::ranges::find_if(
         watches_, [&](const Watch& watch) { return watch.controller.number > controller.number; });
-    watches_.insert(later, {next_id_++, controller, std::make_unique<Sources>(host_, controller)});
+    watches_.insert(later, {next_id_++, controller,
+                            std::make_unique<Sources>(host_, controller, log_requests_)});
 }
 
 Clock::time_point Monitor::ask() {
@@ -123,7 +125,7 @@ Clock::time_point Monitor::ask() {
     asked_ = Clock::now();
     for (Watch& watch : watches_) {
         if (watch.sources && !watch.sources->logs.busy()) {
-            watch.sources->logs.request(log_requests_);
+            watch.sources->logs.request(watch.sources->log_requests);
             watch.asked = asked_;
         }
     }
@@ -154,6 +156,22 @@ bool Monitor::is_overdue(const Watch& watch) const {
     return Clock::now() - watch.asked >= settings_.timeout;
 }
 
+// SMART shows whether the drive answers, and a disk may appear later, so those two always stay.
+void Monitor::narrow_requests(Sources& sources, const std::vector<Reading>& readings) {
+    for (const Reading& reading : readings) {
+        const Log log = reading.page_id.log;
+        const bool constant = log == Log::identify && !reading.page.empty();
+        const bool lacking =
+            reading.failure.fault == Fault::unsupported && !has_failed(reading.failure);
+        if (log == Log::smart || log == Log::block || !(constant || lacking))
+            continue;
+        if (constant && !sources.identify)
+            sources.identify = reading;
+        std::erase_if(info(log).from_kernel ? sources.kernel_requests : sources.log_requests,
+                      [log](const PageRequest& request) { return request.page_id.log == log; });
+    }
+}
+
 DriveReport Monitor::report_on(Watch& watch) {
     DriveReport report{.id = watch.id, .controller = watch.controller};
     if (!watch.sources) {
@@ -169,13 +187,16 @@ DriveReport Monitor::report_on(Watch& watch) {
     if (watch.latest.answered >= asked_ - kMaxAge && !(overdue && answers.empty()) &&
         !watch.latest.readings.empty()) {
         report.readings = watch.latest.readings;
+        if (watch.sources->identify && !report.reading(Log::identify))
+            report.readings.push_back(*watch.sources->identify);
     } else if (overdue) {
         report.state = State::not_answering;
         report.problem =
             Locator(host_, watch.controller).explain("the drive did not answer in time");
     }
-    for (Reading& reading : watch.sources->kernel.read({{{Log::block}}, {{Log::host}}}))
+    for (Reading& reading : watch.sources->kernel.read(watch.sources->kernel_requests))
         report.readings.push_back(std::move(reading));
+    narrow_requests(*watch.sources, report.readings);
     explain_readings(report);
     return report;
 }

@@ -5,6 +5,7 @@
 
 #include <list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,11 +43,16 @@ public:
 private:
     // The kernel's counters are read on the caller's thread, so they go on while the drive hangs.
     struct Sources {
-        Sources(const std::shared_ptr<Host>& host, const Controller& controller)
-            : logs(host, controller), kernel(host, controller) {}
+        Sources(const std::shared_ptr<Host>& host, const Controller& controller,
+                std::vector<PageRequest> requests)
+            : logs(host, controller), kernel(host, controller), log_requests(std::move(requests)) {}
 
         Poller logs;
         Drive kernel;
+        // A page that the drive turns out to lack is taken off these, and so is Identify once read.
+        std::vector<PageRequest> log_requests;
+        std::vector<PageRequest> kernel_requests{{{Log::block}}, {{Log::host}}};
+        std::optional<Reading> identify;
     };
 
     struct Watch {
@@ -61,6 +67,7 @@ private:
     void scan();
     void add(const Controller& controller);
     bool is_overdue(const Watch& watch) const;
+    static void narrow_requests(Sources& sources, const std::vector<Reading>& readings);
     DriveReport report_on(Watch& watch);
 
     std::shared_ptr<Host> host_;
