@@ -41,7 +41,7 @@ clean-cache:
 	@scripts/clean --all
 
 help:
-	@echo 'make              build this machine'\''s perf as build/perf'
+	@echo 'make              build this machine'\''s perf as build/perf and build/BASE/perf'
 	@echo 'make demo         install packages, build, and show each feature working'
 	@echo 'make test         linters, unit tests, perf test suites and kselftests'
 	@echo 'make lint         the linters alone'
@@ -55,5 +55,6 @@ help:
 	@echo 'make clean-cache  remove downloads and third-party builds too'
 	@echo
 	@echo 'ONLY="NAME..."    run only these parts of demo, test, bench, mutants or deb'
-	@echo 'LINUX_SRC=DIR     use this Linux 6.12 tree, not Debian'\''s (QEMU_SRC=DIR: QEMU 10.0)'
+	@echo 'LINUX=7.3         lay perf-extras over Linux 7.3, not 6.12; for every target and scripts/lab'
+	@echo 'LINUX_SRC=DIR     use this tree of either, not Debian'\''s (QEMU_SRC=DIR: QEMU 10.0)'
 	@echo 'NO_LIBNVME=1      and perf'\''s other NO_* switches: build without that feature'

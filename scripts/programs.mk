@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Builds the unit tests, helper programs and fuzz targets of our C++, under $(O).
-# Run from the top of the assembled tree; tools/lib/perfx/sources.mk says which file is what.
+# Run from the top of the tree that scripts/build.d/cxx-tree.sh makes; tools/lib/perfx/sources.mk says which file is what.
 #
 # A library LIB may have a tests/programs.mk that sets LIB_FLAGS and LIB_LIBS.
 

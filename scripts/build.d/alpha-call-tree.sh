@@ -23,7 +23,7 @@ make_call_tree() {
 	done
 }
 
-ALPHA_CALL_TREE=$WORK/alpha-call-tree
+ALPHA_CALL_TREE=$SHARED_WORK/alpha-call-tree
 step "$ALPHA_CALL_TREE" "Building the call tree for Alpha" \
 	"$(fingerprint tools/testing/alpha-unwind/data scripts/build.d/alpha-call-tree.sh)" \
 	make_call_tree

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# ALPHA_STOCK_KERNEL: the lab's vmlinux with CONFIG_ALPHA_PROFILEME=n, and so with Linux's own driver.
+# ALPHA_STOCK_KERNEL: the lab's vmlinux with our options off: it has Linux's own driver and no unwinder.
 
-# Few objects depend on the option, so this starts from a copy of the lab's build.
+# Not all objects depend on the options, so this starts from a copy of the lab's build.
 make_stock_kernel() {
 	start_afresh
 	flock "$WORK/alpha-kernel.lock" cp -a "$WORK/alpha-kernel/." .
-	echo CONFIG_ALPHA_PROFILEME=n >stock.config
+	printf '%s\n' CONFIG_ALPHA_{PROFILEME,PERF_UNWIND}=n >stock.config
 	make_kernel "$ROOT/tools/lab/alpha/kernel.config" stock.config
 }
 

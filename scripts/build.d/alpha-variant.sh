@@ -4,9 +4,7 @@
 # sparse, and sets ALPHA_VARIANT_OUTPUT to the file of what they said. VMLINUX=1 links the kernel too.
 
 install_packages lint
-need alpha-tools linux-tree
-# shellcheck source=scripts/lib/kernel.sh
-. "$ROOT/scripts/lib/kernel.sh"
+need alpha-tools kernel-tree
 
 make_variant() {
 	afresh_if_changed "$LINUX_UPSTREAM_KEY"
@@ -22,7 +20,7 @@ make_variant() {
 
 build_alpha_variant() {
 	step "$WORK/alpha-build-$1" "Checking the kernel's build: $1" \
-		"$(kernel_sources_key) $(fingerprint scripts/build.d/alpha-variant.sh tools/lab/alpha/kernel.config) $* ${VMLINUX:-}" \
+		"$KERNEL_SOURCES_KEY $(fingerprint scripts/build.d/alpha-variant.sh tools/lab/alpha/kernel.config) $* ${VMLINUX:-}" \
 		make_variant "${@:2}"
 	ALPHA_VARIANT_OUTPUT=$WORK/alpha-build-$1/checked
 }

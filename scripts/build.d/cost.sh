@@ -3,11 +3,11 @@
 # For benchmarks, in their scratch folder: what a command costs in CPU seconds and peak megabytes.
 
 install_packages perf
-step "$WORK/cost" "Building the benchmarks' meter" "$(fingerprint tools/testing/support/cost.c)" \
+step "$SHARED_WORK/cost" "Building the benchmarks' meter" "$(fingerprint tools/testing/support/cost.c)" \
 	gcc -Wall -O2 "$ROOT/tools/testing/support/cost.c" -o cost
 
 # measure NAME COMMAND...: adds the two figures of one run to the file NAME.
-measure() { "$WORK/cost/cost" "${@:2}" >>"$1" 2>errors || die "${*:2} failed: $(<errors)"; }
+measure() { "$SHARED_WORK/cost/cost" "${@:2}" >>"$1" 2>errors || die "${*:2} failed: $(<errors)"; }
 
 # least NAME COLUMN: other load only ever adds to a figure.
 least() { sort -gk "$2,$2" "$1" | awk -v column="$2" 'NR == 1 { print $column }'; }

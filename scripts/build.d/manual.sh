@@ -16,5 +16,5 @@ make_manual() {
 
 MANUAL=$WORK/manual
 step "$MANUAL" "Building the man pages" \
-	"$LINUX_UPSTREAM_KEY $(fingerprint tools/perf/Documentation scripts/{patches/linux,package,build.d/manual.sh})" \
+	"$LINUX_UPSTREAM_KEY $(fingerprint tools/perf/Documentation scripts/{patches/linux/{common,"$LINUX"},package,build.d/manual.sh})" \
 	make_manual

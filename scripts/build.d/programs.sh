@@ -3,13 +3,13 @@
 # build_programs test|main|fuzz LIBRARY: builds that kind of program of a C++ library into
 # $PROGRAMS/KIND/LIBRARY/. The unit tests are "unit"; NAME_main.cpp and NAME_fuzz.cpp are "NAME".
 
-need linux-tree
+need cxx-tree
 install_packages unit
-PROGRAMS=$WORK/programs
+PROGRAMS=$SHARED_WORK/programs
 
 make_programs() {
 	afresh_if_changed "$(fingerprint scripts/programs.mk tools/lib/perfx/sources.mk)"
-	make -r -C "$LINUX_TREE" -f "$ROOT/scripts/programs.mk" -j"$JOBS" O="$PROGRAMS" "$1"
+	make -r -C "$CXX_TREE" -f "$ROOT/scripts/programs.mk" -j"$JOBS" O="$PROGRAMS" "$1"
 }
 
 build_programs() {

@@ -7,7 +7,7 @@ shopt -s inherit_errexit nullglob
 
 die() {
 	printf 'perf-extras: %s\n' "$*" >&2
-	exit 1
+	exit "${DIE_STATUS:-1}"
 }
 
 # require_tools PROGRAM...: for where no package list of ours applies, or a tool has gone.
@@ -25,8 +25,8 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 CACHE=$(realpath -m "${PERFX_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf-extras}")
 # For scripts that a suite starts with another HOME.
 export PERFX_CACHE=$CACHE
-# All that depends on this checkout's files.
-WORK=$CACHE/work/$(digest <<<"$ROOT")
+# What depends on this checkout's files, but not on the base.
+SHARED_WORK=$CACHE/work/$(digest <<<"$ROOT")
 JOBS=${JOBS:-$(nproc)}
 # The distribution's Python, not a private one that comes first on PATH.
 PYTHON=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
@@ -36,14 +36,21 @@ PYTHON=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
 
 # Our make's options and variables must not leak into Linux's or QEMU's.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
-export -n ROOT CACHE WORK
 
 # shellcheck source=scripts/lib/steps.sh
 . "$ROOT/scripts/lib/steps.sh"
 # shellcheck source=scripts/lib/debian.sh
 . "$ROOT/scripts/lib/debian.sh"
+# shellcheck source=scripts/lib/patches.sh
+. "$ROOT/scripts/lib/patches.sh"
 # shellcheck source=scripts/lib/overlay.sh
 . "$ROOT/scripts/lib/overlay.sh"
+# shellcheck source=scripts/lib/base.sh
+. "$ROOT/scripts/lib/base.sh"
+
+# What depends on the base too.
+WORK=$SHARED_WORK-$LINUX
+export -n ROOT CACHE SHARED_WORK WORK
 
 # Sets SCRATCH to an empty folder that goes away when the script ends.
 make_scratch() {

@@ -2,13 +2,6 @@
 # shellcheck shell=bash
 # Building an Alpha kernel from the assembled tree.
 
-# kernel_sources_key: changes when a file that goes into the kernel does.
-kernel_sources_key() {
-	local patches
-	mapfile -t patches < <(cd "$ROOT" && grep -L '^+++ b/tools/' scripts/patches/linux/*.patch)
-	echo "$LINUX_UPSTREAM_KEY $(fingerprint Kconfig arch include scripts/lib/kernel.sh "${patches[@]}")"
-}
-
 # kbuild TARGET...: runs the kernel's make, with the current folder for its output.
 kbuild() {
 	make -C "$LINUX_TREE" -j"$JOBS" O="$PWD" ARCH=alpha CROSS_COMPILE="$ALPHA_CROSS" \
@@ -16,10 +9,10 @@ kbuild() {
 		KBUILD_BUILD_TIMESTAMP=1970-01-01 "$@"
 }
 
-# configure_kernel FRAGMENT...: allnoconfig plus these files' options; later ones win.
+# configure_kernel FRAGMENT...: allnoconfig plus the base's options and these files'; later ones win.
 configure_kernel() {
-	awk -F= '/^CONFIG_/ { value[$1] = $2 } END { for (name in value) print name "=" value[name] }' "$@" |
-		sort >wanted.new
+	awk -F= '/^CONFIG_/ { value[$1] = $2 } END { for (name in value) print name "=" value[name] }' \
+		<(printf '%s\n' "${BASE_KERNEL_OPTIONS[@]}") "$@" | sort >wanted.new
 	cmp -s wanted.new wanted.config && return
 	kbuild KCONFIG_ALLCONFIG="$PWD/wanted.new" allnoconfig
 	! grep -v '=n$' wanted.new | grep -vxFf .config || die "error: the kernel did not take the options above"

@@ -2,17 +2,16 @@
 # shellcheck shell=bash disable=SC2034
 # Building perf, ours or stock, for any architecture.
 
-# Features that need large optional toolchains are off, so that a build does not depend on what
-# happens to be installed.
-PERF_OPTIONS=(WERROR=0 NO_LIBBPF=1 BUILD_BPF_SKEL=0 NO_LIBLLVM=1 NO_JVMTI=1 NO_LIBPERL=1
-	NO_LIBUNWIND=1 NO_LIBCRYPTO=1 NO_LIBBABELTRACE=1 NO_LIBPFM4=1 NO_CAPSTONE=1 NO_SDT=1
-	NO_LIBDEBUGINFOD=1 NO_SHELLCHECK=1 prefix=/usr)
+PERF_OPTIONS=(WERROR=0 NO_SHELLCHECK=1 prefix=/usr "${BASE_PERF_OPTIONS[@]}")
+# A perf for another machine does without the libraries that only this one has.
+PERF_CROSS_OPTIONS=(PKG_CONFIG=false NO_{LIBNVME,LIBPYTHON,JEVENTS,LIBTRACEEVENT,SLANG,LIBNUMA,LZMA,LIBZSTD}"=1"
+	"${BASE_CROSS_OPTIONS[@]}")
 # The distribution's Python, not a private one that comes first on PATH.
 [[ ! -x /usr/bin/python3-config ]] || PERF_OPTIONS+=(PYTHON=/usr/bin/python3)
 
 # perf_sources_key: changes when a file that goes into our perf does.
 perf_sources_key() {
-	echo "$LINUX_UPSTREAM_KEY $(fingerprint include tools/perf tools/lib scripts/patches/linux scripts/lib/perf.sh)"
+	echo "$LINUX_UPSTREAM_KEY $(fingerprint include tools/perf tools/lib scripts/patches/linux/{common,"$LINUX"} scripts/lib/perf.sh)"
 }
 
 # make_perf TREE [OPTION...]: builds ./perf from TREE, and ./files, which belong beside it.
@@ -29,12 +28,20 @@ make_perf() {
 	gather_perf_files "$tree/tools/perf"
 }
 
+# make_our_perf [OPTION...]: the same from our tree. The bases share the objects of our C++.
+make_our_perf() {
+	local objects=$SHARED_WORK/libperfx-${PWD##*/} lock
+	exec {lock}>"$objects.lock"
+	flock "$lock"
+	make_perf "$LINUX_TREE" LIBPERFX_SOURCE="$CXX_TREE/tools/lib/perfx" LIBPERFX_OUTPUT="$objects" "$@"
+}
+
 # cross_fmt_flags: lets a cross compiler use the headers of this machine's {fmt} alone, and see nothing
 # else of /usr/include.
 cross_fmt_flags() {
-	mkdir -p "$WORK/cross-include"
-	ln -sfn "$(pkg-config --variable=includedir fmt)/fmt" "$WORK/cross-include/fmt"
-	echo "-DFMT_HEADER_ONLY -I$WORK/cross-include"
+	mkdir -p "$SHARED_WORK/cross-include"
+	ln -sfn "$(pkg-config --variable=includedir fmt)/fmt" "$SHARED_WORK/cross-include/fmt"
+	echo "-DFMT_HEADER_ONLY -I$SHARED_WORK/cross-include"
 }
 
 gather_perf_files() {

@@ -63,6 +63,7 @@ step() {
 		((status == 0)) || step_failed "$dir" "$title"
 		echo "$key" >"$dir.key"
 		printf '%4d s\n' $((SECONDS - started)) >&2
+		sed -n 's/^note: upstream /    Upstream /p' "$dir.log" >&2
 	fi
 	exec {lock}>&-
 }

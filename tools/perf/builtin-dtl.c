@@ -15,6 +15,7 @@
 
 #include "builtin.h"
 #include "util/auxtrace.h"
+#include "util/compat/base.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -103,7 +104,7 @@ static int close_output(struct perf_dtl *dtl, int err)
 	return err;
 }
 
-static int process_auxtrace_info(struct perf_session *session, union perf_event *event)
+static int start_trace(struct perf_session *session, union perf_event *event)
 {
 	struct perf_dtl *dtl = container_of(session->tool, struct perf_dtl, tool);
 
@@ -115,6 +116,8 @@ static int process_auxtrace_info(struct perf_session *session, union perf_event 
 		session_done = 1;
 	return 0;
 }
+
+PERF_SESSION_OP(process_auxtrace_info, start_trace);
 
 /* A trace is announced before any round, so the rest need not be searched for one. */
 static int process_finished_round(const struct perf_tool *tool, union perf_event *event,
@@ -227,9 +230,7 @@ static bool select_cpus(const char *list, bool *cpus)
 	while (*list) {
 		char range[16] = "", *end = range;
 		struct perf_cpu_map *map;
-		struct perf_cpu cpu;
 		bool valid;
-		int idx;
 
 		/* Blanks are dropped, and so are leading zeros, which would mean octal. */
 		for (; *list && *list != ',' && end < range + sizeof(range) - 1; list++) {
@@ -242,10 +243,8 @@ static bool select_cpus(const char *list, bool *cpus)
 
 		map = perf_cpu_map__new(range);
 		valid = map && perf_cpu_map__max(map).cpu < PERFX_DTL_MAX_CPUS;
-		if (valid) {
-			perf_cpu_map__for_each_cpu(cpu, idx, map)
-				cpus[cpu.cpu] = true;
-		}
+		for (int idx = valid ? perf_cpu_map__nr(map) : 0; idx--;)
+			cpus[perf_cpu_map__cpu(map, idx).cpu] = true;
 		perf_cpu_map__put(map);
 		if (!valid)
 			return false;

@@ -14,7 +14,7 @@
 
 #include "builtin.h"
 #include "util/addr_location.h"
-#include "util/compat/older-perf.h"
+#include "util/compat/base.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/dso.h"
@@ -28,6 +28,7 @@
 #include "util/profileme/profileme.h"
 #include "util/profileme/throttling.h"
 #include "util/record.h"
+#include "util/sample.h"
 #include "util/session.h"
 #include "util/srcline.h"
 #include "util/symbol.h"
@@ -138,8 +139,8 @@ static u64 period_of(struct evsel *evsel, union perf_event *event, const struct 
 	return period;
 }
 
-static int process_sample(const struct perf_tool *tool, union perf_event *event,
-			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
+static int add_sample(const struct perf_tool *tool, union perf_event *event,
+		      struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	struct profileme_report *pm = container_of(tool, struct profileme_report, tool);
 	struct sample_site site = { .machine = machine };
@@ -164,12 +165,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 	return err;
 }
 
-static int process_feature(struct perf_session *session, union perf_event *event)
-{
-	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
-		return 0;
-	return perf_event__process_feature(session, event);
-}
+PERF_SAMPLE_OP(process_sample, add_sample);
 
 static struct perfx_profileme_recording recording_of(struct perf_session *session)
 {
@@ -181,7 +177,7 @@ static struct perfx_profileme_recording recording_of(struct perf_session *sessio
 	};
 
 	if (session->evlist) {
-		const struct events_stats *stats = &session->evlist->stats;
+		const struct events_stats *stats = evlist__stats(session->evlist);
 
 		recording.lost = max(stats->total_lost, stats->total_lost_samples);
 		recording.throttling = throttling__describe(session);
@@ -230,7 +226,7 @@ static void init_tool(struct perf_tool *tool)
 	tool->event_update = perf_event__process_event_update;
 	tool->build_id = perf_event__process_build_id;
 	tool->id_index = perf_event__process_id_index;
-	tool->feature = process_feature;
+	tool->feature = perf_event__process_feature;
 #ifdef HAVE_LIBTRACEEVENT
 	tool->tracing_data = perf_event__process_tracing_data;
 #endif

@@ -3,7 +3,19 @@
 
 #include <asm/perf_entry.h>
 
+/* Defines a variable that holds this address. A label would compete with a function's name. */
+.macro	PERF_MARK name
 #ifdef CONFIG_PERF_EVENTS
+$\name:
+	.pushsection .rodata
+	.align	3
+	.globl	\name
+\name:	.quad	$\name
+	.popsection
+#endif
+.endm
+
+#ifdef CONFIG_ALPHA_PERF_UNWIND
 
 /* From the pt_regs of user mode to thread_info. */
 #define PERF_TI			(SIZEOF_PT_REGS - TI_STACK_SIZE)
@@ -50,7 +62,7 @@
 	stq	$31, TI_USER_REGS_SAVED($8)
 .endm
 
-#else /* !CONFIG_PERF_EVENTS */
+#else /* !CONFIG_ALPHA_PERF_UNWIND */
 
 .macro	PERF_ENTER_FROM_USER
 .endm
@@ -62,4 +74,4 @@
 .macro	PERF_LEAVE_TO_USER
 .endm
 
-#endif /* CONFIG_PERF_EVENTS */
+#endif /* CONFIG_ALPHA_PERF_UNWIND */

@@ -9,16 +9,16 @@
 
 DEFINE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 
-/* In entry.S, all entry points of the kernel lie between these two symbols. */
+/* Whether @pc is in the code of entry.S that enters the kernel. */
 bool alpha_entering_kernel(unsigned long pc)
 {
-	return pc >= (unsigned long)entry_text_start && pc < (unsigned long)ret_from_sys_call;
+	return pc >= alpha_entry_start && pc < alpha_exit_start;
 }
 
 /* Whether @pc is in the code of entry.S that enters or leaves the kernel. */
 bool alpha_in_entry_text(unsigned long pc)
 {
-	return pc >= (unsigned long)entry_text_start && pc < (unsigned long)__save_fpu;
+	return pc >= alpha_entry_start && pc < alpha_exit_end;
 }
 
 /* The perf core would otherwise report any pt_regs with the user mode bit as user registers. */

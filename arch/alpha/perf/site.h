@@ -17,8 +17,8 @@ struct alpha_sample_site {
 
 DECLARE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 
-/* These are defined in entry.S. */
-extern const char entry_text_start[] asm("entInt");
+/* entry.S marks where its code for entering the kernel starts, and where that for leaving lies. */
+extern const unsigned long alpha_entry_start, alpha_exit_start, alpha_exit_end;
 asmlinkage void ret_from_sys_call(void);
 
 static inline bool alpha_regs_are_synthetic(const struct pt_regs *regs)
@@ -26,6 +26,7 @@ static inline bool alpha_regs_are_synthetic(const struct pt_regs *regs)
 	return regs == this_cpu_ptr(&alpha_sample_site.synthetic);
 }
 
+#ifdef CONFIG_ALPHA_PERF_UNWIND
 /*
  * The current task's user registers, or NULL until entry.S has saved them all.
  * The interrupted PC cannot show this, because the interrupt may be nested in
@@ -35,6 +36,7 @@ static inline struct pt_regs *alpha_saved_user_regs(void)
 {
 	return current_thread_info()->user_regs_saved ? current_pt_regs() : NULL;
 }
+#endif
 
 bool alpha_entering_kernel(unsigned long pc);
 bool alpha_in_entry_text(unsigned long pc);

@@ -105,7 +105,7 @@ static int with_two_drives(int (*body)(struct evlist *evlist))
 	if (evlist && !make_controller(sysfs, FIRST) && !make_controller(sysfs, SECOND) &&
 	    !nvme__use_sysfs(sysfs))
 		ret = body(evlist);
-	evlist__delete(evlist);
+	evlist__put(evlist);
 	nvme__delete_session();
 	remove_sysfs(sysfs);
 	return ret;
@@ -145,7 +145,7 @@ static int check_encodings(struct evlist *evlist)
 		}
 	}
 	/* A bare name gives an event on each drive. */
-	TEST_ASSERT_EQUAL("events", evlist->core.nr_entries, 25 * (3 + 2));
+	TEST_ASSERT_EQUAL("events", evlist__nr_entries(evlist), 25 * (3 + 2));
 	return TEST_OK;
 }
 
@@ -390,6 +390,7 @@ static int check_perfs_own_metric(struct evlist *evlist)
 	bytes->supported = true;
 	faults->supported = true;
 	faults->stats->aggr[0].counts.val = 4;
+	faults->stats->aggr[0].counts.run = 1;
 	missed = test_generic_metric(&metric, 0);
 	bytes->stats->aggr[0].counts.val = 8192;
 	bytes->stats->aggr[0].counts.run = 1;
@@ -444,7 +445,7 @@ static int test__real_drive(struct test_suite *test __maybe_unused, int subtest 
 	struct evlist *evlist = evlist__new();
 	int ret = evlist ? check_real_drive(evlist) : TEST_FAIL;
 
-	evlist__delete(evlist);
+	evlist__put(evlist);
 	return ret;
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf record's setup of the vpa_dtl PMU, with a software event standing in for it. */
+#include <errno.h>
+#include <limits.h>
 #include <linux/time64.h>
 
 #include "tests.h"
@@ -69,7 +71,7 @@ static int test__vpa_dtl_record(struct test_suite *test __maybe_unused, int subt
 
 		TEST_ASSERT_VAL("bad events", evlist && !parse_event(evlist, cases[i].events));
 		period = configured_period(evlist, &opts);
-		evlist__delete(evlist);
+		evlist__put(evlist);
 		pr_debug("%s: period %llu\n", cases[i].events, (unsigned long long)period);
 		TEST_ASSERT_VAL("wrong period", period == cases[i].period);
 	}

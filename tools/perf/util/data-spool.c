@@ -9,6 +9,7 @@
 #include <internal/lib.h>
 #include <linux/kernel.h>
 
+#include "compat/base.h"
 #include "data.h"
 #include "data-spool.h"
 #include "debug.h"
@@ -32,7 +33,7 @@ static bool is_regular(struct perf_data *data)
 
 static ssize_t read_some(struct perf_data *data, void *buf, size_t size)
 {
-	if (!data->use_stdio)
+	if (!perf_data__use_stdio(data))
 		return read(data->file.fd, buf, size);
 
 	clearerr(data->file.fptr);
@@ -92,10 +93,10 @@ static int copy_to_file(struct perf_data *data, const void *start, size_t size)
 /* The callers read from the descriptor afterwards, so no bytes may stay in the stream's buffer. */
 static void stop_using_stdio(struct perf_data *data)
 {
-	if (data->use_stdio) {
+	if (perf_data__use_stdio(data)) {
 		fflush(data->file.fptr);
 		data->file.fd = fileno(data->file.fptr);
-		data->use_stdio = false;
+		perf_data__use_stdio(data) = false;
 	}
 }
 
@@ -135,7 +136,8 @@ void perf_data__skip_payload(struct perf_data *data, u64 size)
 
 	if (!perf_data__is_pipe(data))
 		return;
-	if (!data->use_stdio && size <= LLONG_MAX && lseek(data->file.fd, size, SEEK_CUR) >= 0)
+	if (!perf_data__use_stdio(data) && size <= LLONG_MAX &&
+	    lseek(data->file.fd, size, SEEK_CUR) >= 0)
 		return;
 
 	while (size) {

@@ -65,8 +65,8 @@ static void restart_clocks(struct evlist *evlist)
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME)
-			evsel->start_time = rdclock();
+		if (evsel__is_running_duration(evsel))
+			evsel__duration_start(evsel) = rdclock();
 	}
 }
 
@@ -82,7 +82,7 @@ static int open_together(struct perfx_nvme_session *session, struct evsel *evsel
 		evlist__for_each_entry(evlist, pos) {
 			if (evsel__ops(pos) != &nvme_pmu_ops)
 				only_nvme = false;
-			else if (!err && !pos->core.fd && !pos->errored)
+			else if (!err && !pos->core.fd && !evsel__open_failed(pos))
 				err = add_event(session, pos);
 		}
 	}

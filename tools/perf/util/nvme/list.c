@@ -77,9 +77,9 @@ static int print_metric(void *context, const struct perfx_nvme_listing *metric)
 {
 	const struct printer *printer = context;
 
-	printer->cb->print_metric(printer->state, metric->owner, metric->name, metric->description,
-				  metric->long_description, metric->encoding, /*threshold=*/NULL,
-				  metric->scale_unit);
+	print_cb__print_metric(printer->cb, printer->state, metric->owner, metric->name,
+			       metric->description, metric->long_description, metric->encoding,
+			       /*threshold=*/NULL, metric->scale_unit);
 	return 0;
 }
 
@@ -96,10 +96,10 @@ static int print_event(void *context, const struct perfx_nvme_listing *event)
 {
 	const struct printer *printer = context;
 
-	printer->cb->print_event(printer->state, TOPIC, event->owner, event->name,
-				 /*event_alias=*/NULL, event->scale_unit, event->deprecated,
-				 EVENT_TYPE, event->description, event->long_description,
-				 event->encoding);
+	print_cb__print_event(printer->cb, printer->state, TOPIC, event->owner,
+			      PERF_PMU_TYPE_NVME_START, event->name, /*event_alias=*/NULL,
+			      event->scale_unit, event->deprecated, EVENT_TYPE, event->description,
+			      event->long_description, event->encoding);
 	return 0;
 }
 

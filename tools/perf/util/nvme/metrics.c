@@ -85,6 +85,7 @@ bool nvme__print_metric(struct perf_stat_config *config, struct evsel *evsel, in
 
 	if (!perfx_nvme_metric_cell(&attr, &evaluator, style, &cell))
 		return false;
-	out->print_metric(config, out->ctx, NULL, cell.format, cell.title, cell.value);
+	out->print_metric(config, out->ctx, METRIC_THRESHOLD_UNKNOWN, cell.format, cell.title,
+			  cell.format ? cell.value : NAN);
 	return true;
 }

@@ -70,7 +70,7 @@ static void delete_evsels(struct list_head *list)
 
 	list_for_each_entry_safe(evsel, next, list, core.node) {
 		list_del_init(&evsel->core.node);
-		evsel__delete(evsel);
+		evsel__put(evsel);
 	}
 }
 
@@ -139,7 +139,7 @@ int nvme__parse_metrics(struct evlist *evlist, const struct perf_stat_config *co
 			char *metrics)
 {
 	LIST_HEAD(list);
-	struct new_evsels added = { &list, evlist->core.nr_entries, false };
+	struct new_evsels added = { &list, evlist__nr_entries(evlist), false };
 	struct perfx_nvme_session *session = nvme__session();
 	int err;
 

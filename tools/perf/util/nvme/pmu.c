@@ -2,6 +2,7 @@
 /* The table of the NVMe PMUs' operations, and the library's session, which they share. */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <api/fs/fs.h>
 #include "debug.h"
@@ -65,6 +66,7 @@ static int nvme__init_pmu(struct perf_pmu *pmu)
 	char name[32];
 
 	snprintf(name, sizeof(name), "nvme_nvme%u", pmu->type - PERF_PMU_TYPE_NVME_START);
+	free((char *)pmu->name);
 	pmu->name = strdup(name);
 	pmu->alias_name = strdup(name + strlen("nvme_"));
 	return pmu->name && pmu->alias_name ? 0 : -ENOMEM;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <strings.h>
+
 #include "perf_regs_alpha.h"
 
-#define REG(name, index)	SMPL_REG(name, PERF_REG_ALPHA_##index)
+#define REG(name, index)	{ #name, PERF_REG_ALPHA_##index }
 
-const struct sample_reg alpha_sample_regs[] = {
+const struct alpha_reg_name alpha_reg_names[] = {
 	REG(v0, R0), REG(t0, R1), REG(t1, R2), REG(t2, R3), REG(t3, R4),
 	REG(t4, R5), REG(t5, R6), REG(t6, R7), REG(t7, R8), REG(s0, R9),
 	REG(s1, R10), REG(s2, R11), REG(s3, R12), REG(s4, R13), REG(s5, R14),
@@ -20,10 +22,24 @@ const struct sample_reg alpha_sample_regs[] = {
 	REG(r20, R20), REG(r21, R21), REG(r22, R22), REG(r23, R23), REG(r24, R24),
 	REG(r25, R25), REG(r26, R26), REG(r27, R27), REG(r28, R28), REG(r29, GP),
 	REG(r30, SP), REG(s6, R15), REG(pv, R27),
-	SMPL_REG_END
 };
 
 const char *__perf_reg_name_alpha(int id)
 {
-	return id >= 0 && id < PERF_REG_ALPHA_MAX ? alpha_sample_regs[id].name : NULL;
+	return id >= 0 && id < PERF_REG_ALPHA_MAX ? alpha_reg_names[id].name : NULL;
+}
+
+uint64_t __perf_reg_find_alpha(const char *name)
+{
+	for (int i = 0; i < ALPHA_NR_REG_NAMES; i++) {
+		if (!strcasecmp(name, alpha_reg_names[i].name))
+			return 1ULL << alpha_reg_names[i].id;
+	}
+	return 0;
+}
+
+void __perf_reg_print_other_names_alpha(FILE *fp)
+{
+	for (int i = PERF_REG_ALPHA_MAX; i < ALPHA_NR_REG_NAMES; i++)
+		fprintf(fp, " %s", alpha_reg_names[i].name);
 }

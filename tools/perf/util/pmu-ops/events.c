@@ -41,9 +41,9 @@ int evsel__set_row_cpu(struct evsel *evsel, int cpu)
 	if (!cpus)
 		return -ENOMEM;
 	perf_cpu_map__put(evsel->core.cpus);
-	perf_cpu_map__put(evsel->core.own_cpus);
+	perf_cpu_map__put(evsel__pmu_cpus(evsel));
 	evsel->core.cpus = cpus;
-	evsel->core.own_cpus = perf_cpu_map__get(cpus);
+	evsel__pmu_cpus(evsel) = perf_cpu_map__get(cpus);
 	return 0;
 }
 

@@ -6,6 +6,7 @@
 #ifndef __PERF_PMU_OPS_H
 #define __PERF_PMU_OPS_H
 
+#include "compat/base.h"
 #include "pmu.h"
 
 struct perf_counts_values;

@@ -28,16 +28,14 @@ struct perf_pmu *pmu_ops__new_pmu(struct list_head *pmus, u32 type)
 
 	if (!pmu)
 		return NULL;
-	INIT_LIST_HEAD(&pmu->format);
-	INIT_LIST_HEAD(&pmu->aliases);
-	INIT_LIST_HEAD(&pmu->caps);
 	pmu->type = type;
 	/* sysfs has nothing on it. */
 	pmu->sysfs_aliases_loaded = true;
 	pmu->cpu_aliases_added = true;
 	pmu->caps_initialized = true;
 	pmu->cpus = perf_cpu_map__new("0");
-	if (!pmu->cpus || perf_pmu_type__ops(type)->init_pmu(pmu)) {
+	if (perf_pmu__init_tables(pmu) || !pmu->cpus ||
+	    perf_pmu_type__ops(type)->init_pmu(pmu)) {
 		perf_pmu__delete(pmu);
 		return NULL;
 	}

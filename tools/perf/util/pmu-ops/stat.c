@@ -27,7 +27,7 @@ int evlist__nr_machine_wide(struct evlist *evlist)
 /* -C gives every event all the CPUs named. One is enough, and keeps the row from repeating. */
 static int keep_one_cpu(struct evsel *evsel, struct perf_cpu_map *requested)
 {
-	struct perf_cpu own = perf_cpu_map__cpu(evsel->core.own_cpus, 0);
+	struct perf_cpu own = perf_cpu_map__cpu(evsel__pmu_cpus(evsel), 0);
 
 	if (perf_cpu_map__has_any_cpu(requested))
 		return 0;
@@ -51,7 +51,7 @@ static int prepare_machine_wide(struct evsel *evsel, const struct target *target
 		       evsel__name(evsel), refused);
 		return -EINVAL;
 	}
-	return keep_one_cpu(evsel, evsel->evlist->core.user_requested_cpus);
+	return keep_one_cpu(evsel, evlist__core(evsel->evlist)->user_requested_cpus);
 }
 
 /* Call once the CPU and thread maps are made. */
@@ -98,7 +98,6 @@ void pmu_ops__read_counters(struct evlist *evlist, const struct perf_stat_config
 {
 	const struct perf_pmu_ops *ops;
 	struct evsel *evsel;
-	int idx;
 
 	if (config->stop_read_counter) {
 		summarize_gauges(evlist);
@@ -110,7 +109,7 @@ void pmu_ops__read_counters(struct evlist *evlist, const struct perf_stat_config
 	evlist__for_each_entry(evlist, evsel) {
 		if (!evsel__ops(evsel))
 			continue;
-		perf_cpu_map__for_each_idx(idx, evsel__cpus(evsel))
+		for (int idx = 0; idx < (int)perf_cpu_map__nr(evsel__cpus(evsel)); idx++)
 			evsel->err = evsel->err ?: read_counter(evsel, idx);
 	}
 }

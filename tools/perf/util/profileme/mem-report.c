@@ -5,6 +5,7 @@
 #include <perfx/profileme/profileme.h>
 
 #include "addr_location.h"
+#include "compat/base.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -14,6 +15,7 @@
 #include "mem-report.h"
 #include "profileme.h"
 #include "sample.h"
+#include "session.h"
 #include "sort.h"
 
 static s64 operation_of(const struct hist_entry *he)
@@ -52,7 +54,7 @@ static struct evsel *first_profileme_event(struct evlist *evlist)
 	struct evsel *evsel;
 
 	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__is_profileme(evsel, evlist->env))
+		if (evsel__is_profileme(evsel, evlist__env(evlist)))
 			return evsel;
 	}
 	return NULL;
@@ -126,14 +128,16 @@ int mem_report__pipe_header_done(struct evlist *evlist)
 	reset_output_field();
 	sort_order = sort;
 	field_order = fields;
-	err = mem_report__choose_columns(evlist) ?: setup_sorting(evlist);
+	err = mem_report__choose_columns(evlist) ?: evlist__setup_sorting(evlist);
 	sort__setup_elide(NULL);
 	return err;
 }
 
 int mem_report__refuse(struct evlist *evlist)
 {
-	ui__error("%s\n", perfx_profileme_explain_no_data_sources(perf_env__is_alpha(evlist->env)));
+	bool is_alpha = perf_env__is_alpha(evlist__env(evlist));
+
+	ui__error("%s\n", perfx_profileme_explain_no_data_sources(is_alpha));
 	return -1;
 }
 

@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/compiler.h>
 
+#include "compat/base.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "open-advice.h"
+#include "parse-events.h"
 #include "stat.h"
 #include "strlist.h"
 
-const char * __weak arch_evlist__default_event(bool can_profile_kernel,
-					       bool one_mode __maybe_unused)
+const char * __weak arch_evlist__default_event(bool one_mode __maybe_unused)
 {
-	return can_profile_kernel ? "cycles:P" : "cycles:Pu";
+	return NULL;
+}
+
+int evlist__add_arch_default(struct evlist *evlist, bool one_mode)
+{
+	const char *event = arch_evlist__default_event(one_mode);
+
+	return event && !evlist__nr_entries(evlist) ? parse_event(evlist, event) : 0;
 }
 
 struct perf_event_attr __weak arch_evsel__attr_to_open(struct evsel *evsel)

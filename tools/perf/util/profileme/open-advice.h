@@ -6,11 +6,14 @@
 #include <stdbool.h>
 #include <linux/perf_event.h>
 
+struct evlist;
 struct evsel;
 struct perf_stat_config;
 
-/* What record and top sample if the user names no event. @one_mode: as with --all-user. */
-const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode);
+/* What to sample if no event is named, or NULL for perf's choice. @one_mode: as --all-user. */
+const char *arch_evlist__default_event(bool one_mode);
+/* Adds that event to an empty @evlist. */
+int evlist__add_arch_default(struct evlist *evlist, bool one_mode);
 
 /* What to ask of the kernel for @evsel. A recording holds the evsel's own attributes. */
 struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel);

@@ -3,6 +3,7 @@
 
 #include <linux/kernel.h>
 
+#include "compat/base.h"
 #include "pmu.h"
 #include "pmus.h"
 #include "print-events.h"
@@ -82,9 +83,9 @@ void profileme__print_terms(const struct print_callbacks *print_cb, void *print_
 	for (size_t i = 0; i < ARRAY_SIZE(terms); i++) {
 		if (!perf_pmu__has_format(pmu, terms[i].format))
 			continue;
-		print_cb->print_event(print_state, "ProfileMe terms", pmu->name, terms[i].example,
-				      /*event_alias=*/NULL, /*scale_unit=*/NULL,
-				      /*deprecated=*/false, "ProfileMe term", terms[i].desc,
-				      /*long_desc=*/NULL, /*encoding_desc=*/NULL);
+		print_cb__print_event(print_cb, print_state, "ProfileMe terms", pmu->name,
+				      pmu->type, terms[i].example, /*event_alias=*/NULL,
+				      /*scale_unit=*/NULL, /*deprecated=*/false, "ProfileMe term",
+				      terms[i].desc, /*long_desc=*/NULL, /*encoding_desc=*/NULL);
 	}
 }

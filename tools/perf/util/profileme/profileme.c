@@ -2,6 +2,7 @@
 #include <string.h>
 #include <perfx/profileme/profileme.h>
 
+#include "compat/base.h"
 #include "env.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -9,6 +10,7 @@
 #include "pmus.h"
 #include "profileme.h"
 #include "sample.h"
+#include "session.h"
 
 bool perf_pmus__have_profileme(void)
 {
@@ -34,6 +36,6 @@ void evlist__profileme_sample_raw(struct evlist *evlist, union perf_event *event
 {
 	struct evsel *evsel = sample->raw_data ? evlist__event2evsel(evlist, event) : NULL;
 
-	if (evsel && evsel__is_profileme(evsel, evlist->env))
+	if (evsel && evsel__is_profileme(evsel, evlist__env(evlist)))
 		perfx_profileme_dump(stdout, sample->raw_data, sample->raw_size);
 }

@@ -44,7 +44,7 @@ static bool decode_group_read(struct perf_session *session, struct evsel *evsel,
 						 block);
 }
 
-/* On exit the kernel detaches a group's members one by one, so a record may have only some. */
+/* Some kernels detach a group's members one by one on exit, so a record may have only some. */
 static u64 own_value(const struct perfx_sample_read_block *block, u64 id)
 {
 	size_t i = 0;
@@ -52,16 +52,6 @@ static u64 own_value(const struct perfx_sample_read_block *block, u64 id)
 	while (i + 1 < block->nr && block->counts[i].id != id)
 		i++;
 	return block->counts[i].value;
-}
-
-u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
-			     union perf_event *event, const struct perf_sample *sample)
-{
-	struct perfx_sample_read_block block;
-
-	if (!decode_group_read(session, evsel, event, &block))
-		return event->read.value;
-	return own_value(&block, sample->id);
 }
 
 static void dump_group_read(struct evsel *evsel, union perf_event *event,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf report shows of sample reads with --header, -T and -D. */
+/* What perf report shows of sample reads with --header and -D. */
 #ifndef __PERF_SAMPLE_READ_DUMP_H
 #define __PERF_SAMPLE_READ_DUMP_H
 
@@ -13,9 +13,6 @@ struct perf_session;
 
 /* For 'perf report --header': names the form of the events so far. Returns whether it printed. */
 bool perf_session__fprintf_read_form(struct perf_session *session, FILE *fp);
-/* The final count of @evsel in a READ record that sample_read__check() has passed. */
-u64 sample_read__final_count(struct perf_session *session, struct evsel *evsel,
-			     union perf_event *event, const struct perf_sample *sample);
 /* For 'perf report -D'. Returns false, having printed nothing, unless the record is a group's. */
 bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
 			    union perf_event *event, const struct perf_sample *sample);

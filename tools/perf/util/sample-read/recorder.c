@@ -6,6 +6,7 @@
 #include <string.h>
 #include <subcmd/parse-options.h>
 
+#include "util/compat/base.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
@@ -169,7 +170,8 @@ static int create_writer(struct sample_read_recorder *recorder)
 	int err;
 
 	/* A forward and a backward buffer for each CPU or thread. */
-	recorder->writer = perfx_sample_read_writer__new(2 * evlist->core.nr_mmaps, !recorder->raw);
+	recorder->writer = perfx_sample_read_writer__new(2 * evlist__core(evlist)->nr_mmaps,
+							 !recorder->raw);
 	if (!recorder->writer)
 		return -ENOMEM;
 	evlist__for_each_entry(evlist, evsel) {
@@ -251,8 +253,10 @@ int sample_read_recorder__push(struct sample_read_recorder *recorder, struct mma
 	if (!recorder->writer)
 		return perf_mmap__push(map, to, push);
 
-	buffer = core->overwrite ? evlist->core.nr_mmaps + (map - evlist->overwrite_mmap) :
-				   map - evlist->mmap;
+	if (core->overwrite)
+		buffer = evlist__core(evlist)->nr_mmaps + (map - evlist__overwrite_mmap(evlist));
+	else
+		buffer = map - evlist__forward_mmap(evlist);
 	perfx_sample_read_writer__begin(recorder->writer, buffer);
 	err = perf_mmap__read_init(core);
 	if (err < 0)

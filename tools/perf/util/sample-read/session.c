@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "util/compat/base.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -180,9 +181,10 @@ int sample_read__check(struct perf_session *session, union perf_event *event,
 	case PERF_RECORD_HEADER_FEATURE:
 		/* perf inject passes features on unread, but decompression needs this one. */
 		if (state->converter && event->feat.feat_id == HEADER_COMPRESSED)
-			return perf_event__process_feature(session, event);
+			return perf_session__process_feature(session, event);
 		return 0;
 	case PERF_RECORD_COMPRESSED:
+	case PERF_RECORD_COMPRESSED2:
 		if (state->converter && perf_tool__compressed_is_stub(state->converter))
 			return refuse(session, file_offset, file_path,
 				      "this perf has no zstd, so it cannot convert compressed samples");

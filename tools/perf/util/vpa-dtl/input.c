@@ -69,7 +69,7 @@ struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 	struct perfx_dtl_trace *trace;
 	struct perfx_dtl_file file;
 
-	if (!session->evlist->core.nr_entries) {
+	if (!evlist__nr_entries(session->evlist)) {
 		pr_err("The dispatch trace has no event: the recording is damaged.\n");
 		return NULL;
 	}

@@ -4,7 +4,7 @@
 
 #include <perfx/base/error.h>
 
-#include "util/compat/older-perf.h"
+#include "util/compat/base.h"
 #include "util/auxtrace.h"
 #include "vpa-dtl.h"
 

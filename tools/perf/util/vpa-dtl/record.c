@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How perf record sets up the PMU. Nothing here needs POWER, so it is tested everywhere. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <internal/lib.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The synthesized event "vpa-dtl": one sample for each entry. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/zalloc.h>
@@ -74,8 +75,8 @@ static int fill_record(struct vpa_dtl *dtl, struct perf_sample sample)
 
 	sample.raw_data = memcpy(padded, sample.raw_data, PERFX_DTL_ENTRY_SIZE);
 	sample.raw_size = sizeof(padded);
-	dtl->synth_event->header.size = perf_event__sample_event_size(&sample, type, 0);
-	return perf_event__synthesize_sample(dtl->synth_event, type, 0, &sample);
+	dtl->synth_event->header.size = sample__event_size(&sample, type);
+	return sample__synthesize(&sample, type, dtl->synth_event);
 }
 
 int vpa_dtl__deliver(void *context, const struct perfx_dtl_sample *entry)
@@ -106,9 +107,9 @@ int vpa_dtl__deliver(void *context, const struct perfx_dtl_sample *entry)
 	if (session->itrace_synth_opts->inject)
 		err = fill_record(dtl, sample);
 	/* The tool is called directly, to save the session's lookup of the event and machine. */
-	events_stats__inc(&session->evlist->stats, PERF_RECORD_SAMPLE);
-	err = err ?: session->tool->sample(session->tool, dtl->synth_event, &sample,
-					   dtl->synth_evsel, &session->machines.host);
+	events_stats__inc(evlist__stats(session->evlist), PERF_RECORD_SAMPLE);
+	err = err ?: perf_tool__deliver_sample(session->tool, dtl->synth_event, &sample,
+					       dtl->synth_evsel, &session->machines.host);
 	perf_sample__exit(&sample);
 	return err;
 }

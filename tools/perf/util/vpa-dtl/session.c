@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The auxtrace callbacks, which pass a session's records on to the library. */
 #include <inttypes.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <linux/bitops.h>
 #include <linux/string.h>
@@ -48,7 +49,7 @@ static bool is_timed(const struct perf_sample *sample)
 static int process_poll(struct vpa_dtl *dtl, union perf_event *event, struct perf_sample *sample)
 {
 	struct perf_session *session = dtl->session;
-	u32 rounds = session->evlist->stats.nr_events[PERF_RECORD_FINISHED_ROUND];
+	u32 rounds = evlist__stats(session->evlist)->nr_events[PERF_RECORD_FINISHED_ROUND];
 	struct perfx_dtl_poll poll = {
 		.time = sample->time,
 		.offset = event->aux.aux_offset,
@@ -307,10 +308,12 @@ void vpa_dtl__widen_time_range(struct perf_session *session)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
 	struct evlist *evlist = session->evlist;
-	struct perfx_dtl_interval range = { evlist->first_sample_time, evlist->last_sample_time };
+	struct perfx_dtl_interval range = {
+		evlist__first_sample_time(evlist), evlist__last_sample_time(evlist)
+	};
 
 	if (dtl && !perfx_dtl_trace__extend_time_range(dtl->trace, &range)) {
-		evlist->first_sample_time = range.start;
-		evlist->last_sample_time = range.end;
+		evlist__set_first_sample_time(evlist, range.start);
+		evlist__set_last_sample_time(evlist, range.end);
 	}
 }

@@ -87,9 +87,10 @@ static bool samples_every_switch(struct evsel *evsel)
 	const struct perf_event_attr *attr = &evsel->core.attr;
 
 	/* With PERF_SAMPLE_PERIOD, the kernel ignores a tracepoint's period. */
-	return attr->type == PERF_TYPE_TRACEPOINT && evsel->tp_format &&
-	       !strcmp(evsel->tp_format->name, "sched_switch") && evsel__field(evsel, "next_pid") &&
-	       (attr->sample_type & PERF_SAMPLE_RAW) && !attr->freq &&
+	return attr->type == PERF_TYPE_TRACEPOINT && evsel__tp_format(evsel) &&
+	       !strcmp(evsel__tp_format(evsel)->name, "sched_switch") &&
+	       evsel__field(evsel, "next_pid") && (attr->sample_type & PERF_SAMPLE_RAW) &&
+	       !attr->freq &&
 	       (attr->sample_period == 1 || (attr->sample_type & PERF_SAMPLE_PERIOD));
 }
 

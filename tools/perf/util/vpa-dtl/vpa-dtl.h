@@ -6,11 +6,13 @@
 #ifndef __PERF_VPA_DTL_H
 #define __PERF_VPA_DTL_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <linux/compiler.h>
 #include <perfx/vpa-dtl/vpa-dtl.h>
 
+#include "util/compat/base.h"
 #include "util/event.h"
 
 #define VPA_DTL_PMU_NAME "vpa_dtl"

@@ -105,7 +105,15 @@ bool probe_mixing(int cpu) {
 // A thread can be joined before it has reached the part of its exit that concerns events.
 bool run_thread_until_gone() {
     long tid = 0;
-    std::thread([&] { tid = syscall(SYS_gettid); }).join();
+    std::thread([&] {
+        tid = syscall(SYS_gettid);
+        // An event that has counted nothing need not report.
+        void* page = mmap(nullptr, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (page == MAP_FAILED)
+            return;
+        *static_cast<volatile char*>(page) = 1;
+        munmap(page, 1);
+    }).join();
     const auto deadline = std::chrono::steady_clock::now() + kExitTimeout;
     while (syscall(SYS_tgkill, getpid(), tid, 0) == 0) {
         if (std::chrono::steady_clock::now() > deadline)
@@ -120,11 +128,11 @@ bool probe_omitting(int cpu) {
     auto own = inherited(PERF_COUNT_SW_DUMMY);
     own.inherit = own.inherit_stat = 0;
     const Counter unshared(own, cpu);
-    const Counter clock(inherited(PERF_COUNT_SW_TASK_CLOCK), cpu);
-    if (unshared.error() != 0 || clock.error() != 0)
+    const Counter faults(inherited(PERF_COUNT_SW_PAGE_FAULTS), cpu);
+    if (unshared.error() != 0 || faults.error() != 0)
         return false;
     const size_t size = 2 * sysconf(_SC_PAGESIZE);
-    void* ring = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, clock.fd(), 0);
+    void* ring = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, faults.fd(), 0);
     if (ring == MAP_FAILED)
         return false;
     // The event asks for no other record.

@@ -2,10 +2,9 @@
 /* Alpha's calls, jumps and returns. Included by util/disasm.c. */
 #include <perfx/profileme/profileme.h>
 
+#include "compat/base.h"
 #include "profileme/alpha-code.h"
 
-static int call__parse(struct arch *arch, struct ins_operands *ops, struct map_symbol *ms,
-		       struct disasm_line *dl);
 static int symbol__parse_objdump_line(struct symbol *sym, struct annotate_args *args,
 				      char *parsed_line, int *line_nr, char **fileloc);
 
@@ -13,8 +12,8 @@ static int symbol__parse_objdump_line(struct symbol *sym, struct annotate_args *
  * "bsr ra,120000a48 <fill+0x8>" names its target after the link register.
  * In "jsr ra,(t12),120000a4c" the address is a mere hint, and often none.
  */
-static int alpha_call__parse(struct arch *arch, struct ins_operands *ops, struct map_symbol *ms,
-			     struct disasm_line *dl)
+static int alpha_call__parse(ANNOTATE_CONST struct arch *arch, struct ins_operands *ops,
+			     struct map_symbol *ms, struct disasm_line *dl)
 {
 	char *raw = ops->raw, *comma = strchr(raw, ',');
 	int err;
@@ -23,13 +22,13 @@ static int alpha_call__parse(struct arch *arch, struct ins_operands *ops, struct
 		return 0;
 
 	ops->raw = comma + 1;
-	err = call__parse(arch, ops, ms, dl);
+	err = call_ops.parse(arch, ops, ms, dl);
 	ops->raw = raw;
 	return err;
 }
 
 /* Prints an indirect jump or call without its hint, which is not the target. */
-static int alpha_indirect__scnprintf(struct ins *ins, char *bf, size_t size,
+static int alpha_indirect__scnprintf(ANNOTATE_CONST struct ins *ins, char *bf, size_t size,
 				     struct ins_operands *ops, int max_ins_name)
 {
 	const char *end = strstr(ops->raw, "),");
@@ -38,8 +37,8 @@ static int alpha_indirect__scnprintf(struct ins *ins, char *bf, size_t size,
 			 end ? (int)(end + 1 - ops->raw) : (int)strlen(ops->raw), ops->raw);
 }
 
-static int alpha_call__scnprintf(struct ins *ins, char *bf, size_t size, struct ins_operands *ops,
-				 int max_ins_name)
+static int alpha_call__scnprintf(ANNOTATE_CONST struct ins *ins, char *bf, size_t size,
+				 struct ins_operands *ops, int max_ins_name)
 {
 	if (!ops->target.addr)
 		return alpha_indirect__scnprintf(ins, bf, size, ops, max_ins_name);
@@ -49,10 +48,11 @@ static int alpha_call__scnprintf(struct ins *ins, char *bf, size_t size, struct 
 static struct ins_ops alpha_call_ops = {
 	.parse		= alpha_call__parse,
 	.scnprintf	= alpha_call__scnprintf,
+	INS_IS_CALL
 };
 
-static int alpha_jmp__parse(struct arch *arch __maybe_unused, struct ins_operands *ops,
-			    struct map_symbol *ms __maybe_unused,
+static int alpha_jmp__parse(ANNOTATE_CONST struct arch *arch __maybe_unused,
+			    struct ins_operands *ops, struct map_symbol *ms __maybe_unused,
 			    struct disasm_line *dl __maybe_unused)
 {
 	ops->target.outside = true;
@@ -63,6 +63,7 @@ static struct ins_ops alpha_jmp_ops = {
 	.free		= jump__delete,
 	.parse		= alpha_jmp__parse,
 	.scnprintf	= alpha_indirect__scnprintf,
+	INS_IS_JUMP
 };
 
 static struct ins alpha__instructions[] = {
@@ -88,13 +89,12 @@ static struct ins alpha__instructions[] = {
 	{ .name = "fbne", .ops = &jump_ops },
 };
 
-static int alpha__annotate_init(struct arch *arch, char *cpuid __maybe_unused)
-{
-	arch->instructions = alpha__instructions;
-	arch->nr_instructions = ARRAY_SIZE(alpha__instructions);
-	arch->objdump.comment_char = '#';
-	return 0;
-}
+/* The members of its struct arch. */
+#define ALPHA_ANNOTATE_ARCH					\
+	.name			= "alpha",			\
+	.instructions		= alpha__instructions,		\
+	.nr_instructions	= ARRAY_SIZE(alpha__instructions),	\
+	.objdump.comment_char	= '#'
 
 static bool alpha__has_objdump(void)
 {
@@ -106,15 +106,16 @@ static bool alpha__has_objdump(void)
 /* Disassembles without objdump, and so without source lines. */
 static int alpha__disassemble(struct symbol *sym, struct annotate_args *args)
 {
-	struct machine *machine = maps__machine(args->ms.maps);
+	struct machine *machine = annotate_args__machine(args);
+	struct map *map = annotate_args__map(args);
 	char *fileloc = NULL, line[128];
 	int line_nr = 0, len;
 	u8 word[4];
 
 	for (u64 offset = sym->start; offset < sym->end; offset += sizeof(word)) {
-		u64 address = map__rip_2objdump(args->ms.map, offset);
+		u64 address = map__rip_2objdump(map, offset);
 
-		if (!alpha_code__read(args->ms.map, machine, offset, word)) {
+		if (!alpha_code__read(map, machine, offset, word)) {
 			pr_err("Cannot read the code of %s\n", sym->name);
 			return -1;
 		}

@@ -4,8 +4,12 @@
 #include <string.h>
 #include <time.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <perfx/profileme/profileme.h>
 
+#include "../../../../../include/uapi/linux/alpha_profileme.h"
+#include "util/compat/base.h"
+#include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/evsel_config.h"
@@ -20,9 +24,9 @@
  * The default event must measure time. cycles:P would be ProfileMe, which picks
  * among fetched instructions, and plain cycles cannot exclude a mode.
  */
-const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode)
+const char *arch_evlist__default_event(bool one_mode)
 {
-	if (!can_profile_kernel)
+	if (!perf_event_paranoid_check(1))
 		return "cpu-clock:u";
 	return perf_pmus__have_profileme() && !one_mode ? "cycles" : "cpu-clock";
 }
@@ -30,7 +34,7 @@ const char *arch_evlist__default_event(bool can_profile_kernel, bool one_mode)
 /* A fixed period locks onto loops, so it is used only on request: with randomize=0. */
 static bool wants_random_periods(struct evsel *evsel)
 {
-	struct evsel_config_term *typed = evsel__get_config_term(evsel, CFG_CHG);
+	struct evsel_config_term *typed = evsel__get_config_term(evsel, USR_CHG_CONFIG);
 
 	if (!perfx_profileme_is_event(&evsel->core.attr) || !perf_pmus__have_profileme())
 		return false;
@@ -53,14 +57,37 @@ struct perf_event_attr arch_evsel__attr_to_open(struct evsel *evsel)
 	 * a tick an event was throttled. Events that share a buffer must share a clock.
 	 */
 	if (!attr.use_clockid && perf_pmus__have_profileme()) {
+		/* perf's probes leave the size 0, which ends the attributes before clockid. */
+		attr.size = sizeof(attr);
 		attr.use_clockid = 1;
 		attr.clockid = CLOCK_MONOTONIC;
 	}
 	return attr;
 }
 
+/*
+ * Newer versions take a bare "cycles" for the event of that name in sysfs, which is a
+ * raw one. Readers such as perf script choose their default fields by the type.
+ */
+static void keep_generic_type(struct evsel *evsel, struct perf_event_attr *attr)
+{
+	const char *name = evsel__name(evsel);
+
+	if (attr->type != PERF_TYPE_RAW || strchr(name, '/'))
+		return;
+	if (attr->config == ALPHA_PMU_EVENT_CYCLES && strstarts(name, "cycles")) {
+		attr->type = PERF_TYPE_HARDWARE;
+		attr->config = PERF_COUNT_HW_CPU_CYCLES;
+	} else if (attr->config == ALPHA_PMU_EVENT_INSTRUCTIONS &&
+		   strstarts(name, "instructions")) {
+		attr->type = PERF_TYPE_HARDWARE;
+		attr->config = PERF_COUNT_HW_INSTRUCTIONS;
+	}
+}
+
 void arch__post_evsel_config(struct evsel *evsel, struct perf_event_attr *attr)
 {
+	keep_generic_type(evsel, attr);
 	if (!perfx_profileme_is_event(attr) || !perf_pmus__have_profileme())
 		return;
 
