@@ -35,7 +35,7 @@ def grader() -> Grader:
 
 
 def read_chains(recording: str) -> list[list[Frame]]:
-    return grader().read_chains(host_perf("script", recording, "-F", "ip,dso,dsoff").out)
+    return grader().read_chains(host_perf("script", recording, "--no-inline", "-F", "ip,dso,dsoff").out)
 
 
 def assert_chains_meet_target(recording: str, event: str) -> None:

@@ -88,7 +88,8 @@ def test_a_ratio_finds_its_events_in_any_row():
 def test_json_has_no_zero_for_a_metric_without_a_value():
     out = FakeDrives("fdp 2.1.2=0").perf("stat -j -M nvme_temperature_celsius,nvme_write_amplification,nvme_read_iops true")
     rows = [json.loads(line) for line in out.text.splitlines()]
-    assert [(row["event"], row["metric-value"]) for row in rows] == [
+    # For a row without a metric, Linux 7.3 leaves the member out.
+    assert [(row["event"], row.get("metric-value", "nan")) for row in rows] == [
         ("nvme0/smart_temperature/", "nan"), ("nvme0/smart_host_read_commands/", "0.000000"),
         ("nvme0/fdp_hbmw/", "nan"), ("nvme0/fdp_mbmw/", "nan")]
 
@@ -107,7 +108,7 @@ def test_a_decimal_comma(own_folder):
     drives.perf(f"stat -x; --metric-only {metrics}").says("^-23,1;1,95;$")
     assert metric(drives.stat(metrics), "nvme_write_amplification") == [1.95]
     rows = [json.loads(line) for line in drives.perf(f"stat -j {metrics}").text.splitlines()]
-    assert [row["metric-value"] for row in rows] == ["-23.150000", "nan", "1.950000"]
+    assert [row.get("metric-value", "nan") for row in rows] == ["-23.150000", "nan", "1.950000"]
 
 
 def test_a_released_recording_reads_as_it_did(request):

@@ -73,7 +73,9 @@ def terminal():
     """perf on a terminal of ten lines, in an interval that does not end."""
     drives = FakeDrives(*(f"block serial=S{n}X 2.1.2={300 + n}" for n in range(12)))
     child = pexpect.spawn(need("perf")["PERF"], "nvme top -I 3600000".split(), env=os.environ | drives.env | {"TERM": "xterm"},
-                          dimensions=(10, 100), timeout=300, encoding="utf-8")
+                          dimensions=(10, 100), timeout=300, encoding="utf-8",
+                          # A shell starts a job in the background with SIGINT ignored, and perf would inherit that.
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     child.expect_exact("rows 1-7 of 12")
     yield child
     child.close(force=True)

@@ -17,6 +17,7 @@ import pytest
 from support import need, perf, run_each
 
 SORT = "sort words -o /dev/null"
+OLD_BASE = need()["LINUX"] == "6.12"
 # For each command that must fail: its line of shell, and the reasons that it must give.
 REFUSALS = {
     "modes": ("perf record -o x -e cycles:u true", "cannot tell user code from the kernel"),
@@ -29,7 +30,8 @@ REFUSALS = {
     "no-data-source": ("perf report -i time.data --sort mem", "perf record -e cycles:p"),
     "no-period": ("perf profileme record -o x --no-period true && perf profileme report -i x", "no periods"),
     "sort-key": ("perf report --sort symbl", "Unknown --sort key: .symbl"),
-    "metric": ("perf stat -M IPC true", "IPC.*no metrics for this CPU", "cycles,instructions"),
+    "metric": ("perf stat -M IPC true", "Cannot find metric or group .IPC",
+               *["no metrics for this CPU", "cycles,instructions"] * OLD_BASE),
     "c2c-record": ("perf c2c record -o x true", "which cache each load"),
     "c2c-report": ("perf c2c report", "which cache each load"),
 }
@@ -57,13 +59,13 @@ def root():
         "dump": "perf report -D",
         "default": f"perf record -o time.data {SORT} && perf evlist -v -i time.data && perf report -i time.data --sort sym",
         "stat-group": "perf stat -e '{cycles,instructions}' true",
-        "stat-default": "perf stat true",
-        "stat-precise": "perf stat -e cycles:p true",
-        "stat-branches": "perf stat -e branches true",
-        "stat-csv": "perf stat -x, -e branches true",
+        "stat-default": f"perf stat {SORT}",
+        "stat-precise": "perf stat -e cycles:p,task-clock true",
+        "stat-branches": "perf stat -e branches,task-clock true",
+        "stat-csv": "perf stat -x, -e branches,task-clock true",
         "all-user": "perf record -o x --all-user true && perf evlist -i x",
         "highest": "perf record -o x -e cycles:P true && perf evlist -v -i x",
-        "no-ids": "perf record -o no-ids.data -B -e cycles:p -c 20011 true",
+        "no-ids": "perf record -o no-ids.data -B --no-buildid-mmap -e cycles:p -c 20011 true",
         **{event: f"perf record -o x -e {event} -c 50000 {SORT} && perf profileme report -i x"
            for event in ("cycles:p", "cycles:pS")},
         "cut": "head -c 16384 perf.data >cut.data && perf report -i cut.data",
@@ -100,7 +102,7 @@ OUTPUTS = {
     "plain-record-profiles-time": ("default", "^cycles: type: 0 ", "compare_keys"),
     "all-user-takes-the-timer": ("all-user", "^cpu-clock"),
     "highest-precision-is-profileme": ("highest", "RAW.*precise_ip: 2"),
-    "stat-counts-a-group": ("stat-group", r"\d +cycles", r"\d +instructions .*insn per cycle"),
+    "stat-counts-a-group": ("stat-group", r"\d +cycles", r"\d +instructions " + ".*insn per cycle" * OLD_BASE),
     "stat-explains-cycles-p": ("stat-precise", "ProfileMe only samples"),
     "stat-explains-branches": ("stat-branches", "counts only cycles", "mispredict/p"),
 }
@@ -114,7 +116,11 @@ def test_output(root, case):
 
 @pytest.mark.parametrize("name", REFUSALS)
 def test_a_refusal_is_explained(root, name):
-    root[name].refused(*REFUSALS[name][1:])
+    if name in ("group", "pair") and not OLD_BASE:
+        # perf 7.3 records the rest of a group.
+        root[name].succeeded().says("will be removed", *REFUSALS[name][1:])
+    else:
+        root[name].refused(*REFUSALS[name][1:])
 
 
 def test_a_file_that_ends_at_a_page_boundary_is_called_cut_short(root):
@@ -130,7 +136,7 @@ def test_plain_record_does_not_use_profileme(root):
 
 
 def test_plain_stat_does_not_complain_of_its_own_events(root):
-    root["stat-default"].succeeded().says(r"\d +cycles").does_not_say("An Alpha")
+    root["stat-default"].succeeded().says(r"\d +(cpu-)?cycles", r"# +[01]\.\d+ CPUs").does_not_say("An Alpha")
 
 
 def test_stat_prints_only_fields_in_csv(root):

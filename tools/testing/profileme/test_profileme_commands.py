@@ -107,7 +107,8 @@ def test_perf_mem_shows_dtb_hits_and_misses(guest):
 
 def test_perf_list_describes_each_event_and_term_with_examples_that_work(guest):
     events, formats = (guest[name].succeeded().says(r"\w").out.split() for name in ("events", "formats"))
-    guest["list"].says(*(rf"OR cpu/{name}/.*\n +\[[A-Z].{{30}}" for name in events))
+    guest["list"].says(*(rf"^  {name}\b.*\n +\[[^]]*ProfileMe\s+sample's" for name in events))
+    guest["list"].says(r"^  cpu-cycles\b")
     guest["list"].says(*(rf"^ +\[{name}: .{{20}}" for name in formats))
     assert len(guest["examples"].succeeded().out.split()) == len(formats)
     guest["list names"].says("cycles").does_not_say("profileme")

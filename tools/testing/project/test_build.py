@@ -25,7 +25,8 @@ def script(code):
 
 def stops_with(reason, *command, **options):
     """The command fails with one message of ours, which is its last line."""
-    lines = [line for line in run(*command, check=False, **options).refused(reason).err.splitlines() if not line.startswith("make")]
+    errors = run(*command, check=False, **options).refused(reason).err
+    lines = [line for line in errors.splitlines() if not line.startswith("make")]
     assert [line for line in lines if line.startswith("perf-extras: ")] == lines[-1:]
     assert re.search(reason, lines[-1])
 
@@ -41,7 +42,7 @@ def test_another_version_of_linux_is_refused():
     Path("linux/tools/perf").mkdir(parents=True)
     Path("linux/tools/perf/Makefile.perf").touch()
     Path("linux/Makefile").write_text("VERSION = 6\nPATCHLEVEL = 1\nSUBLEVEL = 5\n")
-    stops_with("is Linux 6.1.5; 6.12 is needed", "make", "LINUX_SRC=linux")
+    stops_with("is Linux 6.1.5; 6.12 or 7.3 is needed", "make", "LINUX_SRC=linux")
 
 
 def test_a_missing_tool_is_named():
@@ -53,7 +54,7 @@ def test_a_missing_tool_is_named():
 def test_a_failed_download_is_named():
     Path("apt-get").write_text('#!/bin/sh\n[ "$1" != indextargets ] || exec /usr/bin/apt-get "$@"\necho "E: Failed"; exit 100\n')
     Path("apt-get").chmod(0o755)
-    stops_with("Downloading Linux 6.12.*(cannot download|no mirror)", "make", env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"})
+    stops_with("Downloading Linux .*(cannot download|no mirror)", "make", env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"})
 
 
 def test_a_full_disk_is_named():

@@ -12,21 +12,23 @@ import pytest
 
 from support import ROOT, need, run
 
-BUILD = need("packages:lint:unit", "linux-tree")
+BUILD = need("packages:lint:unit", "linux-source", "cxx-tree")
 PASSED = Path(BUILD["CACHE"], "lint")
 # Without the tree's typedefs, and with user space's conventions, these are false alarms under tools/.
 USER_SPACE = ",PREFER_KERNEL_TYPES,VOLATILE,PREFER_DEFINED_ATTRIBUTE_MACRO,CAMELCASE,BIT_MACRO,MACRO_ARG_REUSE,USE_NEGATIVE_ERRNO"
+# The macros that make up for a base define functions, and drop the arguments that it lacks.
+COMPAT = ",COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL"
 
 
 def lint(*command):
-    # Our C++ includes a header of perf's, which only the assembled tree has.
-    return run(*command, cwd=ROOT, env={"CPATH": BUILD["LINUX_TREE"] + "/tools", "MYPYPATH": "tools:tools/testing"}).out
+    # Our C++ includes a header of perf's, which the checkout lacks.
+    return run(*command, cwd=ROOT, env={"CPATH": BUILD["CXX_TREE"] + "/tools", "MYPYPATH": "tools:tools/testing"}).out
 
 
 def unless_passed(inputs, *command):
     """The slow linters skip inputs that they have passed before."""
     contents = b"".join((ROOT / path).read_bytes() for path in inputs)
-    mark = PASSED / hashlib.sha256(contents + repr(command).replace(BUILD["LINUX_TREE"], "").encode()).hexdigest()[:32]
+    mark = PASSED / hashlib.sha256(contents + repr(command).replace(BUILD["LINUX_UPSTREAM"], "").encode()).hexdigest()[:32]
     if not mark.exists():
         lint(*command)
         mark.touch()
@@ -51,8 +53,9 @@ def clang_tidy(file):
 
 
 def checkpatch(file):
-    unless_passed([file], BUILD["LINUX_TREE"] + "/scripts/checkpatch.pl", "--no-tree", "--strict", "--quiet", "--show-types",
-                  "--ignore", "FILE_PATH_CHANGES" + USER_SPACE * file.startswith("tools/"), "--file", file)
+    unless_passed([file], BUILD["LINUX_UPSTREAM"] + "/scripts/checkpatch.pl", "--no-tree", "--strict", "--quiet", "--show-types",
+                  "--ignore", "FILE_PATH_CHANGES" + USER_SPACE * file.startswith("tools/") + COMPAT * file.endswith("/base.h"),
+                  "--file", file)
 
 
 def is_shell(path):

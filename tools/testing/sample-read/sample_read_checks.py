@@ -6,6 +6,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 from support import Result, need, run
 from support.commands import Word
 
@@ -22,7 +24,19 @@ class Period(NamedTuple):
 
 
 def stock_perf(*words: Word, check: bool = True) -> Result:
-    return run(need("stock-perf")["STOCK_PERF"], *words, check=check)
+    """Unpatched 6.12, which must read the portable form whichever base wrote it."""
+    return run(need("old-perf")["OLD_PERF"], *words, check=check)
+
+
+def unpatched_base() -> str:
+    """The base's own release. Only that is sure to read a recording that we leave in the base's format."""
+    if need("linux-tree")["LINUX"] == "6.12":
+        return need("old-perf")["OLD_PERF"]
+    return need("peer-perf:7.3")["PEER_PERF"] or pytest.skip("Debian's perf 7.3 cannot be had")
+
+
+def base_perf(*words: Word) -> Result:
+    return run(unpatched_base(), *words)
 
 
 def script(file: Word = "perf.data") -> list[Word]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from sample_read_checks import (WORKERS, check_faults, check_final_faults, final_counts, periods, script, stock_perf,
-                                totals)
+from sample_read_checks import (WORKERS, base_perf, check_faults, check_final_faults, final_counts, periods, script,
+                                stock_perf, totals)
 from support import Kselftests, kselftest_cases, need, run_each
 
 SCENARIOS = ["threads", "forks", "migrate", "reuse", "exec"]
@@ -50,11 +50,11 @@ def guest():
     return boot(1, ONE_CPU, {}) | boot(2, TWO_CPUS, {name: f"./{name}" for name in SELFTESTS})
 
 
-def recorded(guest, name):
+def recorded(guest, name, reader=stock_perf):
     """The periods of a recording that was made with no warning, and in which unpatched perf finds the same."""
     rows = periods(guest[name])
     assert [line for line in guest[name].err.splitlines() if not line.startswith("[ perf record")] == []
-    assert rows == periods(stock_perf(*script(f"{name}.data")))
+    assert rows == periods(reader(*script(f"{name}.data")))
     return rows
 
 
@@ -118,5 +118,5 @@ def test_multiplexed_groups_share_each_workers_instructions(guest):
 
 @pytest.mark.parametrize("name", ["stat-group", "stat-separate"])
 def test_report_shows_each_threads_final_faults_with_no_warning(guest, name):
-    recorded(guest, name)
+    recorded(guest, name, base_perf)
     check_final_faults(final_report(guest, name), 100)

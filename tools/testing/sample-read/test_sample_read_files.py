@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from sample_read_checks import HERE, check_faults, event_name, final_counts, periods, script, stock_perf, totals
+from sample_read_checks import HERE, base_perf, check_faults, event_name, final_counts, periods, script, stock_perf, totals
 from sample_read_damage import NR, READ, SAMPLE, Recording
 from support import ROOT, perf
 
@@ -98,7 +98,7 @@ def test_inject_converts_to_a_file_and_to_a_pipe(arguments):
     Path("converted.pipe").write_bytes(piped)
     check_timeline(perf(*TIMELINE, "-", stdin=piped), file)
     for output in "converted", "converted.pipe":
-        check_timeline(stock_perf(*TIMELINE, output), file)
+        check_timeline((stock_perf if file in INHERITED else base_perf)(*TIMELINE, output), file)
         assert sample_records(output) == sample_records(file) > 0
         perf("evlist", "-v", "-i", output).says(r"\|READ").does_not_say(r"\|READ.* inherit: 1")
         if file in INHERITED:
@@ -138,7 +138,7 @@ def test_filters_apply_after_the_subtraction():
 @pytest.mark.parametrize("command", ["script", "report --stdio --header", "report -D"])
 def test_a_cpu_wide_recording_gives_the_output_of_unpatched_perf(command):
     ours, stock = (re.sub(r"(?m)^# \(.*[Tt]ip.*", "", reader(*command.split(), "-i", "cpu-wide.data").says("page-faults").text)
-                   for reader in (perf, stock_perf))
+                   for reader in (perf, base_perf))
     assert ours.splitlines() == stock.splitlines()
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from sample_read_checks import HERE, Period, check_faults, check_final_faults, periods, script, stock_perf, totals
+from sample_read_checks import (HERE, Period, base_perf, check_faults, check_final_faults, periods, script, stock_perf,
+                                totals, unpatched_base)
 from sample_read_modes import (CLOCKED, MODES, STRAY_FAULTS, SWITCH_ONCE, background, can_record, record_in_mode, verdict,
                                workload)
 from support import Kselftests, kselftest_cases, need, perf, run
@@ -36,13 +37,18 @@ def check_workers(reader, file="perf.data", pages=1000):
     return result
 
 
+def oldest_reader(mode):
+    """With -a nothing is inherited, and -z has its own records, so those files are in the base's format."""
+    return unpatched_base() if {"-a", "-z"} & set(mode.split()) else need("old-perf")["OLD_PERF"]
+
+
 def verdicts(files, mode=""):
     """Those of our perf and of unpatched perf."""
-    return verdict(need("perf")["PERF"], files, mode), verdict(need("stock-perf")["STOCK_PERF"], files, mode)
+    return verdict(need("perf")["PERF"], files, mode), verdict(oldest_reader(mode), files, mode)
 
 
 def run_inherit_stat(variant):
-    result = run(Path(workload()).with_name("inherit_stat"), "-v", variant, check=False)
+    result = run(Path(workload()).with_name("inherit_stat"), "-r", f"counts.{variant}.are_each_threads_own", check=False)
     return Kselftests(result, [f"{variant}.are_each_threads_own"])
 
 
@@ -57,7 +63,7 @@ def test_kselftest_inherit_sample_read(case):
 
 
 def test_kselftest_inherit_stat():
-    """The other variants need our kernel patches, so they run in the Alpha guest."""
+    """The other variants and cases need our kernel patches, so they run in the Alpha guest."""
     run_inherit_stat("sample_read").check("sample_read.are_each_threads_own")
 
 
@@ -84,7 +90,7 @@ def test_unpatched_perf_is_right_or_refuses(mode):
     if RAW in mode:
         for file in files:
             perf("inject", "-i", file, "-o", f"converted-{file}")
-        assert verdict(need("stock-perf")["STOCK_PERF"], [f"converted-{file}" for file in files], mode) == "right"
+        assert verdict(oldest_reader(mode), [f"converted-{file}" for file in files], mode) == "right"
 
 
 def test_a_single_event_is_portable_and_the_header_says_so():
@@ -205,7 +211,7 @@ def test_on_a_kernel_that_refuses_record_falls_back_and_says_what_is_missing():
     result = perf(*RECORD, "-e", "{page-faults,task-clock}:Su", "-c", 1, workload(), "threads",
                   env={"LD_PRELOAD": Path("old-kernel.so").absolute()})
     assert result.err.count("created later will be missing") == 1
-    assert list(totals(periods(stock_perf(*script())), "page-faults")) == ["workload"]
+    assert list(totals(periods(base_perf(*script())), "page-faults")) == ["workload"]
     perf("report", "--header-only").says("^# event").does_not_say("sample reads")
 
 
@@ -213,8 +219,8 @@ def test_on_a_kernel_that_refuses_record_falls_back_and_says_what_is_missing():
                          ids=["without-reads", "without-inheritance"])
 def test_other_recordings_are_written_as_by_unpatched_perf(options):
     perf(*RECORD, "-o", "ours", *options, "true")
-    stock_perf(*RECORD, "-o", "stock", *(option for option in options if option != RAW), "true")
-    assert stock_perf("evlist", "-v", "-i", "ours").says("page-faults").out == stock_perf("evlist", "-v", "-i", "stock").out
+    base_perf(*RECORD, "-o", "stock", *(option for option in options if option != RAW), "true")
+    assert base_perf("evlist", "-v", "-i", "ours").says("page-faults").out == base_perf("evlist", "-v", "-i", "stock").out
     assert Path("ours").read_bytes()[:48] == Path("stock").read_bytes()[:48]
 
 

@@ -5,6 +5,8 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
+
 import lab.build
 
 # conftest.py replaces this, so that a long build shows its progress while pytest captures output.
@@ -14,7 +16,10 @@ uncaptured: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.n
 def need(*components: str) -> dict[str, str]:
     """Builds components of scripts/build.d, and returns their variables: need("perf")["PERF"]."""
     with uncaptured():
-        return lab.build.need(*components)
+        try:
+            return lab.build.need(*components)
+        except lab.build.BaseUnavailable as cause:
+            pytest.skip(str(cause), allow_module_level=True)
 
 
 def program(library: str, name: str) -> Path:

@@ -8,6 +8,7 @@ import struct
 import pytest
 
 from dtl_recordings import AUX, AUXTRACE, NAMES, assert_same, entries, load, perf, position, records, script, summary, truth
+from support import need
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -77,7 +78,9 @@ def test_a_file_without_an_index_is_read():
 def test_entries_are_read_beyond_an_invalid_record(name, layout, kind):
     data = load(name)
     struct.pack_into(layout, data, records(data, AUX)[5].offset, kind)
-    assert_recovered(data, truth(name), "is damaged; beyond it", piped=name == "pipe")
+    # Linux 7.3 takes a type beyond its last for a newer tool's, and reads on.
+    warning = "Unsupported header type 90" if kind == 90 and need()["LINUX"] != "6.12" else "is damaged; beyond it"
+    assert_recovered(data, truth(name), warning, piped=name == "pipe")
 
 
 @pytest.mark.parametrize("name, offset, byte", [("sched", 54369, 0x21), ("sched", 112572, 0xff), ("basic", 42638, 0xff),

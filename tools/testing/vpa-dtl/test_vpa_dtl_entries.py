@@ -37,7 +37,9 @@ def test_every_recording_yields_its_rows_from_a_file_and_through_a_pipe(name, pi
 
 
 def test_a_file_turned_into_a_pipe_by_inject():
-    assert_same(entries(script(inject(load("wrap"), "-"), piped=True)), truth("wrap"))
+    pipe = inject(load("wrap"), "-")
+    assert_same(entries(script(pipe, piped=True)), truth("wrap"))
+    perf("report", "--header-only", data=pipe, piped=True).says("^# arch : ppc64le$").says("^# nrcpus avail : 4$")
 
 
 @pytest.mark.parametrize("name, samples", [("sched", 364 + 1477), ("pipe", 293 + 185)])

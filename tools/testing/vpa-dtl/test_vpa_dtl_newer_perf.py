@@ -8,8 +8,10 @@ import pytest
 
 from dtl_recordings import (ATTR, COMPRESSED2, FEATURE, assert_same, attributes, entries, inject, load, perf, records, refusal,
                             script, truth)
+from support import need
 
 pytestmark = pytest.mark.usefixtures("own_folder")
+beyond_the_base = pytest.mark.skipif(need()["LINUX"] != "6.12", reason="this base knows all 144 bytes of the attribute")
 
 
 def compress(data):
@@ -43,6 +45,7 @@ def test_inject_writes_larger_attributes_back_readably(name):
     assert_same(entries(script(inject(load(name), "out.data", "-b"))), truth(name))
 
 
+@beyond_the_base
 @pytest.mark.parametrize("command", ["script", "report", "evlist", "dtl summary"])
 def test_a_set_byte_beyond_the_known_attribute_refuses_a_file(command):
     data = load("basic.attr144")
@@ -50,6 +53,7 @@ def test_a_set_byte_beyond_the_known_attribute_refuses_a_file(command):
     assert "offset 139" in refusal(*command.split(), data=data)
 
 
+@beyond_the_base
 def test_a_set_byte_beyond_the_known_attribute_is_warned_of_in_a_pipe():
     data = load("pipe.attr144")
     data[records(data, ATTR)[0].offset + 8 + 143] = 1
@@ -70,4 +74,4 @@ def test_compressed_records_give_the_same_output():
 def test_a_compressed_record_that_claims_too_much_is_reported():
     data = compress(load("pipe.attr144"))
     struct.pack_into("<Q", data, records(data, COMPRESSED2)[0].offset + 8, 1 << 40)
-    assert "failed to process type: 83" in perf("script", data=data, check=False).err
+    perf("script", data=data, check=False).says("failed.* type: (83|COMPRESSED2)")

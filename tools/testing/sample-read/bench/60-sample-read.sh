@@ -24,10 +24,10 @@ for _ in 1 2 3 4 5; do
 done
 report ours "$PERF" 1000000
 report stock "$STOCK_PERF" 1000000
-figure "100,000 threads, against unpatched 6.12" "$(least ours-100000 1)" "$(least stock-100000 1)" s at-most 1.2
+figure "100,000 threads, against unpatched $LINUX" "$(least ours-100000 1)" "$(least stock-100000 1)" s at-most 1.2
 figure "1,000,000 threads, against ten times 100,000" "$(least ours-1000000 1)" \
 	"$(ratio "$(least ours-100000 1)" 0.1)" s at-most 1.2
-figure "Peak memory at 1,000,000 threads, against unpatched 6.12" "$(least ours-1000000 2)" \
+figure "Peak memory at 1,000,000 threads, against unpatched $LINUX" "$(least ours-1000000 2)" \
 	"$(least stock-1000000 2)" MB at-most 1.02
 if [[ -n $PEER_PERF ]]; then
 	report peer "$PEER_PERF" 100000
@@ -62,6 +62,6 @@ for ((round = 0; round < ROUNDS; round++)); do
 	record raw-B "$PERF" -B --read-values=raw
 	record stock-B "$STOCK_PERF" -B
 done
-figure "Portable form, against unpatched 6.12" "$(per_sample portable)" "$(per_sample stock)" ns at-most 1.1
+figure "Portable form, against unpatched $LINUX" "$(per_sample portable)" "$(per_sample stock)" ns at-most 1.1
 figure "The same with -B (no pass for build ids)" "$(per_sample portable-B)" "$(per_sample stock-B)" ns at-most 1.1
 figure "With -B, against our raw form" "$(per_sample portable-B)" "$(per_sample raw-B)" ns at-most 1.1

@@ -4,11 +4,11 @@
 # shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-need perf stock-perf sample-read-selftests
+need perf old-perf sample-read-selftests
 build_sample_read_selftests host
 enter_scratch
 ln -s "$PERF" perf
-ln -s "$STOCK_PERF" perf-6.12
+ln -s "$OLD_PERF" perf-6.12
 cp "$WORKLOAD" .
 PATH=$PWD:$PATH
 

@@ -135,17 +135,22 @@ static int documented_errno(const struct perf_event_attr *attr, bool root)
 	return attr->config1 || attr->config & RANDOMIZE ? EINVAL : 0;
 }
 
+/* The pipes on which the test and its neighbour give each other a turn. */
+static int to_neighbour[2], from_neighbour[2];
+
 /* Every way into the kernel that is quick: a system call, an unaligned access, another task. */
 static void run_briefly(void)
 {
 	static uint64_t words[2];
+	char turn = 0;
 
 	loop16(1 + below(40));
 	syscall(SYS_getppid);
 	if (chance(25))
 		load_loop((char *)words + 1, 0, 1);
-	if (chance(10))
-		sched_yield();
+	if (chance(10) && (write(to_neighbour[1], &turn, 1) != 1 ||
+			   read(from_neighbour[0], &turn, 1) != 1))
+		ksft_exit_fail_msg("the neighbour has gone\n");
 }
 
 /* The dump of the user's stack is left out: it holds this test's copies of earlier samples. */
@@ -189,15 +194,22 @@ static bool counts_always(const struct perf_event_attr *attr)
 	       (attr->type == PERF_TYPE_RAW ? code <= INSTRUCTIONS : code <= 1);
 }
 
-/* Starts a task on the test's CPU, in a loop that the test itself never enters. */
+/* Starts a task on the test's CPU, which spends its turns in a loop that the test never enters. */
 static pid_t start_neighbour(void)
 {
-	pid_t child = fork();
+	pid_t child;
+	char turn;
 
-	while (!child) {
-		multiply_loop(100);
-		sched_yield();
+	if (pipe(to_neighbour) || pipe(from_neighbour))
+		ksft_exit_fail_msg("cannot make a pipe\n");
+	child = fork();
+	while (!child && read(to_neighbour[0], &turn, 1) == 1) {
+		multiply_loop(1000);
+		if (write(from_neighbour[1], &turn, 1) != 1)
+			break;
 	}
+	if (!child)
+		_exit(1);
 	return child;
 }
 

@@ -8,8 +8,11 @@ enum { A0 = 16, A3 = 19, GP = 29, SP, PC, PS, NR_REGS };
 
 #define ALL_REGS	((1UL << NR_REGS) - 1)
 #define MARKED		0x1ffffffeUL
-/* A system call returns a3, and PALcode may use t0 and t8 to t11. */
-#define KEPT_BY_SYSCALL	(MARKED & ~(1UL << A3 | 1UL << 1 | 0xfUL << 22))
+/*
+ * A system call returns a3, and PALcode may use t0 and t8 to t11. Newer kernels
+ * keep the call's number in the saved t0 and t1.
+ */
+#define KEPT_BY_SYSCALL	(MARKED & ~(1UL << A3 | 3UL << 1 | 0xfUL << 22))
 
 #define PS_USER		8
 #define KERNEL_STACK	16384

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With inherit_stat, each thread that exits reports its own count of each event, once. */
+/* With inherit_stat, each thread that exits reports its count of each event that ran, once. */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sys/ioctl.h>
@@ -106,7 +106,8 @@ static int find_counts(struct __test_metadata *_metadata, struct perf_event_mmap
 	return found;
 }
 
-TEST_F(counts, are_each_threads_own)
+/* The threads stay on the first CPU. */
+static void run_threads(struct __test_metadata *_metadata)
 {
 	pthread_t threads[THREADS];
 
@@ -118,13 +119,17 @@ TEST_F(counts, are_each_threads_own)
 		pthread_join(threads[i], NULL);
 		wait_until_gone(tids[i]);
 	}
+}
 
+TEST_F(counts, are_each_threads_own)
+{
+	run_threads(_metadata);
 	for (int i = 0; i < THREADS; i++) {
 		__u64 totals[MAX_MEMBERS] = {};
 
 		for (int m = 0; m < MAX_MEMBERS; m++) {
 			for (int c = 0; c < self->nr_cpus; c++)
-				EXPECT_EQ(find_counts(_metadata, self->rings[c], tids[i],
+				EXPECT_LE(find_counts(_metadata, self->rings[c], tids[i],
 						      self->ids[c][m], &totals[m]), 1);
 		}
 		EXPECT_GE(totals[FAULTS], (i + 1) * PAGES);
@@ -132,6 +137,16 @@ TEST_F(counts, are_each_threads_own)
 		EXPECT_GT(totals[CLOCK], 0);
 		EXPECT_EQ(totals[NOTHING], 0);
 	}
+}
+
+/* Otherwise each exit would interrupt every CPU. */
+TEST_F(counts, are_not_written_where_no_thread_ran)
+{
+	if (self->nr_cpus < 2)
+		SKIP(return, "needs two CPUs");
+	run_threads(_metadata);
+	EXPECT_NE(next_record(self->rings[0], NULL, PERF_RECORD_READ), NULL);
+	EXPECT_EQ(next_record(self->rings[1], NULL, PERF_RECORD_READ), NULL);
 }
 
 TEST_HARNESS_MAIN
