@@ -82,6 +82,9 @@ unsigned Processor::take_interrupt(uint64_t pc) {
                         InterruptLog::kAtEntry);
         note_if_pending(!enabled, InterruptLog::kWhileDisabled);
         interrupt_log_.taken(pc, activity_.retires.total());
+        // To measure this one would turn the model on, and QEMU would run it until the next tick.
+        if (!enabled)
+            interrupt_log_.handler_left();
     }
     return counters_.requests().take();
 }
