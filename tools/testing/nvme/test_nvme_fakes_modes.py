@@ -3,6 +3,7 @@
 
 import json
 import os
+import sys
 import threading
 import time
 
@@ -133,5 +134,7 @@ def test_stat_report_needs_no_drive_and_prints_what_record_did(options):
 
 @pytest.mark.parametrize("event", ["duration_time", "user_time"])
 def test_a_tool_event_can_be_recorded(event):
-    live = counts(perf("stat", "-x,", "-e", event, "record", "-o", "tool.data", "true").text, event)
+    """perf prints no row for a time of 0, and the kernel charges whole ticks, so the job runs until it has some."""
+    job = sys.executable, "-c", "import os\nwhile not os.times().user: pass"
+    live = counts(perf("stat", "-x,", "-e", event, "record", "-o", "tool.data", *job).text, event)
     assert len(live) == 1 and counts(perf("stat", "-x,", "report", "-i", "tool.data").text, event) == live
