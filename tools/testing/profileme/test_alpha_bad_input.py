@@ -59,8 +59,9 @@ def test_a_filter_shows_only_its_own_samples_in_any_sort_order():
     recording.process("/nowhere", 0x120000000, 0x2000, comm="other")
     add_samples(recording, [(1, OP_LOAD), (4, OP_STORE)])
     # On Linux 7.3, the output field op is perf's own, which gives each operation its share of all 9 cycles.
-    field = "80.00% .*STORE" if support.need()["LINUX"] == "6.12" else r"11\.1% +44\.4%"
-    for *order, row in (("--sort", "mem", "80.00% .*STORE"), ("--fields", "overhead,op", field), ("--fields", "+op", field)):
+    store = "80.00% .*STORE"
+    alone, added = (store, store) if support.need()["LINUX"] == "6.12" else (r"11\.1% +44\.4%", r"80\.00% +0\.0% +44\.4%")
+    for *order, row in (("--sort", "mem", store), ("--fields", "overhead,op", alone), ("--fields", "+op", added)):
         report = perf(bytes_of(recording), "report", "--stdio", *order, "--comms", "other",
                       "--percentage", "relative").out
         assert "loads 20.0%, stores 80.0%" in report and re.search(row, report), report

@@ -15,7 +15,7 @@ import pytest
 
 from sample_read_checks import HERE, base_perf, check_faults, event_name, final_counts, periods, script, stock_perf, totals
 from sample_read_damage import NR, READ, SAMPLE, Recording
-from support import ROOT, perf
+from support import ROOT, need, perf
 
 INHERITED = ["threads-migrate.data", "fork-tree.pipe.data", "inherit-stat.data", "tid-reuse.data", "exec-nonleader.data"]
 STORED = [*INHERITED, "cpu-wide.data"]
@@ -137,8 +137,11 @@ def test_filters_apply_after_the_subtraction():
 
 @pytest.mark.parametrize("command", ["script", "report --stdio --header", "report -D"])
 def test_a_cpu_wide_recording_gives_the_output_of_unpatched_perf(command):
+    """Unpatched 7.3 takes this file's counter for each thread's own, so 6.12 is the judge. Their headers differ."""
+    if need()["LINUX"] != "6.12":
+        command = command.removesuffix(" --header")
     ours, stock = (re.sub(r"(?m)^# \(.*[Tt]ip.*", "", reader(*command.split(), "-i", "cpu-wide.data").says("page-faults").text)
-                   for reader in (perf, base_perf))
+                   for reader in (perf, stock_perf))
     assert ours.splitlines() == stock.splitlines()
 
 
