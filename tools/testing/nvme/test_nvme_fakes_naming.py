@@ -58,7 +58,6 @@ def test_each_drive_has_its_own_row():
     ("stat -e smart_*/name=x/ true", "take one event"),
     ("stat -M nvme_iops true", "nvme_write_iops"),
     ("stat -e nvme_write_iops true", "Use -M nvme_write_iops"),
-    (f"record -o /dev/null -e {TEMPERATURE} true", "counted but not sampled"),
     (f"top --stdio -e {TEMPERATURE}", "counted but not sampled")])
 def test_a_mistake_is_named_and_reaches_no_drive(command, message):
     drives = FakeDrives("serial=S0")

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "perfx/base/perf-data/clock.hpp"
 #include "perfx/nvme/counting/cells.hpp"
 #include "perfx/nvme/drive/libnvme_device.hpp"
 #include "perfx/nvme/events/globs.hpp"
@@ -13,6 +14,7 @@
 #include "perfx/nvme/events/metrics.hpp"
 #include "perfx/nvme/events/names.hpp"
 #include "perfx/nvme/events/text.hpp"
+#include "perfx/nvme/recording/recorder.hpp"
 
 using namespace perfx::nvme;
 using perfx::guarded;
@@ -22,6 +24,8 @@ struct perfx_nvme_session {
     std::set<unsigned> ocp_named{};  // The drives on which the user named an OCP event.
     std::vector<Listing> listings{};
     bool lists_metrics = false;
+    std::optional<Recorder> recorder{};
+    std::optional<perfx::PerfClock> clock{};
 };
 
 namespace {
@@ -48,6 +52,7 @@ int add_rows(const std::vector<Row>& rows, perfx_nvme_row_fn add, void* context)
             .unit = event.unit,
             .scale = static_cast<double>(event.scale),
             .cpu = row.cpu ? static_cast<int>(*row.cpu) : -1,
+            .interval_ms = row.interval_ms,
         };
         if (const int error = add(context, &c_row))
             return error;
@@ -213,6 +218,8 @@ int perfx_nvme_session__add(perfx_nvme_session* session, const void* key,
 }
 
 bool perfx_nvme_session__remove(perfx_nvme_session* session, const void* key) {
+    if (session->recorder)
+        session->recorder->remove(key);
     return session->impl.remove(key) && session->impl.empty();
 }
 
@@ -229,14 +236,19 @@ int perfx_nvme_session__take_open_result(perfx_nvme_session* session, const void
     });
 }
 
-void perfx_nvme_session__start(perfx_nvme_session* session) { session->impl.start(); }
+int perfx_nvme_session__start(perfx_nvme_session* session) {
+    return guarded([&] { session->recorder ? session->recorder->start() : session->impl.start(); });
+}
 
 void perfx_nvme_session__set_enabled(perfx_nvme_session* session, const void* key, bool enabled) {
-    session->impl.set_enabled(key, enabled);
+    if (session->recorder)
+        session->recorder->set_enabled(key, enabled);
+    else
+        session->impl.set_enabled(key, enabled);
 }
 
 int perfx_nvme_session__apply_enabled(perfx_nvme_session* session) {
-    return guarded([&] { session->impl.apply_enabled(); });
+    return session->recorder ? 0 : guarded([&] { session->impl.apply_enabled(); });
 }
 
 void perfx_nvme_session__finish(perfx_nvme_session* session) { session->impl.finish(); }
@@ -252,6 +264,39 @@ perfx_nvme_count perfx_nvme_session__total(perfx_nvme_session* session, const vo
 
 uint64_t perfx_nvme_session__summary(perfx_nvme_session* session, const void* key) {
     return session->impl.summary(key).value;
+}
+
+int perfx_nvme_session__record(perfx_nvme_session* session, const void* key,
+                               unsigned int interval_ms, int clock) {
+    return guarded([&] {
+        if (!session->clock)
+            session->clock.emplace(clock < 0 ? std::nullopt : std::optional(clock));
+        Recorder& recorder =
+            session->recorder ? *session->recorder : session->recorder.emplace(session->impl);
+        recorder.add(key, std::chrono::milliseconds(interval_ms));
+        return recorder.descriptor();
+    });
+}
+
+int perfx_nvme_session__take_readings(perfx_nvme_session* session, bool last,
+                                      perfx_nvme_reading_fn write, void* context) {
+    return guarded([&] {
+        if (!session->recorder || !session->clock)
+            return 0;
+        const auto readings = last ? session->recorder->finish() : session->recorder->take();
+        const auto now = readings.empty() ? perfx::PerfClock::Now() : session->clock->now();
+        for (const Recorded& each : readings)
+            if (const int error = write(context, each.key, now.convert(each.time), each.value))
+                return error;
+        return 0;
+    });
+}
+
+int perfx_nvme_session__repeat_readings(perfx_nvme_session* session) {
+    return guarded([&] {
+        if (session->recorder)
+            session->recorder->repeat();
+    });
 }
 
 bool perfx_nvme_is_gauge(const perfx_nvme_attr* attr) {

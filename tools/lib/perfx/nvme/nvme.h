@@ -15,6 +15,9 @@
  *     __finish(), __sample(), then __total() or __summary() for each event
  *   __remove() for each event, __delete()
  *
+ * perf record makes one run. It calls __record() after each __add(), and
+ * __take_readings() in place of __sample() and __finish().
+ *
  * Failures are reported as perfx/base/error.h describes, and any function that
  * returns int can fail with -ENOMEM. A callback's nonzero result ends the call,
  * which returns it. Strings given to a callback are valid until it returns.
@@ -65,6 +68,7 @@ struct perfx_nvme_row {
 	const char *unit;
 	double scale;
 	int cpu;		/* Or -1. */
+	unsigned int interval_ms; /* Or 0. */
 };
 
 typedef int (*perfx_nvme_row_fn)(void *context, const struct perfx_nvme_row *row);
@@ -175,7 +179,7 @@ int perfx_nvme_session__open(struct perfx_nvme_session *session, bool only_nvme)
 int perfx_nvme_session__take_open_result(struct perfx_nvme_session *session, const void *key);
 
 /* Enables every event, counting from the baseline of __open(). */
-void perfx_nvme_session__start(struct perfx_nvme_session *session);
+int perfx_nvme_session__start(struct perfx_nvme_session *session);
 
 /* Changes take effect in __apply_enabled(), so that a drive's events share one reading. */
 void perfx_nvme_session__set_enabled(struct perfx_nvme_session *session, const void *key,
@@ -198,6 +202,31 @@ struct perfx_nvme_count perfx_nvme_session__total(struct perfx_nvme_session *ses
 
 /* The value for a summary of intervals: a counter's total, or a gauge's last reading. */
 uint64_t perfx_nvme_session__summary(struct perfx_nvme_session *session, const void *key);
+
+/* Recording. After __open(), only the last call of __take_readings() waits for a drive. */
+
+/*
+ * Has an event read every @interval_ms. @clock is that of perf record -k, or -1.
+ * Returns a descriptor, the same for all events, that is readable when it is
+ * time for __take_readings().
+ * Any errno of perf_event_open(): perf's clock cannot be read.
+ */
+int perfx_nvme_session__record(struct perfx_nvme_session *session, const void *key,
+			       unsigned int interval_ms, int clock);
+
+/*
+ * @time is on the recording's clock. @value is in the event's unit: a gauge's
+ * level, or a counter's change since its previous reading, or 0 for its first.
+ */
+typedef int (*perfx_nvme_reading_fn)(void *context, const void *key, uint64_t time,
+				     uint64_t value);
+
+/* Gives the readings that have come. The @last call takes one more of each event. */
+int perfx_nvme_session__take_readings(struct perfx_nvme_session *session, bool last,
+				      perfx_nvme_reading_fn write, void *context);
+
+/* Makes each event's last reading the first of a new file. */
+int perfx_nvme_session__repeat_readings(struct perfx_nvme_session *session);
 
 /* Printing. These need no session. */
 

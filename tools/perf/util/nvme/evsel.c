@@ -6,12 +6,15 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "nvme-pmu.h"
+#include "record.h"
 #include "stat.h"
 #include "target.h"
 #include "time-utils.h"
 
 /* This stands in for enable_on_exec, and spares each drive a second baseline reading. */
 static bool count_from_open;
+/* perf record has added the events, and keeps them on no list while it opens them. */
+static bool recording;
 
 struct perfx_nvme_attr nvme__attr(const struct evsel *evsel)
 {
@@ -74,8 +77,8 @@ static void restart_clocks(struct evlist *evlist)
 static int open_together(struct perfx_nvme_session *session, struct evsel *evsel)
 {
 	struct evlist *evlist = evsel->evlist;
-	int err = add_event(session, evsel);
-	bool only_nvme = true;
+	int err = recording ? 0 : add_event(session, evsel);
+	bool only_nvme = !recording;
 	struct evsel *pos;
 
 	if (evlist) {
@@ -89,7 +92,7 @@ static int open_together(struct perfx_nvme_session *session, struct evsel *evsel
 	if (!err)
 		err = perfx_nvme_session__open(session, only_nvme);
 	if (!err && count_from_open)
-		perfx_nvme_session__start(session);
+		err = perfx_nvme_session__start(session);
 	if (evlist)
 		restart_clocks(evlist);
 	return err ?: perfx_nvme_session__take_open_result(session, evsel);
@@ -154,6 +157,41 @@ void nvme__finish_run(void)
 
 	if (session)
 		perfx_nvme_session__finish(session);
+}
+
+int nvme__prepare_record(struct evsel *evsel, const struct record_opts *opts)
+{
+	struct perfx_nvme_session *session = nvme__session();
+	int ret;
+
+	if (!session)
+		return -ENOMEM;
+	ret = add_event(session, evsel) ?:
+	      perfx_nvme_session__record(session, evsel, evsel->core.attr.sample_period,
+					 opts->use_clockid ? opts->clockid : -1);
+	if (ret < 0)
+		pr_err("NVMe: %s\n", perfx_last_error());
+	nvme__show_notes();
+	recording = true;
+	count_from_open = !opts->target.initial_delay;
+	return ret;
+}
+
+int nvme__take_readings(bool last, pmu_reading_fn write, void *context)
+{
+	int err = 0;
+
+	if (recording)
+		err = perfx_nvme_session__take_readings(nvme__session(), last, write, context);
+	/* A positive value is that of @write, which has said why. */
+	if (err < 0)
+		pr_err("NVMe: %s\n", perfx_last_error());
+	return err;
+}
+
+int nvme__repeat_readings(void)
+{
+	return recording ? perfx_nvme_session__repeat_readings(nvme__session()) : 0;
 }
 
 void nvme__exit(struct evsel *evsel)

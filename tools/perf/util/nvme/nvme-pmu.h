@@ -21,6 +21,7 @@ struct perfx_nvme_session *nvme__session_if_open(void);
 void nvme__delete_session(void);
 int nvme__use_sysfs(const char *path);
 void nvme__choose_messages(const struct perf_stat_config *config);
+void nvme__show_notes(void);
 void nvme__print_error(void);
 
 /* parse.c */
@@ -48,6 +49,9 @@ unsigned int nvme__fetch(bool last);
 void nvme__read(struct evsel *evsel, struct perf_counts_values *total);
 u64 nvme__last_reading(struct evsel *gauge);
 void nvme__finish_run(void);
+int nvme__prepare_record(struct evsel *evsel, const struct record_opts *opts);
+int nvme__take_readings(bool last, pmu_reading_fn write, void *context);
+int nvme__repeat_readings(void);
 void nvme__exit(struct evsel *evsel);
 
 /* metrics.c */

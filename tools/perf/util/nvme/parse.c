@@ -36,6 +36,7 @@ static int add_row(void *context, const struct perfx_nvme_row *row)
 		.config = row->attr.config,
 		.config1 = row->attr.config1,
 		.config2 = row->attr.config2,
+		.sample_period = row->interval_ms,
 	};
 	struct perf_pmu *pmu = perf_pmus__find_by_type(attr.type);
 	struct new_evsels *added = context;

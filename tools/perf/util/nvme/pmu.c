@@ -24,6 +24,11 @@ void nvme__choose_messages(const struct perf_stat_config *config)
 	show_notes = !config->csv_output && !config->json_output;
 }
 
+void nvme__show_notes(void)
+{
+	show_notes = true;
+}
+
 /* Prints the library's last failure. */
 void nvme__print_error(void)
 {
@@ -95,4 +100,7 @@ const struct perf_pmu_ops nvme_pmu_ops = {
 	.apply_enabled		= nvme__apply_enabled,
 	.fetch			= nvme__fetch,
 	.finish_run		= nvme__finish_run,
+	.prepare_record		= nvme__prepare_record,
+	.take_readings		= nvme__take_readings,
+	.repeat_readings	= nvme__repeat_readings,
 };

@@ -8,8 +8,10 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "pmu-ops.h"
+#include "target.h"
 
-#define NO_SAMPLES "This event can be counted but not sampled. Try 'perf stat -I'."
+#define NO_SAMPLES \
+	"This event can be counted but not sampled. Try 'perf stat -I' or 'perf record'."
 
 /* It goes by the type, because an event that was read from a file has no PMU yet. */
 const struct perf_pmu_ops *evsel__ops(const struct evsel *evsel)
@@ -29,6 +31,23 @@ bool evsel__is_gauge(const struct evsel *evsel)
 	const struct perf_pmu_ops *ops = evsel__ops(evsel);
 
 	return ops && ops->is_gauge(evsel);
+}
+
+int evsel__check_machine_wide(struct evsel *evsel, const struct target *target)
+{
+	const char *refused;
+
+	if (evsel->cgrp)
+		refused = "per cgroup";
+	else if (evsel->bpf_counter || target->use_bpf || target->bpf_str)
+		refused = "with BPF";
+	else if (evsel->filter)
+		refused = "with a filter";
+	else
+		return 0;
+	pr_err("Cannot count %s %s: it counts for the whole machine.\n", evsel__name(evsel),
+	       refused);
+	return -EINVAL;
 }
 
 int evsel__set_row_cpu(struct evsel *evsel, int cpu)

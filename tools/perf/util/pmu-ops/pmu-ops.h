@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The operations of a kind of PMU whose events perf counts by itself. They have no file
- * descriptor, cannot be sampled, and join no group. To add a kind, list its table in pmus.c.
+ * descriptor, raise no interrupt, and join no group. To add a kind, list its table in pmus.c.
  */
 #ifndef __PERF_PMU_OPS_H
 #define __PERF_PMU_OPS_H
 
+#include <stdint.h>
 #include "compat/base.h"
 #include "pmu.h"
 
 struct perf_counts_values;
+struct record_opts;
+
+/* Is given a reading of the evsel @key: its @time on the recording's clock, and its @period. */
+typedef int (*pmu_reading_fn)(void *context, const void *key, uint64_t time, uint64_t period);
 
 /* Those that return int return 0 or a negative errno, unless they say otherwise. */
 struct perf_pmu_ops {
@@ -62,6 +67,16 @@ struct perf_pmu_ops {
 	unsigned int (*fetch)(bool last);
 	/* The run is over: disabling an event need no longer read its device. */
 	void (*finish_run)(void);
+
+	/*
+	 * perf record reads an event every attr.sample_period ms. This returns a descriptor, which
+	 * is readable when it is time for take_readings().
+	 */
+	int (*prepare_record)(struct evsel *evsel, const struct record_opts *opts);
+	/* Only the @last call waits for a device. */
+	int (*take_readings)(bool last, pmu_reading_fn write, void *context);
+	/* Makes each event's last reading the first of a new file. */
+	int (*repeat_readings)(void);
 };
 
 /* It ends with NULL. */
@@ -69,6 +84,9 @@ extern const struct perf_pmu_ops *const all_pmu_ops[];
 
 #define for_each_pmu_ops(ops) \
 	for (const struct perf_pmu_ops *const *pos_ = all_pmu_ops; ((ops) = *pos_) != NULL; pos_++)
+
+/* Returns -EINVAL, with a message, if the event is to be narrowed down as it cannot be. */
+int evsel__check_machine_wide(struct evsel *evsel, const struct target *target);
 
 /* Chooses the CPU whose row shows a machine-wide event. */
 int evsel__set_row_cpu(struct evsel *evsel, int cpu);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf stat's side of the events that have a table of operations: when and how they are shown. */
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <perf/cpumap.h>
 #include "counts.h"
@@ -38,20 +39,8 @@ static int keep_one_cpu(struct evsel *evsel, struct perf_cpu_map *requested)
 
 static int prepare_machine_wide(struct evsel *evsel, const struct target *target)
 {
-	const char *refused = NULL;
-
-	if (evsel->cgrp)
-		refused = "per cgroup";
-	else if (evsel->bpf_counter || target->use_bpf || target->bpf_str)
-		refused = "with BPF";
-	else if (evsel->filter)
-		refused = "with a filter";
-	if (refused) {
-		pr_err("Cannot count %s %s: it counts for the whole machine.\n",
-		       evsel__name(evsel), refused);
-		return -EINVAL;
-	}
-	return keep_one_cpu(evsel, evlist__core(evsel->evlist)->user_requested_cpus);
+	return evsel__check_machine_wide(evsel, target) ?:
+	       keep_one_cpu(evsel, evlist__core(evsel->evlist)->user_requested_cpus);
 }
 
 /* Call once the CPU and thread maps are made. */
@@ -67,6 +56,11 @@ int pmu_ops__prepare_stat(struct evlist *evlist, const struct perf_stat_config *
 
 		if (!ops)
 			continue;
+		if (evsel->core.attr.sample_period) {
+			pr_err("%s: interval= is for perf record. Use -I %" PRIu64 ".\n",
+			       evsel__name(evsel), (u64)evsel->core.attr.sample_period);
+			return -EINVAL;
+		}
 		err = ops->machine_wide ? prepare_machine_wide(evsel, target) : 0;
 		if (!err)
 			err = ops->prepare_stat(evsel, config, target);

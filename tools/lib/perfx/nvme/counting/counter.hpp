@@ -49,6 +49,7 @@ public:
     void observe(Sample sample);
     // Offers a value that is good enough to count from, but not to be printed.
     void suggest_baseline(Sample sample);
+    bool has_baseline() const { return delta_.has_value(); }
 
     // Call once for each row printed. A gauge's total grows by its reading, so that the
     // difference is the reading in any perf, `perf stat report` and `perf script` included.

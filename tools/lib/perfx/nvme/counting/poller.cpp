@@ -57,6 +57,8 @@ struct Poller::Shared {
             read(requests);
             answered.notify_one();
             lock.lock();
+            if (notify)
+                notify();
         }
     }
 
@@ -80,6 +82,7 @@ struct Poller::Shared {
     std::condition_variable answered;
     std::optional<std::vector<PageRequest>> queued;
     std::vector<Snapshot> snapshots;
+    std::function<void()> notify;
     bool running = false;
     bool stopping = false;
 };
@@ -104,6 +107,11 @@ Poller::~Poller() {
         thread_.detach();
     else
         thread_.join();
+}
+
+void Poller::on_answer(std::function<void()> notify) {
+    const std::lock_guard lock(shared_->mutex);
+    shared_->notify = std::move(notify);
 }
 
 void Poller::request(std::vector<PageRequest> requests) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -32,6 +33,8 @@ public:
     // Does not wait for a drive that hangs.
     ~Poller();
 
+    // The drive's thread calls this after each answer.
+    void on_answer(std::function<void()> notify);
     // Replaces any request that has not started.
     void request(std::vector<PageRequest> requests);
     bool busy() const;

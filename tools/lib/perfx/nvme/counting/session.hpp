@@ -82,6 +82,9 @@ public:
     Count summary(Key key);
 
 private:
+    // It does without waiting what apply_enabled() and sample() do.
+    friend class Recorder;
+
     struct DriveState;
 
     struct EventState {

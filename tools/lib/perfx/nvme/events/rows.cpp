@@ -57,7 +57,7 @@ std::vector<Row> rows_for(const Request& request, const std::vector<Controller>&
     rows.reserve(drives.size());
     for (const Controller& drive : drives) {
         rows.push_back({drive.number, request.spec, label(request, drive, drives.size()), 0,
-                        request.metric_id, request.cpu});
+                        request.metric_id, request.cpu, request.interval_ms});
     }
     return rows;
 }

@@ -18,6 +18,7 @@ struct Row {
     unsigned metric = 0;               // See metrics.hpp.
     std::optional<std::string> metric_id{};
     std::optional<unsigned> cpu{};
+    unsigned interval_ms = 0;
 };
 
 // nvmeN/TERMS/, which parses again.

@@ -19,7 +19,8 @@ namespace {
 
 constexpr const char* kTermsHelp =
     "valid terms: an event's name, event=, config=, lifetime, nsid=, endgid=, serial=, name=, "
-    "metric-id=, cpu=";
+    "metric-id=, cpu=, interval=";
+constexpr uint64_t kLongestIntervalMs = 24 * 60 * 60 * 1000ULL;
 
 // The event with the nearest name, if at most two edits away. Swapping two letters counts as two.
 const Event* nearest_event(std::string_view word) {
@@ -90,6 +91,10 @@ private:
             spec.endgid = static_cast<uint16_t>(number(term, 1, UINT16_MAX));
         else if (name == "cpu")
             request_.cpu = static_cast<unsigned>(number(term, 0, INT32_MAX));
+        else if (name == "interval")
+            request_.interval_ms = static_cast<unsigned>(number(term, 1, kLongestIntervalMs));
+        else if (name == "period" || name == "freq")
+            unexpected(term, "", "interval=MS sets how often perf record reads a drive");
         else if (name == "serial")
             request_.serial = text(term);
         else if (name == "name")

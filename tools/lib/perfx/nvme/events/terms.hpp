@@ -36,6 +36,7 @@ struct Request {
     std::optional<std::string> name;
     std::optional<std::string> metric_id;
     std::optional<unsigned> cpu;
+    unsigned interval_ms = 0;  // 0 if it is not given.
 
     // The terms that say what is counted, spelled so that they parse again.
     std::string canonical_terms() const;

@@ -85,7 +85,7 @@ TEST(Terms, EachMistakeIsNamed) {
         {"nvme0/event=fdp_hbm/", "no such event | Did you mean 'fdp_hbmw'?"},
         {"SMART_TEMPERAUTRE", "Did you mean 'smart_temperature'?"},
         {"smart_temperatur", "unknown nvme event 'smart_temperatur'"},
-        {"nvme0/fdp_mbe,period=5/", "unexpected nvme event term 'period' | valid terms"},
+        {"nvme0/fdp_mbe,period=5/", "unexpected nvme event term 'period' | interval=MS"},
         {"nvme0/fdp_mbe,fdp_hbmw/", "unexpected nvme event term 'fdp_hbmw'"},
         {"nvme0/fdp_mbe,config=0x20001/", "unexpected nvme event term 'config'"},
         {"fdp_mbe/fdp_mbe/", "already named"},
