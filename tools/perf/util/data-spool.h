@@ -4,9 +4,11 @@
 #define __PERF_DATA_SPOOL_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 #include <linux/types.h>
 
 struct perf_data;
+struct perf_data_spool;
 struct perf_pipe_file_header;
 
 /*
@@ -21,6 +23,36 @@ int perf_data__make_seekable(struct perf_data *data);
  */
 int perf_data__spool_if_file(struct perf_data *data, const struct perf_pipe_file_header *header,
 			     bool needs_swap);
+
+/* Whether more of @data may still be written, as to a pipe or a socket. */
+bool perf_data__is_open_pipe(struct perf_data *data);
+
+/*
+ * From now on, @data reads from an unnamed file in $TMPDIR, to which the pipe is
+ * copied piece by piece. Returns NULL, having said why, if that fails.
+ */
+struct perf_data_spool *perf_data_spool__new(struct perf_data *data);
+void perf_data_spool__delete(struct perf_data_spool *spool);
+int perf_data_spool__pipe_fd(struct perf_data_spool *spool);
+/* Waits for the next piece. Returns its size, 0 at the end or, having said why, -errno. */
+ssize_t perf_data_spool__fill(struct perf_data_spool *spool);
+/* Gives back the space of all that comes before @offset. */
+void perf_data_spool__release(struct perf_data_spool *spool, u64 offset);
+
+/* This process writes the pipe, and is passed any interrupt. */
+void perf_data__set_writer(pid_t pid);
+
+/* The offset of the next byte that @data will give. */
+u64 perf_data__position(struct perf_data *data);
+
+/*
+ * Between these two, the descriptor of the pipe @data is that of a file which holds
+ * just its next @size bytes. They are for a reader that does not know of stdio.
+ */
+int perf_data__enter_payload(struct perf_data *data, u64 size);
+void perf_data__leave_payload(struct perf_data *data);
+/* The descriptor of a file's features; for a pipe, that of the last payload entered. */
+int perf_data__features_fd(struct perf_data *data);
 
 /* Skips the payload of a record in a pipe, or what there is of it. Does nothing for a file. */
 void perf_data__skip_payload(struct perf_data *data, u64 size);

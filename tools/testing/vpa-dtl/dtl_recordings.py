@@ -20,7 +20,7 @@ NAMES = ("basic", "basic.attr144", "sched", "pipe", "pipe.attr144", "wrap")
 FIELDS = ("time_ns cpu dispatch_reason preempt_reason processor_id enqueue_to_dispatch ready_to_enqueue "
           "waiting_to_ready timebase fault_addr srr0 srr1").split()
 ENTRY = struct.Struct(">BBHIIIQQQQ")
-AUX, ATTR, TRACING_DATA, AUXTRACE_INFO, AUXTRACE, FEATURE, COMPRESSED2 = 11, 64, 66, 70, 71, 80, 83
+AUX, ATTR, TRACING_DATA, ROUND, AUXTRACE_INFO, AUXTRACE, FEATURE, COMPRESSED2 = 11, 64, 66, 68, 70, 71, 80, 83
 H_CEDE, MSR_PR = 2, 0x4000
 LINE = re.compile(
     r" *(?P<comm>\S+) +(?P<tid>-?\d+) \[0*(?P<cpu>\d+)\] +(?P<time_ns>\d+\.\d{9}): +vpa-dtl: "
@@ -66,6 +66,26 @@ def script(data: bytes, *words: str, **options: Any) -> support.Result:
 
 def summary(data: bytes, *words: str, **options: Any) -> Any:
     return json.loads(perf("dtl", "summary", "--json", *KALLSYMS, *words, data=data, **options).out)
+
+
+def intervals(data: bytes, milliseconds: int, *words: str, **options: Any) -> list[Any]:
+    result = perf("dtl", "summary", "--json", "-I", str(milliseconds), *words, data=data, **options)
+    return [json.loads(line) for line in result.out.splitlines()]
+
+
+def steal(row: Row) -> int:
+    return int(row["enqueue_to_dispatch"] + row["ready_to_enqueue"])
+
+
+def stolen_between(rows: Iterable[Row], start_ns: int, end_ns: int) -> int:
+    """The stolen ticks between two times, which must be whole ticks: multiples of 125 ns."""
+    assert start_ns % 125 == end_ns % 125 == 0
+    total = 0
+    for row in rows:
+        # A row's time is its tick's, rounded down.
+        tick = -(-row["time_ns"] * 512 // 1000)
+        total += max(0, min(tick, end_ns * 512 // 1000) - max(tick - steal(row), start_ns * 512 // 1000))
+    return total
 
 
 def inject(data: bytes, output: str, *words: str, **options: Any) -> bytes:

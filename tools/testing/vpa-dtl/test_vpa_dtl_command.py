@@ -11,7 +11,7 @@ import pytest
 from pytest import approx
 
 from dtl_recordings import (AUXTRACE_INFO, H_CEDE, KALLSYMS, NAMES, generate, generated_truth, load, perf, records, refusal,
-                            summary, truth)
+                            steal, stolen_between, summary, truth)
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -21,10 +21,6 @@ STEAL_TICKS = {
     "pipe": {0: 35535237, 1: 185536628, 2: 82275038, 3: 200729233},
     "wrap": {1: 5613785707, 3: 137805165},
 }
-
-
-def steal(row):
-    return row["enqueue_to_dispatch"] + row["ready_to_enqueue"]
 
 
 def ns(ticks):
@@ -74,8 +70,8 @@ def test_lost_entries_are_estimated():
 
 def test_cpu_and_time_select():
     total = summary(load("basic"), "--cpu", "1-2", "--time", "121,122.5")["total"]
-    assert total["steal_ticks"] == sum(steal(row) for row in truth("basic")
-                                       if row["cpu"] in (1, 2) and 121e9 <= row["time_ns"] <= 122.5e9)
+    assert total["steal_ticks"] == stolen_between([row for row in truth("basic") if row["cpu"] in (1, 2)],
+                                                  121_000_000_000, 122_500_000_000)
     halves = [summary(load("pipe"), "--time", half, piped=True)["total"]["dispatches"] for half in ("50%/1", "50%/2")]
     assert min(halves) > 100 and sum(halves) == 293
 
@@ -93,11 +89,9 @@ def test_a_bad_cpu_list_is_refused(cpus):
 
 
 def test_time_between_ranges_is_no_part_of_a_share():
-    rows = [row for row in truth("sched") if 146e9 <= row["time_ns"] <= 146.5e9 or 147e9 <= row["time_ns"] <= 147.5e9]
-    span = rows[-1]["time_ns"] - min(row["time_ns"] - ns(steal(row)) for row in rows) - 0.5e9
-    share = summary(load("sched"), "--time", "146,146.5 147,147.5")["total"]["steal_share"]
-    # Each of the four ends is rounded to a tick of 2 ns, in a span of about 1 s.
-    assert share == approx(ns(sum(map(steal, rows))) / span / 4, rel=2e-8)
+    stolen = sum(stolen_between(truth("sched"), start, start + 500_000_000) for start in (146 * 10**9, 147 * 10**9))
+    result = summary(load("sched"), "--time", "146,146.5 147,147.5")
+    assert (result["span_ns"], result["total"]["steal_share"]) == (10**9, stolen / 512e6 / 4)
 
 
 def test_ranges_within_another_change_nothing():
@@ -125,6 +119,20 @@ def test_2048_cpus():
     ("timeline --width 5", "basic", "--width takes"),
     ("timeline --time 1,2", "basic", "nothing to draw"),
     ("timeline -o case.data", "basic", "the recording itself"),
+    ("summary -I 0", "basic", "-I takes"),
+    ("summary --time 14:03:07", "basic", "no reference to the wall clock"),
+    ("summary --pid awk", "basic", "--pid takes"),
+    ("summary --comm awk,", "basic", "empty item"),
+    ("summary --sort size", "basic", "--sort takes"),
+    ("summary --per-core --smt 3", "basic", "--smt takes"),
+    ("summary --threshold 5x", "basic", "--threshold takes"),
+    ("summary --threshold 5 --time 1,2", "basic", "nothing to judge"),
+    ("export --time 1,2", "basic", "nothing to export"),
+    ("export -o case.data", "basic", "the recording itself"),
+    ("export -n 2", "basic", "add -I"),
+    ("export -a", "basic", "give one of them"),
+    ("top --sort size", "basic", "the columns are"),
+    ("diff one", None, "two recordings"),
     ("sumary", None, "Unknown command 'sumary'")])
 def test_refusals_name_their_cause(words, recording, cause):
     data = load("basic") if recording else None

@@ -4,11 +4,12 @@
 import random
 import re
 import struct
+from pathlib import Path
 
 import pytest
 
 from dtl_recordings import AUX, AUXTRACE, NAMES, assert_same, entries, load, perf, position, records, script, summary, truth
-from support import need
+from support import need, run
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -54,6 +55,34 @@ def test_a_cut_in_the_features_loses_at_most_the_tracepoints():
     last = records(data)[-1]
     assert_recovered(data[:last.offset + last.size + 500], truth("sched"), "cut short.*tracepoints")
     assert script(data[:-200]).out.count(" sched:") == 1477
+
+
+@pytest.mark.parametrize("command", ["summary --json", "summary -I 100 --json", "timeline --json"])
+def test_a_cut_in_the_header_is_refused(command):
+    data = load("sched")
+    attributes, size, start = struct.unpack_from("<QQQ", data, 24)
+    for cut in (50, attributes + 10, 4096, attributes + size, start, start + 4):
+        perf("dtl", *command.split(), data=data[:cut], check=False).refused("cut short|incompatible file format")
+    # The records are said to begin in a page of which the file has nothing.
+    struct.pack_into("<Q", data, 40, 3 * 4096)
+    perf("dtl", *command.split(), data=data[:8192], check=False).refused("cut short|incompatible file format")
+
+
+FAILING_FILTER = """
+static int seen;
+int filter_event(void *data, const void *sample, void *context) { return ++seen == FAILS_AT ? RESULT : 0; }
+"""
+
+
+# The first sample of both recordings is a tracepoint's, and the last is no entry either.
+@pytest.mark.parametrize("name, fails_at, result", [("sched", 1, -1), ("sched", 364 + 1477, -22), ("pipe", 1, -14),
+                                                    ("basic", 5, -22)])
+def test_a_failure_of_a_dlfilter_is_no_damage(name, fails_at, result):
+    Path("filter.c").write_text(FAILING_FILTER)
+    run("gcc", "-shared", "-fPIC", f"-DFAILS_AT={fails_at}", f"-DRESULT={result}", "filter.c", "-o", "filter.so")
+    failed = script(load(name), "--dlfilter", "./filter.so", piped=name == "pipe", check=False)
+    assert failed.status != 0 and "damaged" not in failed.err
+    assert len(failed.out.splitlines()) == fails_at - 1
 
 
 def test_the_file_of_a_killed_perf_record_is_read():

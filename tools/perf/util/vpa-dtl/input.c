@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Describes a session's input to the library, and opens the trace in it. */
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 
 #include "util/data.h"
 #include "util/data-spool.h"
@@ -11,9 +14,11 @@
 #include "util/evsel.h"
 #include "util/header.h"
 #include "util/session.h"
+#include "util/tool.h"
 #include "internal.h"
 
 #define RELEASE_STEP (2 << 20)
+#define MAX_THREADS_PER_CORE 8
 
 /* perf record moves the PMU's event, with its group, to the front. */
 static struct evsel *find_pmu_evsel(struct evlist *evlist)
@@ -39,7 +44,7 @@ static struct perfx_dtl_file locate_records(struct perf_session *session)
 	};
 
 	if (file.is_pipe)
-		file.begin = lseek(file.fd, 0, SEEK_CUR);
+		file.begin = perf_data__position(session->data);
 	return file;
 }
 
@@ -62,7 +67,20 @@ static void locate_sample_id(struct perfx_dtl_file *file, const struct perf_even
 			      (1 + !!(type & PERF_SAMPLE_ID) + !!(type & PERF_SAMPLE_STREAM_ID));
 }
 
-struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
+static void describe_event(struct perfx_dtl_file *file, const struct perf_event_attr *attr)
+{
+	u64 period = attr->freq ? NSEC_PER_SEC / (attr->sample_freq ?: 1) : attr->sample_period;
+
+	file->other_clock = attr->use_clockid;
+	file->event_config = attr->config;
+	/* The driver polls no more often than this. */
+	file->poll_period = max_t(u64, period, NSEC_PER_MSEC);
+	locate_sample_id(file, attr);
+}
+
+/* @info is the PERF_RECORD_AUXTRACE_INFO of a pipe, or NULL. */
+struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl, const union perf_event *info,
+					    bool live)
 {
 	struct perf_session *session = dtl->session;
 	bool is_pipe = perf_data__is_pipe(session->data);
@@ -74,13 +92,21 @@ struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 		return NULL;
 	}
 	/* Entries reach a pipe long after the other records of their time. */
-	if (is_pipe && perf_data__make_seekable(session->data))
+	if (live && perf_data__is_open_pipe(session->data)) {
+		dtl->spool = perf_data_spool__new(session->data);
+		if (!dtl->spool)
+			return NULL;
+	} else if (is_pipe && perf_data__make_seekable(session->data)) {
 		return NULL;
+	}
 
 	dtl->pmu_evsel = find_pmu_evsel(session->evlist);
 	file = locate_records(session);
-	file.other_clock = dtl->pmu_evsel->core.attr.use_clockid;
-	locate_sample_id(&file, &dtl->pmu_evsel->core.attr);
+	file.is_growing = dtl->spool;
+	if (info && info->header.size > sizeof(info->auxtrace_info))
+		memcpy(file.info, info->auxtrace_info.priv,
+		       min(sizeof(file.info), info->header.size - sizeof(info->auxtrace_info)));
+	describe_event(&file, &dtl->pmu_evsel->core.attr);
 	vpa_dtl__describe_features(session, &file);
 
 	trace = perfx_dtl_trace__new(&file);
@@ -89,6 +115,49 @@ struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl)
 	else if (!is_pipe && perfx_dtl_trace__recovery(trace)->is_needed)
 		vpa_dtl__recover(session, perfx_dtl_trace__recovery(trace));
 	return trace;
+}
+
+/* A thread keeps its number when SMT is turned down, so cores begin at multiples of their size. */
+static unsigned int threads_per_core(const struct perf_env *env)
+{
+	unsigned int starts = env->nr_cpus_avail | MAX_THREADS_PER_CORE;
+	const char *siblings = env->sibling_threads;
+
+	if (!siblings || !env->nr_sibling_threads)
+		return 0;
+	for (int core = 0; core < env->nr_sibling_threads; core++) {
+		starts |= strtoul(siblings, NULL, 10);
+		siblings += strlen(siblings) + 1;
+	}
+	return starts & -starts;
+}
+
+void vpa_dtl__describe_machine(struct vpa_dtl *dtl, struct perfx_dtl_view *view)
+{
+	const struct perf_env *env = &dtl->session->header.env;
+
+	view->host = env->hostname;
+	view->threads_per_core = view->threads_per_core ?: threads_per_core(env);
+}
+
+/* Only PERF_RECORD_ID_INDEX tells on which CPUs the event was open. */
+int vpa_dtl__add_traced_cpus(struct vpa_dtl *dtl)
+{
+	const struct perf_evsel *pmu = &dtl->pmu_evsel->core;
+	struct evlist *evlist = dtl->session->evlist;
+	int err = 0;
+
+	if (dtl->session->tool->id_index != perf_event__process_id_index ||
+	    !evlist__stats(evlist)->nr_events[PERF_RECORD_ID_INDEX])
+		return 0;
+
+	for (u32 i = 0; !err && i < pmu->ids; i++) {
+		struct perf_sample_id *sid = evlist__id2sid(evlist, pmu->id[i]);
+
+		if (sid)
+			err = perfx_dtl_trace__add_cpu(dtl->trace, sid->cpu.cpu);
+	}
+	return err;
 }
 
 /*

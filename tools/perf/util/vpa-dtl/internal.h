@@ -9,6 +9,7 @@
 #include "vpa-dtl.h"
 
 struct evsel;
+struct perf_data_spool;
 
 struct vpa_dtl {
 	struct auxtrace auxtrace;
@@ -25,7 +26,15 @@ struct vpa_dtl {
 	/* A pass over the entries is in progress; a call of the library has failed. */
 	bool running;
 	bool failed;
+	/* The entries do not go to the tool, whose errors may be any. */
+	bool has_own_output;
 	u32 rounds;
+	/* The copy of a pipe that is decoded as it comes, and the error that has ended it. */
+	struct perf_data_spool *spool;
+	int pipe_error;
+	/* The sample that the tool was given last, and whether it came from the queue. */
+	const union perf_event *tools_sample;
+	bool sample_was_queued;
 	/* The pages of the file's mapping have been released up to this address. */
 	const void *released;
 };
@@ -36,7 +45,10 @@ void vpa_dtl__recover(struct perf_session *session, const struct perfx_dtl_recov
 bool vpa_dtl__is_unreadable(struct vpa_dtl *dtl, const struct perf_sample *sample);
 
 /* input.c */
-struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl);
+struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl, const union perf_event *info,
+					    bool live);
+void vpa_dtl__describe_machine(struct vpa_dtl *dtl, struct perfx_dtl_view *view);
+int vpa_dtl__add_traced_cpus(struct vpa_dtl *dtl);
 bool vpa_dtl__file_has_trace(struct perf_session *session);
 void vpa_dtl__release_input(struct vpa_dtl *dtl, const union perf_event *event);
 

@@ -79,6 +79,15 @@ static int fill_record(struct vpa_dtl *dtl, struct perf_sample sample)
 	return sample__synthesize(&sample, type, dtl->synth_event);
 }
 
+/* perf inject writes these two times to the header. */
+static void include_time(struct evlist *evlist, u64 time)
+{
+	if (!evlist__first_sample_time(evlist) || time < evlist__first_sample_time(evlist))
+		evlist__set_first_sample_time(evlist, time);
+	if (time > evlist__last_sample_time(evlist))
+		evlist__set_last_sample_time(evlist, time);
+}
+
 int vpa_dtl__deliver(void *context, const struct perfx_dtl_sample *entry)
 {
 	struct vpa_dtl *dtl = context;
@@ -104,8 +113,10 @@ int vpa_dtl__deliver(void *context, const struct perfx_dtl_sample *entry)
 		return -EINTR;
 
 	dtl->synth_event->header.misc = cpumode;
-	if (session->itrace_synth_opts->inject)
+	if (session->itrace_synth_opts->inject) {
+		include_time(session->evlist, entry->time);
 		err = fill_record(dtl, sample);
+	}
 	/* The tool is called directly, to save the session's lookup of the event and machine. */
 	events_stats__inc(evlist__stats(session->evlist), PERF_RECORD_SAMPLE);
 	err = err ?: perf_tool__deliver_sample(session->tool, dtl->synth_event, &sample,

@@ -27,17 +27,51 @@ static struct vpa_dtl *session_dtl(struct perf_session *session)
 	return container_of(session->auxtrace, struct vpa_dtl, auxtrace);
 }
 
-/* Reports a failure of the library, and ends the pass. An interrupt by the user is no error. */
+/* Reports a failure of the library, and ends the pass. It is no error if the user has ended it. */
 static int check(struct vpa_dtl *dtl, int err)
 {
 	if (!err)
 		return 0;
 
 	dtl->running = false;
+	if (err == -ECANCELED && dtl->has_own_output) {
+		session_done = 1;
+		return 0;
+	}
 	dtl->failed = true;
 	if (*perfx_last_error())
 		pr_err("Dispatch trace: %s\n", perfx_last_error());
 	return err == -EINTR && session_done() ? 0 : err;
+}
+
+/* Adds the next piece of the pipe to its copy. */
+static int read_more(struct vpa_dtl *dtl)
+{
+	u64 position = perf_data__position(dtl->session->data);
+	int err = perfx_dtl_trace__wait(dtl->trace, perf_data_spool__pipe_fd(dtl->spool));
+	ssize_t size;
+
+	if (err)
+		return check(dtl, err);
+
+	perf_data_spool__release(dtl->spool, perfx_dtl_trace__release(dtl->trace, position));
+	size = perf_data_spool__fill(dtl->spool);
+	if (size >= 0)
+		return check(dtl, perfx_dtl_trace__grow(dtl->trace, /*ended=*/!size));
+
+	dtl->running = false;
+	dtl->failed = true;
+	return size;
+}
+
+/* @time is as for perfx_dtl_trace__lacks(). */
+static int read_until(struct vpa_dtl *dtl, u64 time)
+{
+	int err = 0;
+
+	while (dtl->spool && !err && !session_done() && perfx_dtl_trace__lacks(dtl->trace, time))
+		err = read_more(dtl);
+	return err;
 }
 
 /* The records that perf record synthesizes have no time, and say nothing about a CPU. */
@@ -73,6 +107,12 @@ static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct p
 	int err = 0;
 
 	if (is_timed(sample)) {
+		/* perf record starts its command only after it has enabled the events. */
+		bool after_start = event->header.type == PERF_RECORD_SAMPLE ||
+				   (event->header.type == PERF_RECORD_COMM &&
+				    (event->header.misc & PERF_RECORD_MISC_COMM_EXEC));
+
+		perfx_dtl_trace__note_record(dtl->trace, sample->time, after_start);
 		err = perfx_dtl_trace__advance(dtl->trace, sample->time);
 		perfx_dtl_trace__set_current_task(dtl->trace, sample->cpu, sample->time,
 						  vpa_dtl__task_after(dtl, event, sample));
@@ -97,20 +137,34 @@ static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct p
 	return err;
 }
 
+static bool is_first_queued(struct perf_session *session, const union perf_event *event)
+{
+	struct list_head *queue = &session->ordered_events.events;
+
+	return !list_empty(queue) &&
+	       list_first_entry(queue, struct ordered_event, list)->event == event;
+}
+
 static int process_event(struct perf_session *session, union perf_event *event,
 			 struct perf_sample *sample, const struct perf_tool *tool __maybe_unused)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
 	int err = 0;
 
+	dtl->tools_sample = NULL;
 	if (dtl->running && event->header.type == PERF_RECORD_AUX)
-		err = process_poll(dtl, event, sample);
-	else if (dtl->running)
-		err = process_record(dtl, event, sample);
-	if (err)
-		return check(dtl, err);
+		return check(dtl, process_poll(dtl, event, sample));
 
-	return event->header.type == PERF_RECORD_SAMPLE && vpa_dtl__is_unreadable(dtl, sample);
+	if (dtl->running && is_timed(sample))
+		err = read_until(dtl, sample->time);
+	if (!err && dtl->running)
+		err = check(dtl, process_record(dtl, event, sample));
+	if (err || event->header.type != PERF_RECORD_SAMPLE)
+		return err;
+
+	dtl->tools_sample = event;
+	dtl->sample_was_queued = is_first_queued(session, event);
+	return vpa_dtl__is_unreadable(dtl, sample);
 }
 
 bool vpa_dtl__preview_event(struct perf_session *session, union perf_event *event)
@@ -120,6 +174,7 @@ bool vpa_dtl__preview_event(struct perf_session *session, union perf_event *even
 
 	if (!dtl || !dtl->running)
 		return false;
+	dtl->tools_sample = NULL;
 	if (event->header.type == PERF_RECORD_AUX)
 		return true;
 	if (!perfx_dtl_trace__needs_initial_tasks(dtl->trace))
@@ -155,8 +210,10 @@ static int process_auxtrace_event(struct perf_session *session, union perf_event
 
 static int finish(struct vpa_dtl *dtl, bool aborted)
 {
-	if (!dtl->running || session_done())
-		return 0;
+	int err = dtl->running ? read_until(dtl, UINT64_MAX) : dtl->pipe_error;
+
+	if (err || !dtl->running || session_done())
+		return err;
 
 	dtl->running = false;
 	return check(dtl, perfx_dtl_trace__finish(dtl->trace, aborted));
@@ -167,6 +224,13 @@ static int flush_events(struct perf_session *session, const struct perf_tool *to
 	return finish(session_dtl(session), /*aborted=*/false);
 }
 
+/* A record stays in the queue until it has been handled without a failure. */
+static bool tool_has_failed(struct vpa_dtl *dtl)
+{
+	return dtl->tools_sample &&
+	       (!dtl->sample_was_queued || is_first_queued(dtl->session, dtl->tools_sample));
+}
+
 int vpa_dtl__salvage(struct perf_session *session, int err)
 {
 	struct vpa_dtl *dtl = session_dtl(session);
@@ -174,10 +238,13 @@ int vpa_dtl__salvage(struct perf_session *session, int err)
 	/* perf refuses a record that it cannot parse or does not know with one of these errors. */
 	if (!dtl || !dtl->running || (err != -EINVAL && err != -EFAULT && err != -1))
 		return err;
+	/* So may the tool or a dlfilter refuse a sample, and that is no damage. */
+	if (tool_has_failed(dtl))
+		return err;
 
 	/* The flush stops at the invalid record, if that was queued. */
 	ordered_events__flush(&session->ordered_events, OE_FLUSH__FINAL);
-	return dtl->running ? finish(dtl, /*aborted=*/true) : err;
+	return dtl->running && !tool_has_failed(dtl) ? finish(dtl, /*aborted=*/true) : err;
 }
 
 bool vpa_dtl__pipe_at_valid_end(struct perf_session *session)
@@ -188,8 +255,17 @@ bool vpa_dtl__pipe_at_valid_end(struct perf_session *session)
 	if (!dtl)
 		return false;
 	recovery = perfx_dtl_trace__recovery(dtl->trace);
-	return recovery->is_needed &&
-	       (u64)lseek(perf_data__fd(session->data), 0, SEEK_CUR) >= recovery->valid_end;
+	while (perfx_dtl_trace__lacks(dtl->trace, UINT64_MAX) &&
+	       perf_data__position(session->data) >= recovery->valid_end) {
+		u64 first_queued = ordered_events__first_time(&session->ordered_events);
+
+		if (!dtl->running)
+			return true;
+		dtl->pipe_error = check(dtl, perfx_dtl_trace__catch_up(dtl->trace, first_queued));
+		if (dtl->running)
+			dtl->pipe_error = read_more(dtl);
+	}
+	return recovery->is_needed && perf_data__position(session->data) >= recovery->valid_end;
 }
 
 /* Called once, when the session has no more records. */
@@ -209,6 +285,7 @@ static void free_trace(struct perf_session *session)
 	struct vpa_dtl *dtl = session_dtl(session);
 
 	perfx_dtl_trace__delete(dtl->trace);
+	perf_data_spool__delete(dtl->spool);
 	free(dtl->synth_event);
 	free(dtl);
 	session->auxtrace = NULL;
@@ -219,9 +296,26 @@ static bool evsel_is_auxtrace(struct perf_session *session, struct evsel *evsel)
 	return evsel == session_dtl(session)->pmu_evsel;
 }
 
-int vpa_dtl__open(struct perf_session *session)
+/* With this, perf script -F tod works. The records' clock has no id. */
+static void set_wall_clock(struct vpa_dtl *dtl)
+{
+	struct perf_env *env = &dtl->session->header.env;
+	uint64_t time, wall_time;
+
+	if (dtl->pmu_evsel->core.attr.use_clockid ||
+	    !perfx_dtl_trace__wall_clock(dtl->trace, &time, &wall_time))
+		return;
+
+	env->clock.clockid = -1;
+	env->clock.clockid_ns = time;
+	env->clock.tod_ns = wall_time;
+	env->clock.enabled = true;
+}
+
+int vpa_dtl__open_announced(struct perf_session *session, union perf_event *event, bool live)
 {
 	struct vpa_dtl *dtl;
+	int err;
 
 	if (session->auxtrace)
 		return session_dtl(session) ? 0 : -EEXIST;
@@ -231,8 +325,9 @@ int vpa_dtl__open(struct perf_session *session)
 		return -ENOMEM;
 
 	dtl->session = session;
-	dtl->trace = vpa_dtl__open_input(dtl);
+	dtl->trace = vpa_dtl__open_input(dtl, event, live);
 	if (!dtl->trace) {
+		perf_data_spool__delete(dtl->spool);
 		free(dtl);
 		return -EIO;
 	}
@@ -248,7 +343,14 @@ int vpa_dtl__open(struct perf_session *session)
 	session->auxtrace = &dtl->auxtrace;
 	/* A task runs on for a moment after its PERF_RECORD_EXIT. */
 	symbol_conf.keep_exited_threads = true;
-	return 0;
+	err = read_until(dtl, 0);
+	set_wall_clock(dtl);
+	return err;
+}
+
+int vpa_dtl__open(struct perf_session *session)
+{
+	return vpa_dtl__open_announced(session, NULL, /*live=*/false);
 }
 
 int vpa_dtl__read_header(struct perf_session *session)
@@ -260,13 +362,15 @@ int vpa_dtl__start(struct perf_session *session, struct perfx_dtl_request *reque
 {
 	struct vpa_dtl *dtl = session_dtl(session);
 	struct perfx_dtl_callbacks callbacks = vpa_dtl__callbacks(dtl);
-	int err = vpa_dtl__name_unknown_task(dtl);
+	int err = vpa_dtl__name_unknown_task(dtl) ?: vpa_dtl__add_traced_cpus(dtl);
 
 	if (err)
 		return err;
 
 	request->tracking = vpa_dtl__find_tracking(dtl);
 	request->event_config = dtl->pmu_evsel->core.attr.config;
+	vpa_dtl__describe_machine(dtl, &request->view);
+	dtl->has_own_output = request->output != PERFX_DTL_OUTPUT_SAMPLES;
 	dtl->running = true;
 	return check(dtl, perfx_dtl_trace__start(dtl->trace, &callbacks, request));
 }
@@ -282,13 +386,13 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 	bool cpus[PERFX_DTL_MAX_CPUS] = {};
 	int cpu, err;
 
-	if (info->header.size >= sizeof(*info) + VPA_DTL_AUXTRACE_PRIV_MAX * sizeof(u64))
+	if (info->header.size >= sizeof(*info) + sizeof(u64))
 		dump_printf("  PMU Type           %" PRIu64 "\n",
-			    (u64)info->priv[VPA_DTL_PMU_TYPE]);
+			    (u64)info->priv[PERFX_DTL_INFO_PMU_TYPE]);
 	if (!opts || opts->dont_decode)
 		return 0;
 
-	err = vpa_dtl__open(session);
+	err = vpa_dtl__open_announced(session, event, /*live=*/!dump_trace);
 	if (err || session_dtl(session)->running)
 		return err;
 
@@ -297,8 +401,6 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 			cpus[cpu] = true;
 		request.cpus = cpus;
 	}
-	if (opts->inject)
-		vpa_dtl__widen_time_range(session);
 	if (!dump_trace)
 		err = vpa_dtl__synth_attr(session_dtl(session));
 	return err ?: vpa_dtl__start(session, &request);
@@ -312,8 +414,22 @@ void vpa_dtl__widen_time_range(struct perf_session *session)
 		evlist__first_sample_time(evlist), evlist__last_sample_time(evlist)
 	};
 
-	if (dtl && !perfx_dtl_trace__extend_time_range(dtl->trace, &range)) {
+	if (dtl && !read_until(dtl, UINT64_MAX) &&
+	    !perfx_dtl_trace__extend_time_range(dtl->trace, &range)) {
 		evlist__set_first_sample_time(evlist, range.start);
 		evlist__set_last_sample_time(evlist, range.end);
 	}
+}
+
+int vpa_dtl__convert_times(struct perf_session *session, const char **times)
+{
+	struct vpa_dtl *dtl = session_dtl(session);
+
+	if (!dtl || !*times || !strchr(*times, ':'))
+		return 0;
+
+	*times = perfx_dtl_trace__convert_times(dtl->trace, *times);
+	if (!*times)
+		pr_err("--time: %s\n", perfx_last_error());
+	return *times ? 0 : -EINVAL;
 }

@@ -17,15 +17,9 @@
 
 #define VPA_DTL_PMU_NAME "vpa_dtl"
 
-/* The private words of PERF_RECORD_AUXTRACE_INFO. */
-enum {
-	/* Other versions of perf leave it 0. */
-	VPA_DTL_PMU_TYPE,
-	VPA_DTL_AUXTRACE_PRIV_MAX,
-};
-
 struct auxtrace_record;
 struct evlist;
+struct evsel;
 struct perf_session;
 
 /* Scripts expect the bare entry, without the pad that perf inject adds. */
@@ -39,7 +33,17 @@ static inline u32 vpa_dtl__raw_size(const struct perf_event_attr *attr, u32 size
 #ifdef HAVE_AUXTRACE_SUPPORT
 
 /* Returns NULL, with *@err 0, if no event belongs to the PMU. */
-struct auxtrace_record *vpa_dtl__recording_init(struct evlist *evlist, int *err);
+struct auxtrace_record *vpa_dtl__recording_init(struct evlist *evlist, u64 (*read_timebase)(void),
+						int *err);
+
+/* -D will enable the events this many times. */
+void vpa_dtl__plan_enables(size_t count);
+
+/* Called before @evsel is enabled on a CPU. False, having said why, if that must not be done. */
+bool vpa_dtl__may_enable(struct evsel *evsel, int cpu_map_idx);
+
+/* The ms for which perf record may leave its rings unread, or -1 for no limit. */
+int vpa_dtl__read_timeout(struct auxtrace_record *itr, bool is_pipe);
 
 /*
  * Called between a file's attributes and its features. If the file is cut short
@@ -47,7 +51,13 @@ struct auxtrace_record *vpa_dtl__recording_init(struct evlist *evlist, int *err)
  */
 int vpa_dtl__read_header(struct perf_session *session);
 
-/* Called at PERF_RECORD_AUXTRACE_INFO: opens the trace, unless its header has. */
+/*
+ * Called at PERF_RECORD_AUXTRACE_INFO, which is @event: opens the trace, unless its header
+ * has. If @live, a pipe is decoded as it comes, and is otherwise first read to its end.
+ */
+int vpa_dtl__open_announced(struct perf_session *session, union perf_event *event, bool live);
+
+/* The same without @live, and without what only that record tells of a pipe. */
 int vpa_dtl__open(struct perf_session *session);
 
 /* Sends the entries of an open trace to a summary or a timeline, and not to the tool. */
@@ -58,7 +68,10 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 /* Called for each record in the order of the file. Returns true if it need not be queued. */
 bool vpa_dtl__preview_event(struct perf_session *session, union perf_event *event);
 
-/* Whether all valid records of a pipe have been read, and the rest is damaged or cut short. */
+/*
+ * Whether all valid records of a pipe have been read, and the rest is damaged or cut
+ * short. If the pipe is decoded as it comes, waits until it has more or has ended.
+ */
 bool vpa_dtl__pipe_at_valid_end(struct perf_session *session);
 
 /* Reading ended with @err. If an invalid record caused that, delivers the remaining entries. */
@@ -67,7 +80,32 @@ int vpa_dtl__salvage(struct perf_session *session, int err);
 /* Makes the session's first and last sample times include the entries. */
 void vpa_dtl__widen_time_range(struct perf_session *session);
 
+/* Turns the times of day in @times, from --time, into seconds. Returns 0, or has said why not. */
+int vpa_dtl__convert_times(struct perf_session *session, const char **times);
+
 #else
+
+static inline void vpa_dtl__plan_enables(size_t count __maybe_unused)
+{
+}
+
+static inline bool vpa_dtl__may_enable(struct evsel *evsel __maybe_unused,
+				       int cpu_map_idx __maybe_unused)
+{
+	return true;
+}
+
+static inline int vpa_dtl__read_timeout(struct auxtrace_record *itr __maybe_unused,
+					bool is_pipe __maybe_unused)
+{
+	return -1;
+}
+
+static inline int vpa_dtl__convert_times(struct perf_session *session __maybe_unused,
+					 const char **times __maybe_unused)
+{
+	return 0;
+}
 
 static inline int vpa_dtl__read_header(struct perf_session *session __maybe_unused)
 {

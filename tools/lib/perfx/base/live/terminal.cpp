@@ -107,17 +107,19 @@ void Terminal::show(Frame frame) {
     print(table_.screen(frame_, terminal_size()));
 }
 
-bool Terminal::wait_until(Clock::time_point deadline) {
+bool Terminal::wait_until(Clock::time_point deadline, int input) {
     while (true) {
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-        pollfd sources[] = {{signals_, POLLIN, 0}, {saved_ ? STDIN_FILENO : -1, POLLIN, 0}};
+        pollfd sources[] = {
+            {signals_, POLLIN, 0}, {saved_ ? STDIN_FILENO : -1, POLLIN, 0}, {input, POLLIN, 0}};
         const auto timeout = static_cast<int>(std::clamp<int64_t>(left.count(), 0, 60'000));
-        if (poll(sources, std::size(sources), timeout) > 0) {
+        if (poll(sources, std::size(sources), timeout) > 0 &&
+            (sources[0].revents != 0 || sources[1].revents != 0)) {
             if (!(sources[0].revents != 0 ? serve_signal() : serve_keys()))
                 return false;
             print(table_.screen(frame_, terminal_size()));
         }
-        if (Clock::now() >= deadline)
+        if (sources[2].revents != 0 || Clock::now() >= deadline)
             return true;
     }
 }

@@ -31,8 +31,8 @@ public:
 
     void show(Frame frame);
     // Serves keys and changes of size meanwhile. Returns false if a key or a signal ends the
-    // command.
-    bool wait_until(Clock::time_point deadline);
+    // command. Returns early if `input` can be read.
+    bool wait_until(Clock::time_point deadline, int input = -1);
 
 private:
     void enter();

@@ -23,6 +23,8 @@ struct Clock {
         return ticks / frequency * kNsPerSecond + ticks % frequency * kNsPerSecond / frequency;
     }
 
+    std::uint64_t to_ticks(std::uint64_t ns) const { return last_timebase_at(ns) - boot_tb; }
+
     std::uint64_t time_of(std::uint64_t timebase) const { return to_ns(timebase - boot_tb); }
 
     // The latest timebase that a valid entry can have.

@@ -27,17 +27,24 @@ Decoder::Decoder(const Recording& recording, const Stream& stream, std::size_t d
 
 Packet Decoder::next() {
     const auto& extents = stream_->extents();
-    if (extent_ < extents.size() && offset_ == extents[extent_].end)
-        extent_++;
-    if (extent_ == extents.size()) {
-        return offset_ < stream_->polled_size ? take(Packet::missing, stream_->polled_size)
-                                              : take(Packet::end, offset_);
+    const bool growing = recording_->is_growing();
+    if (offset_ >= stream_->end()) {
+        return offset_ < stream_->polled_size && !growing
+                   ? take(Packet::missing, stream_->polled_size)
+                   : take(Packet::end, offset_);
     }
+    if (offset_ == extents[extent_].end)
+        extent_++;
     const auto [begin, end] = extents[extent_];
     if (offset_ < begin)
         return take(Packet::missing, begin);
     const Ring& ring = recording_->ring;
     const std::uint64_t pad = ring.pad_begin(offset_);
+    // The rest of a slot or of a pad may still come.
+    if (growing && end == stream_->end() &&
+        end < (offset_ >= pad ? ring.lap_end(offset_) : offset_ + kSlotSize)) {
+        return take(Packet::end, offset_);
+    }
     if (offset_ >= pad)
         return take(Packet::pad, std::min(end, ring.lap_end(offset_)));
     if (offset_ == begin && ring.slot_from(offset_) != offset_)

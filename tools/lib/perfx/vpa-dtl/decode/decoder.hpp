@@ -17,7 +17,7 @@ struct Packet {
         damaged,  // one slot whose timebase cannot be right
         partial,  // less than a slot, next to a hole or the end
         missing,  // bytes that the driver wrote and the file lacks
-        end,
+        end,      // of what there is so far, if the file is growing
     };
 
     Kind kind = end;

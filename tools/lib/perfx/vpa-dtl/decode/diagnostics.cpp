@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfx/vpa-dtl/decode/diagnostics.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "perfx/base/text/units.hpp"
@@ -116,6 +117,32 @@ std::string describe_loss(const Diagnostics& diagnostics) {
             " that found the hypervisor's log full. Poll more often: a smaller period=, in ns.\n";
     }
     return lines;
+}
+
+std::string describe_stops(const Recording& recording, std::span<const Stream* const> streams) {
+    std::vector<std::uint32_t> cpus;
+    for (const Stream* stream : streams)
+        if (recording.has_stopped(*stream))
+            cpus.push_back(stream->cpu);
+    if (cpus.empty())
+        return "";
+    std::ranges::sort(cpus);
+    return std::string("The dispatch trace of CPU") + (cpus.size() > 1 ? "s " : " ") +
+           as_ranges(cpus) +
+           " ends with a full AUX ring, at which the kernel stops it: any time stolen after that "
+           "is missing. perf record fell behind; give it a larger ring with -m,4M.\n";
+}
+
+std::string as_ranges(std::span<const std::uint32_t> numbers) {
+    std::string list;
+    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1)
+            last++;
+        list += (first != 0 ? "," : "") + to_string(numbers[first]);
+        if (last != first)
+            list += "-" + to_string(numbers[last]);
+    }
+    return list;
 }
 
 std::string describe_partial_log(std::uint64_t config) {

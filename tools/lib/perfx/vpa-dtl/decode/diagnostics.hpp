@@ -32,7 +32,12 @@ struct Diagnostics {
 // These return lines of text, or an empty string if there is nothing to report.
 std::string describe_damage(const Recording& recording, const Diagnostics& diagnostics);
 std::string describe_loss(const Diagnostics& diagnostics);
+// Names those of `streams` that a full AUX ring has ended.
+std::string describe_stops(const Recording& recording, std::span<const Stream* const> streams);
 // Returns a sentence if the event's `config` logs only some kinds of dispatch.
 std::string describe_partial_log(std::uint64_t config);
+
+// Sorted numbers as a list like "0,4-7".
+std::string as_ranges(std::span<const std::uint32_t> numbers);
 
 }  // namespace perfx::dtl

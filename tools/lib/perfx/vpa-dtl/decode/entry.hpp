@@ -19,6 +19,9 @@ constexpr std::size_t kSlotSize = PERFX_DTL_ENTRY_SIZE;
 // The driver copies at most this many entries at a time; any older ones have been overwritten.
 constexpr std::size_t kMaxEntriesPerPoll = 84;
 
+// Stolen time is the sum of two waits of 32 bits.
+constexpr std::uint64_t kMaxStolenTicks = 1ULL << 33;
+
 constexpr std::uint8_t kPreemptCede = 2;
 constexpr std::uint8_t kPreemptConfer = 3;
 

@@ -97,4 +97,17 @@ Ring infer_ring(std::span<const Stream> streams, const Clock& clock) {
     return best;
 }
 
+bool shows_first_wrap(const Stream& stream, std::uint64_t offset) {
+    for (Ring ring{Ring::kMinSize}; ring.size <= kMaxRingSize; ring.size *= 2) {
+        std::uint8_t pad[32];
+        const std::uint64_t begin = ring.pad_begin(0);
+        if (begin + sizeof(pad) > offset && begin + sizeof(pad) <= stream.end() &&
+            (stream.read(begin, pad) != sizeof(pad) ||
+             std::ranges::all_of(pad, [](std::uint8_t byte) { return byte == 0; }))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace perfx::dtl

@@ -30,10 +30,20 @@ struct Ring {
             offset + (kSlotSize - (offset - lap_begin(offset)) % kSlotSize) % kSlotSize;
         return slot < pad_begin(offset) ? slot : lap_end(offset);
     }
+    // The last slot that ends at `offset` or before it. There must be one.
+    std::uint64_t last_slot_before(std::uint64_t offset) const {
+        if (offset - lap_begin(offset) < kSlotSize)
+            return pad_begin(lap_begin(offset) - 1) - kSlotSize;
+        const std::uint64_t whole = offset - (offset - lap_begin(offset)) % kSlotSize;
+        return std::min(whole, pad_begin(offset)) - kSlotSize;
+    }
 };
 
 // The file does not hold the ring's size. This finds the size that puts the most timebases in order
 // around the possible wraps, so neither a damaged pad nor other zeros mislead it.
 Ring infer_ring(std::span<const Stream> streams, const Clock& clock);
+
+// Whether the stream has, from `offset` on, a hole or zeros where some ring's first pad would be.
+bool shows_first_wrap(const Stream& stream, std::uint64_t offset);
 
 }  // namespace perfx::dtl

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "perfx/vpa-dtl/decode/entry.hpp"
 
@@ -14,37 +15,30 @@ namespace {
 // These are PERF_AUXTRACE_VPA_DTL, and the size of a PERF_RECORD_AUX without its sample id.
 constexpr std::uint32_t kAuxtraceTypeVpaDtl = 7;
 constexpr std::size_t kAuxRecordSize = 32;
+constexpr std::uint32_t kFinishedRound = 68;
+// The private words of PERF_RECORD_AUXTRACE_INFO follow its header, its type and a reserved field.
+constexpr std::size_t kInfoWordsOffset = 16;
 
 constexpr std::uint64_t kStreamOffsetLimit = 1ULL << 56;
 
 class Scanner {
 public:
-    Scanner(const Source& source, const perfx_dtl_file& file)
-        : source_(source), file_(file), reader_(source, file.end, file.swapped) {}
+    Scanner(const Source& source, const perfx_dtl_file& file, std::uint64_t end, Scan& scan)
+        : source_(source),
+          file_(file),
+          reader_(source, end, file.swapped),
+          status_(scan.file_status),
+          cpus_(scan.cpus) {}
 
-    Scan run() {
-        status_.valid_end = file_.begin;
-        status_.spooled = file_.begin == 0;
-        if (file_.end > source_.size())
-            status_.cut_at = source_.size();
-        for (std::uint64_t offset = file_.begin; offset < reader_.end();)
+    // Returns where the walk has ended.
+    std::uint64_t run(std::uint64_t offset) {
+        while (offset < reader_.end())
             offset = step(offset);
-        Scan scan{{}, status_};
-        scan.streams.reserve(cpus_.size());
-        for (auto& [cpu, found] : cpus_) {
-            found.info.cpu = cpu;
-            scan.streams.emplace_back(source_, found.info, std::move(found.chunks));
-        }
-        return scan;
+        return offset;
     }
 
 private:
     enum class Size { valid, guessed };
-
-    struct CpuChunks {
-        StreamInfo info;
-        std::vector<Chunk> chunks;
-    };
 
     // Handles the record at `offset` and returns where the next one is.
     std::uint64_t step(std::uint64_t offset) {
@@ -143,34 +137,69 @@ private:
         if (cpu < PERFX_DTL_MAX_CPUS && end < kStreamOffsetLimit) {
             StreamInfo& info = cpus_[cpu].info;
             info.polled_size = end;
-            info.last_poll_time = std::max(info.last_poll_time, time);
+            info.note_poll(time);
         }
     }
 
     const Source& source_;
     const perfx_dtl_file& file_;
     RecordReader reader_;
-    FileStatus status_;
-    std::map<std::uint32_t, CpuChunks> cpus_;
+    FileStatus& status_;
+    std::map<std::uint32_t, CpuChunks>& cpus_;
 };
+
+void find_last_round(const Source& source, const perfx_dtl_file& file, Scan& scan) {
+    RecordReader reader(source, 0, file.swapped);
+    for (std::uint64_t& at = scan.whole_until;
+         reader.holds(at, kRecordHeaderSize) &&
+         reader.holds(at, reader.number<std::uint16_t>(at + 6));) {
+        const std::optional<Record> record = reader.header(at);
+        scan.needs_end = !record;
+        if (!record || !reader.holds(record->payload(), record->payload_size))
+            break;
+        at = record->next();
+        if (record->type == kFinishedRound)
+            scan.round_begin = std::exchange(scan.round_end, at);
+    }
+}
 
 }  // namespace
 
-bool announces_trace(const Source& source, const perfx_dtl_file& file) {
+std::optional<Info> find_announcement(const Source& source, const perfx_dtl_file& file) {
     RecordReader reader(source, file.end, file.swapped);
     // perf record writes the announcement before any record from the kernel.
-    for (auto record = reader.record(file.begin); record && record->type >= kRecordUserTypeStart;
-         record = reader.record(record->next())) {
-        if (record->type == kRecordAuxtraceInfo) {
-            return reader.number<std::uint32_t>(record->offset + kRecordHeaderSize) ==
-                   kAuxtraceTypeVpaDtl;
-        }
+    auto record = reader.record(file.begin);
+    while (record && record->type >= kRecordUserTypeStart && record->type != kRecordAuxtraceInfo)
+        record = reader.record(record->next());
+    if (!record || record->type != kRecordAuxtraceInfo ||
+        reader.number<std::uint32_t>(record->offset + kRecordHeaderSize) != kAuxtraceTypeVpaDtl) {
+        return std::nullopt;
     }
-    return false;
+    Info info{};
+    for (std::size_t i = 0; i < info.size() && kInfoWordsOffset + 8 * (i + 1) <= record->size; i++)
+        info[i] = reader.number<std::uint64_t>(record->offset + kInfoWordsOffset + 8 * i);
+    return info;
 }
 
-Scan scan_records(const Source& source, const perfx_dtl_file& file) {
-    return Scanner(source, file).run();
+void scan_records(const Source& source, const perfx_dtl_file& file, Scan& scan) {
+    FileStatus& status = scan.file_status;
+    if (scan.offset == 0) {
+        scan.offset = status.valid_end = file.begin;
+        scan.whole_until = std::max(scan.whole_until, file.begin);
+        status.spooled = file.begin == 0;
+    }
+    if (!file.is_growing) {
+        if (file.end > source.size())
+            status.cut_at = source.size();
+        scan.offset = Scanner(source, file, file.end, scan).run(scan.offset);
+    } else if (!scan.needs_end) {
+        find_last_round(source, file, scan);
+        const std::uint64_t end =
+            scan.round_begin > scan.offset ? scan.round_begin : scan.round_end;
+        if (end > scan.offset)
+            scan.offset = Scanner(source, file, end, scan).run(scan.offset);
+        scan.needs_end |= status.damaged_at.has_value();
+    }
 }
 
 }  // namespace perfx::dtl

@@ -3,6 +3,8 @@
 // has none, and a file that is cut short has lost it.
 #pragma once
 
+#include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -29,13 +31,33 @@ struct FileStatus {
     std::uint64_t invalid_chunks = 0;
 };
 
-struct Scan {
-    // The streams are sorted by CPU number.
-    std::vector<Stream> streams;
-    FileStatus file_status;
+// What the records say of one CPU. The reader takes the chunks away as they are found.
+struct CpuChunks {
+    StreamInfo info;
+    std::vector<Chunk> chunks;
 };
 
-bool announces_trace(const Source& source, const perfx_dtl_file& file);
-Scan scan_records(const Source& source, const perfx_dtl_file& file);
+// How far a walk has come, and what it has found.
+struct Scan {
+    std::map<std::uint32_t, CpuChunks> cpus;
+    FileStatus file_status;
+    std::uint64_t offset = 0;
+    // In a growing file, the records up to this offset are known to be whole.
+    std::uint64_t whole_until = 0;
+    // Where the last whole round begins and ends.
+    std::uint64_t round_begin = 0;
+    std::uint64_t round_end = 0;
+    // A growing file is damaged, which only the whole of it can explain.
+    bool needs_end = false;
+};
+
+using Info = std::array<std::uint64_t, PERFX_DTL_INFO_WORDS>;
+
+// Returns the private words of the record that announces a dispatch trace, if the file has one.
+std::optional<Info> find_announcement(const Source& source, const perfx_dtl_file& file);
+
+// Goes on with a walk. In a growing file it takes whole rounds, in each of which perf record has
+// read the rings of all CPUs. The last of them is left for a call of its own.
+void scan_records(const Source& source, const perfx_dtl_file& file, Scan& scan);
 
 }  // namespace perfx::dtl

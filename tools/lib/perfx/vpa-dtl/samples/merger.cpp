@@ -27,20 +27,58 @@ bool is_full(const perfx_dtl_poll& poll) {
 Merger::Merger(const Recording& recording, const std::vector<const Stream*>& streams,
                perfx_dtl_tracking tracking, Sink& sink)
     : recording_(recording),
+      streams_(streams),
       tracking_(recording.shares_clock() ? tracking : PERFX_DTL_TRACKING_NONE),
       sink_(sink),
       in_time_order_(sink.needs_time_order()),
-      queues_by_cpu_(streams.empty() ? 0 : streams.back()->cpu + 1),
-      cpus_without_task_(tracking_ != PERFX_DTL_TRACKING_NONE ? streams.size() : 0) {
+      was_growing_(recording.is_growing()) {
     queues_.reserve(streams.size());
-    for (const Stream* stream : streams) {
-        const std::size_t index = queues_.size();
-        queues_by_cpu_[stream->cpu] = index;
-        queues_.push_back({stream, Decoder(recording, *stream, streams.size())});
-        decode_more(index);
+    refresh(0);
+}
+
+void Merger::refresh(std::uint64_t settled) {
+    settled_ = recording_.is_growing() ? std::max(settled_, settled) : kNever - 1;
+    while (queues_.size() < streams_.size()) {
+        const Stream* stream = streams_[queues_.size()];
+        queues_by_cpu_.resize(std::max<std::size_t>(queues_by_cpu_.size(), stream->cpu + 1));
+        queues_by_cpu_[stream->cpu] = queues_.size();
+        queues_.push_back({stream, Decoder(recording_, *stream, streams_.size())});
+        cpus_without_task_ += tracking_ != PERFX_DTL_TRACKING_NONE ? 1 : 0;
+    }
+    heap_.clear();
+    for (std::size_t index = 0; index < queues_.size(); index++) {
+        for (const perfx_dtl_poll& poll : std::exchange(queues_[index].full_polls, {}))
+            report_full_poll(index, poll);
+        if (queues_[index].packet.kind == Packet::end)
+            decode_more(index);
         heap_.push_back({next_timebase(queues_[index].packet), index});
     }
     std::sort(heap_.begin(), heap_.end());
+}
+
+bool Merger::follows_records() const {
+    return recording_.shares_clock() && (in_time_order_ || tracking_ != PERFX_DTL_TRACKING_NONE);
+}
+
+bool Merger::lacks(std::uint64_t time) const {
+    return follows_records() && recording_.clock().last_timebase_at(time) > settled_;
+}
+
+void Merger::catch_up(std::uint64_t first_queued) {
+    const std::uint64_t limit =
+        follows_records() && first_queued != 0
+            ? std::min(settled_, recording_.clock().last_timebase_at(first_queued))
+            : settled_;
+    deliver_until(limit);
+    if (sink_.step() != 0)
+        report_progress(limit);
+}
+
+std::uint64_t Merger::oldest_needed() const {
+    std::uint64_t oldest = UINT64_MAX;
+    for (const Queue& queue : queues_)
+        oldest = std::min(oldest, queue.stream->file_offset_from(queue.packet.offset));
+    return oldest;
 }
 
 std::optional<std::size_t> Merger::queue_of(std::uint32_t cpu) const {
@@ -56,7 +94,8 @@ void Merger::poll(const perfx_dtl_poll& poll) {
     set_initial_task(poll.cpu, poll.task);
     latest_poll_ = std::max(latest_poll_, poll.time);
     Queue& queue = queues_[*index];
-    if (tracking_ != PERFX_DTL_TRACKING_NONE && queue.packet.kind == Packet::entries) {
+    if (tracking_ != PERFX_DTL_TRACKING_NONE &&
+        (queue.packet.kind == Packet::entries || recording_.is_growing())) {
         polls_since_advance_++;
         queue.polls.push_back({recording_.clock().last_timebase_at(poll.time), poll.task});
     }
@@ -65,8 +104,12 @@ void Merger::poll(const perfx_dtl_poll& poll) {
 void Merger::report_full_poll(std::size_t index, const perfx_dtl_poll& poll) {
     std::uint8_t slots[2 * kSlotSize];
     const Stream& stream = *queues_[index].stream;
+    if (recording_.is_growing() && stream.end() < poll.offset + poll.size) {
+        queues_[index].full_polls.push_back(poll);
+        return;
+    }
     const std::uint64_t offset = first_entry_offset(poll);
-    if (stream.read(offset - kSlotSize, slots) != sizeof(slots))
+    if (stream.read(offset, {slots + kSlotSize, kSlotSize}) != kSlotSize)
         return;
     const Clock& clock = recording_.clock();
     const Entry next(slots + kSlotSize);
@@ -79,7 +122,9 @@ void Merger::report_full_poll(std::size_t index, const perfx_dtl_poll& poll) {
         return;
     }
     // At the start of a lap, the slot before is no entry; the wrap has its own gap.
-    const std::uint64_t after = Entry(slots).timebase();
+    const std::uint64_t after = stream.read(offset - kSlotSize, {slots, kSlotSize}) == kSlotSize
+                                    ? Entry(slots).timebase()
+                                    : queues_[index].last_delivered;
     const bool usable = recording_.ring.lap_begin(offset) != offset && after > clock.boot_tb &&
                         after <= next.timebase();
     Gap gap = gap_before(index, Gap::full_poll, usable ? after : 0, next);
@@ -128,7 +173,7 @@ void Merger::set_initial_task(std::uint32_t cpu, Task task) {
 }
 
 void Merger::advance(std::uint64_t time) {
-    if (recording_.shares_clock())
+    if (follows_records())
         deliver_until(recording_.clock().last_timebase_at(time));
 }
 
@@ -140,6 +185,31 @@ void Merger::finish(bool aborted) {
 }
 
 void Merger::deliver_until(std::uint64_t limit) {
+    limit = std::min(limit, settled_);
+    const std::uint64_t step = sink_.step();
+    while (step != 0 && !heap_.empty() && heap_.front().timebase <= limit) {
+        const std::uint64_t next = heap_.front().timebase;
+        const std::uint64_t stop = next + std::min(step, limit - next);
+        deliver_all_until(stop);
+        if (stop >= next_step_) {
+            next_step_ = stop + std::min(step, kNever - stop);
+            report_progress(stop);
+        }
+    }
+    deliver_all_until(limit);
+}
+
+void Merger::report_progress(std::uint64_t limit) {
+    for (const Queue& queue : queues_) {
+        if (queue.packet.kind == Packet::entries) {
+            const Entry next(queue.packet.bytes);
+            limit = std::min(limit, recording_.clock().before(next.timebase(), next.stolen()));
+        }
+    }
+    sink_.reach(limit);
+}
+
+void Merger::deliver_all_until(std::uint64_t limit) {
     while (!heap_.empty() && heap_.front().timebase <= limit) {
         HeapItem& item = heap_.front();
         const std::uint64_t queue_limit = in_time_order_ ? item.timebase : limit;
@@ -165,17 +235,22 @@ void Merger::sift_down() {
     heap_[hole] = item;
 }
 
-// Delivers the queue's next entry, and those after it up to `limit` or the next poll.
+// Delivers the queue's next entry, and those after it up to `limit` or a change of task.
 void Merger::deliver_run(std::size_t index, std::uint64_t limit) {
     Queue& queue = queues_[index];
     Packet& packet = queue.packet;
-    limit = std::min(limit, catch_up_with_polls(queue, next_timebase(packet)));
-
     Run run{index, packet.bytes, 1, {}};
-    while (run.count * kSlotSize < packet.size && run[run.count].timebase() <= limit)
+    const std::size_t decoded = packet.size / kSlotSize;
+    const std::uint64_t last = run[decoded - 1].timebase();
+    limit = catch_up_with_polls(queue, {run[0].timebase(), std::min(limit, last)});
+    if (last <= limit)
+        run.count = decoded;
+    while (run.count < decoded && run[run.count].timebase() <= limit)
         run.count++;
     const std::size_t size = run.count * kSlotSize;
-    if (tracking_ != PERFX_DTL_TRACKING_NONE &&
+    // An entry that comes too late through a pipe says nothing of the task that is running now.
+    const bool late = was_growing_ && run[0].timebase() < queue.latest.timebase;
+    if (tracking_ != PERFX_DTL_TRACKING_NONE && !late &&
         packet.offset + size <= queue.stream->past_damage_from) {
         const Task task = queue.latest.task;
         run.running_task = {task, tracking_ == PERFX_DTL_TRACKING_SWITCHES && task.tid != -1};
@@ -188,11 +263,11 @@ void Merger::deliver_run(std::size_t index, std::uint64_t limit) {
         decode_more(index);
 }
 
-// Takes the running task from the polls before `timebase`. Returns the timebase of the next poll.
-std::uint64_t Merger::catch_up_with_polls(Queue& queue, std::uint64_t timebase) {
+// Takes the running task from the polls before `run`. Returns how far into it they show no other.
+std::uint64_t Merger::catch_up_with_polls(Queue& queue, Interval run) {
     for (; queue.next_poll < queue.polls.size(); queue.next_poll++) {
         const TaskSample& poll = queue.polls[queue.next_poll];
-        if (poll.timebase >= timebase)
+        if (poll.timebase >= run.first)
             break;
         if (poll.timebase > queue.latest.timebase)
             queue.latest = poll;
@@ -201,22 +276,26 @@ std::uint64_t Merger::catch_up_with_polls(Queue& queue, std::uint64_t timebase) 
         const auto passed = static_cast<std::ptrdiff_t>(std::exchange(queue.next_poll, 0));
         queue.polls.erase(queue.polls.begin(), queue.polls.begin() + passed);
     }
-    return queue.next_poll < queue.polls.size() ? queue.polls[queue.next_poll].timebase : kNever;
+    for (const TaskSample& poll : std::span(queue.polls).subspan(queue.next_poll))
+        if (poll.timebase >= run.last || poll.task.tid != queue.latest.task.tid)
+            return std::min(poll.timebase, run.last);
+    return run.last;
 }
 
 // Moves on to the queue's next entries or its end, and reports what lies in between.
 void Merger::decode_more(std::size_t index) {
     Queue& queue = queues_[index];
-    std::size_t wraps = 0;
-    bool damage = false;
     for (queue.packet = queue.decoder.next();
          queue.packet.kind != Packet::entries && queue.packet.kind != Packet::end;
          queue.packet = queue.decoder.next()) {
         diagnostics_.note(queue.stream->cpu, queue.packet);
-        wraps += queue.packet.kind == Packet::pad ? 1 : 0;
-        damage |= queue.packet.kind != Packet::pad && queue.packet.kind != Packet::header;
+        queue.wraps += queue.packet.kind == Packet::pad ? 1 : 0;
+        queue.damage |= queue.packet.kind != Packet::pad && queue.packet.kind != Packet::header;
     }
-    if (wraps == 0 && !damage)
+    if (queue.packet.kind == Packet::end && recording_.is_growing())
+        return;
+    std::size_t wraps = std::exchange(queue.wraps, 0);
+    if (!std::exchange(queue.damage, false) && wraps == 0)
         return;
     const Gap::Cause cause = wraps != 0 ? Gap::wrap : Gap::damage;
     const std::uint64_t last = std::max(queue.last_delivered, recording_.clock().boot_tb);

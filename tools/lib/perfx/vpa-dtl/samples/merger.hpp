@@ -28,6 +28,13 @@ public:
     void finish(bool aborted);
     const Diagnostics& diagnostics() const { return diagnostics_; }
 
+    // The streams have grown, or there are more of them. All entries up to `settled` are in them.
+    void refresh(std::uint64_t settled);
+    bool lacks(std::uint64_t time) const;
+    void catch_up(std::uint64_t first_queued);
+    // The least offset in the file of what has not been delivered.
+    std::uint64_t oldest_needed() const;
+
 private:
     struct TaskSample {
         std::uint64_t timebase;
@@ -45,6 +52,10 @@ private:
         // Polls that the entries have not reached yet, from `next_poll` on.
         std::vector<TaskSample> polls{};
         std::size_t next_poll = 0;
+        // In a growing file, these wait for the entries that follow them.
+        std::vector<perfx_dtl_poll> full_polls{};
+        std::size_t wraps = 0;
+        bool damage = false;
     };
 
     struct HeapItem {
@@ -55,24 +66,32 @@ private:
     };
 
     std::optional<std::size_t> queue_of(std::uint32_t cpu) const;
+    bool follows_records() const;
     void deliver_until(std::uint64_t limit);
+    void deliver_all_until(std::uint64_t limit);
+    void report_progress(std::uint64_t limit);
     void deliver_run(std::size_t index, std::uint64_t limit);
-    std::uint64_t catch_up_with_polls(Queue& queue, std::uint64_t timebase);
+    std::uint64_t catch_up_with_polls(Queue& queue, Interval run);
     void decode_more(std::size_t index);
     void report_full_poll(std::size_t index, const perfx_dtl_poll& poll);
     Gap gap_before(std::size_t index, Gap::Cause cause, std::uint64_t after, Entry next) const;
     void sift_down();
 
     const Recording& recording_;
+    const std::vector<const Stream*>& streams_;
     perfx_dtl_tracking tracking_;
     Sink& sink_;
     bool in_time_order_;
+    bool was_growing_;
+    std::uint64_t settled_ = 0;
+    // The sink is next told of progress at this timebase.
+    std::uint64_t next_step_ = 0;
     std::vector<Queue> queues_;
     std::vector<std::optional<std::size_t>> queues_by_cpu_;
     // A binary heap whose front is the queue with the earliest next entry.
     std::vector<HeapItem> heap_;
     Diagnostics diagnostics_;
-    std::size_t cpus_without_task_;
+    std::size_t cpus_without_task_ = 0;
     std::size_t polls_since_advance_ = 0;
     // The time of the latest poll so far, and of the latest when the previous round ended.
     std::uint64_t latest_poll_ = 0;

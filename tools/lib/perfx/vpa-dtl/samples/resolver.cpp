@@ -15,6 +15,16 @@ std::uint32_t Resolver::look_up_task(Task task) {
     return tasks_.index_of({task.pid, task.tid, or_empty(comm)});
 }
 
+std::uint32_t Resolver::find_kernel_symbol(Task task, Entry entry) {
+    const Location& location = locate(task, entry);
+    const std::uint64_t block = entry.srr0() >> kBlockBits;
+    if (location.start <= block << kBlockBits && location.end >> kBlockBits > block) {
+        kernel_blocks_[block % kKernelBlocks] = {
+            block, static_cast<std::uint32_t>(kernel_epoch_ / kEpochStep), location.symbol};
+    }
+    return location.symbol;
+}
+
 // This is the slow path, for a block of addresses that is not cached or that spans symbols.
 const Location& Resolver::locate_exactly(LocationCache::Slot& block, Task task, Entry entry,
                                          std::uint64_t context) {

@@ -124,6 +124,16 @@ public:
         return slot.value;
     }
 
+    // Returns what locate() has as `symbol`, for an entry in kernel mode. This cache is so small,
+    // and keeps neighbours so close, that the kernel's hot code fits in the processor's own.
+    std::uint32_t kernel_symbol(Task task, Entry entry) {
+        const std::uint64_t block = entry.srr0() >> kBlockBits;
+        const KernelBlock& slot = kernel_blocks_[block % kKernelBlocks];
+        return slot.block == block && slot.epoch == kernel_epoch_ / kEpochStep
+                   ? slot.symbol
+                   : find_kernel_symbol(task, entry);
+    }
+
     // Returns "symbol+0x18", or the bare address.
     std::string describe(const Location& location, std::uint64_t ip) const;
 
@@ -139,6 +149,17 @@ private:
     // A change of epoch invalidates a cache. The low bits of an epoch are left for a thread id, and
     // for a bit that tells user from kernel.
     static constexpr std::uint64_t kEpochStep = 1ULL << 33;
+
+    static constexpr std::size_t kKernelBlocks = 1 << 15;
+
+    // A block of addresses that lies wholly in one symbol.
+    struct KernelBlock {
+        std::uint64_t block;
+        std::uint32_t epoch;
+        std::uint32_t symbol;
+    };
+
+    std::uint32_t find_kernel_symbol(Task task, Entry entry);
 
     std::uint64_t user_context(Task task) const {
         return user_epoch_ | static_cast<std::uint32_t>(task.tid);
@@ -166,6 +187,7 @@ private:
     Cache<std::uint32_t, 12> task_cache_;
     LocationCache location_cache_;
     LocationCache address_cache_;
+    std::vector<KernelBlock> kernel_blocks_ = std::vector<KernelBlock>(kKernelBlocks);
     InternTable<TaskName> tasks_;
     InternTable<Symbol> symbols_;
 };

@@ -2,6 +2,7 @@
 // A sink consumes the entries, and makes perf's samples, a summary or a timeline of them.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
@@ -45,9 +46,20 @@ public:
     virtual void take(const Run& run) = 0;
     virtual void take(const Gap& /*gap*/) {}
     virtual void finish(const Diagnostics& /*diagnostics*/) {}
+
+    // Unless this is 0, the CPUs' entries come in turns of about as many ticks, with reach()
+    // between.
+    virtual std::uint64_t step() const { return 0; }
+    // No entry that is still to come has stolen time before `timebase`. In a growing file, a CPU
+    // that has been silent for a while is assumed to have none.
+    virtual void reach(std::uint64_t /*timebase*/) {}
+    // A sink that has a user to serve waits until `fd` can be read, or the time is up, and returns
+    // true.
+    virtual bool wait(int /*fd*/, std::chrono::milliseconds /*limit*/) { return false; }
 };
 
-// The arguments for making a sink. It may keep the references, except the one to `request`.
+// The arguments for making a sink. It may keep the references, except the one to `request`. While
+// a file grows, `streams` gains the CPUs that are found later, at its end.
 struct SinkSetup {
     const Recording& recording;
     const std::vector<const Stream*>& streams;

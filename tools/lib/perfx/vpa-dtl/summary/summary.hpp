@@ -12,29 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "perfx/vpa-dtl/samples/sink.hpp"
+#include "perfx/vpa-dtl/samples/selection.hpp"
 
 namespace perfx::dtl {
-
-struct Waits {
-    std::uint64_t dispatches = 0;
-    // These two are stolen: the partition's capacity was used up, or no physical processor was
-    // free.
-    std::uint64_t entitlement = 0;
-    std::uint64_t processor = 0;
-    // This is not stolen: the CPU had nothing to do, or was waiting for a page or a lock.
-    std::uint64_t not_ready = 0;
-    std::uint64_t max_stolen = 0;
-
-    std::uint64_t stolen() const { return entitlement + processor; }
-    void add(const Waits& other) {
-        dispatches += other.dispatches;
-        entitlement += other.entitlement;
-        processor += other.processor;
-        not_ready += other.not_ready;
-        max_stolen = std::max(max_stolen, other.max_stolen);
-    }
-};
 
 struct Loss {
     std::uint64_t times = 0;
@@ -53,15 +33,17 @@ constexpr Percentile kPercentiles[] = {
     {"p50", "Median", 500}, {"p90", "90%", 900}, {"p99", "99%", 990}, {"p99.9", "99.9%", 999}};
 
 struct Summary {
-    // The figures of one CPU, or of all CPUs if `cpu` is not set.
+    // The figures of one CPU or core, or of all CPUs if `number` is not set.
     struct Figures {
-        std::optional<std::uint32_t> cpu;
+        std::optional<std::uint32_t> number;
+        std::size_t cpu_count = 0;
         Waits waits;
         std::array<std::uint64_t, std::size(kPercentiles)> stolen_percentiles{};
         std::map<std::uint8_t, Waits> by_preempt_reason, by_dispatch_reason;
-        // Dispatches on another physical processor than the one before, and processors in all.
+        // Dispatches on another physical processor than the one before, and on another core.
         std::uint64_t moves = 0;
-        std::uint64_t processors = 0;
+        std::uint64_t core_moves = 0;
+        std::vector<std::uint32_t> processors, physical_cores;
         Loss wraps, full_polls;
     };
 
@@ -80,39 +62,62 @@ struct Summary {
         std::uint64_t count = 0;
         std::uint64_t stolen = 0;
         std::uint64_t confers = 0;
+
+        void add(const Preemptions& other) {
+            count += other.count;
+            stolen += other.stolen;
+            confers += other.confers;
+        }
     };
 
-    std::uint64_t span_ticks() const { return span.last - span.first - unselected; }
+    struct Process {
+        std::int32_t pid;
+        std::string comm;
+        std::size_t threads;
+    };
+
     // The ticks of which the stolen time of `figures` is a share.
     double cpu_time(const Figures& figures) const {
-        return static_cast<double>(span_ticks()) *
-               static_cast<double>(figures.cpu ? 1 : cpus.size());
+        return static_cast<double>(span_ticks) * static_cast<double>(figures.cpu_count);
     }
 
     Clock clock;
-    // The span runs from the start of the first stolen time to the last dispatch.
+    std::optional<WallClock> wall_clock;
+    // This is empty, and the next is 0, if the recording does not tell.
+    std::string host;
+    unsigned threads_per_core = 0;
+    // The time for which the trace was on; and from the first to the last tick that --time selects
+    // of that, with the number of those ticks.
+    std::optional<Interval> traced;
     Interval span{0, 0};
-    // The ticks of the span that lie between the ranges of --time.
-    std::uint64_t unselected = 0;
+    std::uint64_t span_ticks = 0;
     std::uint64_t event_config = kLogAll;
-    std::vector<Figures> cpus;
+    bool selects_tasks = false;
+    bool lists_by_stolen = false;
+    // There are cores only with --per-core.
+    std::vector<Figures> cpus, cores;
     Figures total;
     std::vector<Dispatch> worst;
     std::uint64_t preemptions = 0;
     std::uint64_t preemptions_of_unknown_tasks = 0;
     bool has_switches = false;
     std::vector<std::pair<TaskName, Preemptions>> tasks;
+    std::vector<std::pair<Process, Preemptions>> processes;
     std::vector<std::pair<Symbol, Preemptions>> symbols;
     // These cover the selected CPUs at all times, whatever --time selects.
     Diagnostics diagnostics;
     // The file is cut short or has damaged records, so more may be missing than is known.
     bool incomplete = false;
-    // The text of describe_damage().
+    // The texts of describe_damage() and describe_stops().
     std::string damage;
+    std::string stops;
 };
 
+// Whether --sort asks for lists by stolen time. Throws Error for an unknown key.
+bool sorts_by_stolen(const perfx_dtl_view& view);
+
 // The sink calls `done` when it finishes.
-std::unique_ptr<Sink> make_summarizer(const SinkSetup& setup,
+std::unique_ptr<Sink> make_summarizer(const SinkSetup& setup, Remarks& remarks,
                                       std::function<void(const Summary&)> done);
 
 std::string summary_as_text(const Summary& summary);

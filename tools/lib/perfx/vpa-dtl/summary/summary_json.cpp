@@ -24,14 +24,24 @@ public:
             .member("event_config", summary_.event_config)
             .member("start_ns", clock_.time_of(summary_.span.first))
             .member("end_ns", clock_.time_of(summary_.span.last))
-            .member("span_ns", clock_.to_ns(summary_.span_ticks()))
+            .member("span_ns", clock_.to_ns(summary_.span_ticks))
+            .member("span_ticks", summary_.span_ticks)
+            .member("host", unless_empty(summary_.host))
+            .member("start_unix_ns", wall_time(summary_.span.first))
+            .member("threads_per_core", if_cores_are_known(summary_.threads_per_core))
             .member("percentile_error", Histogram<int>::kMaxRelativeError)
             .key("total");
-        write_figures(summary_.total);
+        write_figures(summary_.total, "");
         json_.key("cpus").begin_array();
         for (const Summary::Figures& figures : summary_.cpus)
-            write_figures(figures);
+            write_figures(figures, "cpu");
         json_.end();
+        if (!summary_.cores.empty()) {
+            json_.key("cores").begin_array();
+            for (const Summary::Figures& figures : summary_.cores)
+                write_figures(figures, "core");
+            json_.end();
+        }
         write_worst();
         write_preempted();
         write_damage();
@@ -40,6 +50,22 @@ public:
     }
 
 private:
+    std::optional<std::int64_t> wall_time(std::uint64_t timebase) const {
+        const auto& wall = summary_.wall_clock;
+        return wall ? std::optional(wall->wall_time_of(clock_.time_of(timebase))) : std::nullopt;
+    }
+
+    std::optional<std::uint64_t> if_cores_are_known(std::uint64_t value) const {
+        return summary_.threads_per_core != 0 ? std::optional(value) : std::nullopt;
+    }
+
+    void write_ids(const char* key, const std::vector<std::uint32_t>& ids) {
+        json_.key(key).begin_array();
+        for (const std::uint32_t id : ids)
+            json_.value(id);
+        json_.end();
+    }
+
     // Ticks are exact; ns are rounded down.
     void write_duration(const std::string& name, std::uint64_t ticks) {
         json_.member(name + "_ns", clock_.to_ns(ticks)).member(name + "_ticks", ticks);
@@ -58,10 +84,10 @@ private:
         write_duration("max_steal", waits.max_stolen);
     }
 
-    void write_figures(const Summary::Figures& figures) {
+    void write_figures(const Summary::Figures& figures, const char* kind) {
         json_.begin_object();
-        if (figures.cpu)
-            json_.member("cpu", *figures.cpu);
+        if (figures.number)
+            json_.member(kind, *figures.number);
         write_waits(figures.waits);
         const double cpu_time = summary_.cpu_time(figures);
         json_.member("steal_share",
@@ -69,7 +95,11 @@ private:
         json_.key("steal_percentiles_ns").begin_object();
         for (std::size_t i = 0; i < std::size(kPercentiles); i++)
             json_.member(kPercentiles[i].key, clock_.to_ns(figures.stolen_percentiles[i]));
-        json_.end().member("moves", figures.moves).member("processors", figures.processors);
+        json_.end().member("moves", figures.moves).member("processors", figures.processors.size());
+        write_ids("processor_ids", figures.processors);
+        json_.member("core_moves", if_cores_are_known(figures.core_moves));
+        if (summary_.threads_per_core != 0)
+            write_ids("physical_cores", figures.physical_cores);
         write_reasons("preempt_reasons", figures.by_preempt_reason, preempt_reason_name);
         write_reasons("dispatch_reasons", figures.by_dispatch_reason, dispatch_reason_name);
         write_loss("lost_at_wraps", figures.wraps);
@@ -106,6 +136,15 @@ private:
             .member("tid", id(task.tid));
     }
 
+    void write_name(const Summary::Process& process) {
+        if (process.pid == -1)
+            json_.key("comm").null().key("pid").null().key("threads").null();
+        else
+            json_.member("comm", process.comm)
+                .member("pid", process.pid)
+                .member("threads", process.threads);
+    }
+
     void write_name(const Symbol& symbol) {
         json_.member("symbol", unless_empty(symbol.name))
             .member("object", unless_empty(symbol.object))
@@ -118,9 +157,9 @@ private:
             const Entry entry = dispatch.entry();
             json_.begin_object()
                 .member("time_ns", clock_.time_of(entry.timebase()))
+                .member("unix_ns", wall_time(entry.timebase()))
                 .member("cpu", dispatch.cpu);
-            write_split({1, entry.ready_to_enqueue(), entry.enqueue_to_dispatch(),
-                         entry.waiting_to_ready()});
+            write_split(waits_of(entry));
             json_.member("preempt_reason", preempt_reason_name(entry.preempt_reason()))
                 .member("dispatch_reason", dispatch_reason_name(entry.dispatch_reason()))
                 .member("processor_id", entry.processor_id())
@@ -149,6 +188,7 @@ private:
         json_.member("preemptions", summary_.preemptions)
             .member("preemptions_of_unknown_tasks", summary_.preemptions_of_unknown_tasks);
         write_rows("tasks", summary_.tasks);
+        write_rows("processes", summary_.processes);
         write_rows("symbols", summary_.symbols);
     }
 
@@ -160,7 +200,7 @@ private:
             .member("missing_entries", summary_.diagnostics.missing)
             .member("file_is_incomplete", summary_.incomplete)
             .end()
-            .member("warning", unless_empty(summary_.damage));
+            .member("warning", unless_empty(summary_.damage + summary_.stops));
     }
 
     const Summary& summary_;

@@ -116,7 +116,7 @@ TEST(Summary, IncludesBothEndsOfATimeRange) {
     session.request.nr_intervals = 1;
     EXPECT_THAT(session.run(PERFX_DTL_OUTPUT_SUMMARY), HasSubstr("2 dispatches"));
     range = {range.start + 1, range.end - 1};
-    EXPECT_THAT(session.run(PERFX_DTL_OUTPUT_SUMMARY), HasSubstr("No dispatches"));
+    EXPECT_THAT(session.run(PERFX_DTL_OUTPUT_SUMMARY), HasSubstr("0 dispatches"));
 }
 
 // One entry at 1000 ms, and then a poll of `count` entries a millisecond apart, from 1050 ms on.
@@ -150,7 +150,8 @@ TEST(Summary, RangesWithinAnotherChangeNothing) {
 // Ticks are 1.95 ns apart, so none falls in the third nanosecond after one.
 TEST(Summary, ARangeBetweenTwoTicksSelectsNothing) {
     const std::uint64_t time = 1020 * kMsInNs + 2;
-    EXPECT_EQ(summary_of_poll(84, {{time, time}}), "No dispatches.\n\nLoss\n  No sign of any.\n");
+    EXPECT_THAT(summary_of_poll(84, {{time, time}}),
+                ContainsRegex("^No dispatches.\n[^\n]*\n\nLoss\n  No sign of any.\n$"));
 }
 
 TEST(Histogram, KeepsItsStatedErrorOverTheWholeRange) {

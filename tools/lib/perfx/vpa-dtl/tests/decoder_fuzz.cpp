@@ -69,10 +69,11 @@ void pass_other_records(FakeSession& session, FuzzedDataProvider& input) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     FuzzedDataProvider input(data, size);
     const auto second_output = static_cast<perfx_dtl_output>(
-        input.ConsumeIntegralInRange<int>(PERFX_DTL_OUTPUT_DUMP, PERFX_DTL_OUTPUT_TIMELINE_JSON));
+        input.ConsumeIntegralInRange<int>(PERFX_DTL_OUTPUT_DUMP, PERFX_DTL_OUTPUT_INTERVALS_JSON));
     const Image image =
         input.ConsumeIntegralInRange(0, 3) == 0 ? any_bytes(input) : damaged_recording(input);
     FakeSession session(image);
+    session.request.view.interval_ms = PERFX_DTL_MAX_INTERVAL_MS;
     for (const perfx_dtl_output output : {second_output, PERFX_DTL_OUTPUT_SAMPLES}) {
         if (session.start(output) == 0) {
             pass_other_records(session, input);

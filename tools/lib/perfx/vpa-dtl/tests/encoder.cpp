@@ -21,7 +21,7 @@ RecordingFormat format_of(const Layout& layout) {
     dtl.sample_id_all = 1;
     perf_event_attr dummy = dtl;
     dtl.type = 10;
-    dtl.config = 7;
+    dtl.config = layout.config;
     dtl.sample_period = 10'000'000;
     dummy.type = PERF_TYPE_SOFTWARE;
     dummy.config = PERF_COUNT_SW_DUMMY;
@@ -50,7 +50,10 @@ std::string encode(const Fields& fields) {
 
 Encoder::Encoder(const Layout& layout, std::FILE* out)
     : layout_(layout), writer_(format_of(layout), out) {
-    writer_.write(writer_.bytes().u32(kAuxtraceTypeVpaDtl).u32(0).u64(0).as_record(kAuxtraceInfo));
+    Bytes info = writer_.bytes().u32(kAuxtraceTypeVpaDtl).u32(0).u64(0);
+    if (layout.wall_time != 0)
+        info.u64(layout.wall_timebase).u64(layout.wall_time).u64(0);
+    writer_.write(info.as_record(kAuxtraceInfo));
     writer_.mmap({.pid = -1}, kKernelText, 16 << 20, kKernelText, "[kernel.kallsyms]_text",
                  PERF_RECORD_MISC_KERNEL);
 }
@@ -129,7 +132,9 @@ perfx_dtl_file Encoder::finish() {
                               .is_pipe = layout_.pipe,
                               .swapped = byte_order(layout_.big_endian) != std::endian::native,
                               .time_from_end = 24,
-                              .cpu_from_end = 16};
+                              .cpu_from_end = 16,
+                              .event_config = layout_.config,
+                              .poll_period = 10'000'000};
     writer_.finish();
     return file;
 }

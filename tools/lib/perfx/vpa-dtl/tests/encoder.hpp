@@ -45,6 +45,10 @@ struct Layout {
     bool switch_events = false;
     // perf reads the ring as soon as it wraps, so that no pad is in the middle of a record.
     bool drain_at_wrap = false;
+    std::uint64_t config = 7;
+    // Unless it is 0, the wall clock showed this many ns since the Epoch at that timebase.
+    std::uint64_t wall_time = 0;
+    std::uint64_t wall_timebase = 0;
 };
 
 class Encoder {
@@ -60,6 +64,8 @@ public:
               perfx_dtl_task task = {0, 0});
     // perf moves at most `limit` bytes from a CPU's ring to the file.
     void drain(std::uint32_t cpu, std::size_t limit = SIZE_MAX);
+    // The driver has overwritten a whole lap of a CPU's ring before perf has read it.
+    void lose_lap(std::uint32_t cpu) { rings_[cpu].undrained.erase(0, layout_.ring_size); }
     std::size_t undrained(std::uint32_t cpu) { return rings_[cpu].undrained.size(); }
     void end_round() { writer_.end_round(); }
 

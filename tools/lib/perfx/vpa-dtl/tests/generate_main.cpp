@@ -20,13 +20,27 @@ constexpr std::uint64_t kUserText = 0x10000000;
 constexpr std::uint64_t kPollPeriod = 5'120'000;
 
 const std::map<std::string, std::string> kDefaults = {
-    {"entries", "1000"},    {"cpus", "4"},
-    {"cpu-step", "1"},      {"per-poll", "40"},
-    {"uptime", "100000"},   {"ring", "131072"},
-    {"pipe", "0"},          {"big-endian", "0"},
-    {"polls", "1"},         {"switches", "0"},
-    {"every-code", "0"},    {"comm", "worker"},
-    {"truth", "/dev/null"}, {"kallsyms", "/dev/null"}};
+    {"entries", "1000"},
+    {"cpus", "4"},
+    {"cpu-step", "1"},
+    {"per-poll", "40"},
+    {"uptime", "100000"},
+    {"ring", "131072"},
+    {"pipe", "0"},
+    {"big-endian", "0"},
+    {"polls", "1"},
+    {"switches", "0"},
+    {"every-code", "0"},
+    {"comm", "worker"},
+    {"truth", "/dev/null"},
+    {"kallsyms", "/dev/null"},
+    {"seed", "1"},
+    {"config", "7"},
+    // The Unix time of the start; the polls from one round to the next, if not as the rings fill;
+    // and the CPUs that are threads of one process.
+    {"wall", "0"},
+    {"round", "0"},
+    {"threads", "1"}};
 
 class Generator {
 public:
@@ -38,30 +52,39 @@ public:
                   .ring_size = number("ring"),
                   .poll_records = number("polls") != 0,
                   .switch_events = number("switches") != 0,
-                  .drain_at_wrap = true},
+                  .drain_at_wrap = true,
+                  .config = number("config"),
+                  .wall_time = number("wall") * 1'000'000'000,
+                  .wall_timebase = Layout().boot_tb + number("uptime") * Layout().tb_freq},
           encoder_(layout_, stdout),
           every_code_(number("every-code") != 0),
           wants_truth_(options_["truth"] != kDefaults.at("truth")),
-          truth_(options_["truth"]) {}
+          threads_(number("threads")),
+          truth_(options_["truth"]),
+          random_(number("seed")) {}
 
     void run() {
         const std::uint64_t step = number("cpu-step");
         const std::uint64_t per_poll = number("per-poll");
+        const std::uint64_t round = number("round");
         write_kallsyms();
         truth_ << "cpu,time_ns,dispatch_reason,preempt_reason,processor_id,enqueue_to_dispatch,"
                   "ready_to_enqueue,waiting_to_ready,timebase,fault_addr,srr0,srr1,tid\n";
         for (std::uint32_t cpu = 0; cpu < layout_.cpus; cpu += step)
             encoder_.add_task(worker(cpu), options_["comm"], kUserText, kUserText + 0x10000);
         std::uint64_t now = layout_.boot_tb + number("uptime") * layout_.tb_freq;
-        for (std::uint64_t left = number("entries"); left != 0; now += kPollPeriod) {
+        for (std::uint64_t left = number("entries"), polls = 1; left != 0;
+             now += kPollPeriod, polls++) {
+            const bool ends_round = round == 0 || polls % round == 0;
             for (std::uint32_t cpu = 0; cpu < layout_.cpus && left != 0; cpu += step) {
                 const std::uint64_t count = std::min(left, per_poll);
                 run_cpu(cpu, now, count);
                 left -= count;
-                if (encoder_.undrained(cpu) >= layout_.ring_size / 2)
+                if (round != 0 ? ends_round : encoder_.undrained(cpu) >= layout_.ring_size / 2)
                     encoder_.drain(cpu);
             }
-            encoder_.end_round();
+            if (ends_round)
+                encoder_.end_round();
         }
         encoder_.finish();
     }
@@ -69,9 +92,9 @@ public:
 private:
     std::uint64_t number(const char* name) { return std::stoull(options_[name]); }
     std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
-    static perfx_dtl_task worker(std::uint32_t cpu) {
-        const auto id = static_cast<std::int32_t>(1000 + cpu);
-        return {id, id};
+    perfx_dtl_task worker(std::uint32_t cpu) const {
+        return {static_cast<std::int32_t>(1000 + cpu - cpu % threads_),
+                static_cast<std::int32_t>(1000 + cpu)};
     }
 
     void write_kallsyms() {
@@ -146,8 +169,9 @@ private:
     Encoder encoder_;
     bool every_code_;
     bool wants_truth_;
+    std::uint32_t threads_;
     std::ofstream truth_;
-    std::mt19937_64 random_{1};
+    std::mt19937_64 random_;
     std::uint8_t code_ = 0;
     std::vector<Fields> entries_;
 };
