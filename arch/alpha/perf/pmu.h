@@ -96,6 +96,9 @@ void alpha_interrupt_init(void);
 int alpha_profileme_overflow(struct perf_event *event, struct alpha_profileme_sample *sample,
 			     struct pt_regs *regs);
 
+/* address.c */
+u64 alpha_data_address(const struct alpha_profileme_sample *sample, u32 insn, struct pt_regs *regs);
+
 /* sysfs.c */
 extern const struct attribute_group *alpha_pmu_attr_groups[];
 

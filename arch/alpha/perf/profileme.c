@@ -2,6 +2,7 @@
 /* From what ProfileMe recorded about an instruction to a perf sample. */
 
 #include <linux/kernel.h>
+#include <linux/pgtable.h>
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
@@ -10,6 +11,8 @@
 
 /* UNOP: stands for an instruction that cannot be read. */
 #define UNKNOWN_INSN	0x2ffe0000
+
+#define ADDRESS_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
 
 static bool alpha_pmpc_is_user(const struct alpha_profileme_sample *sample)
 {
@@ -78,7 +81,7 @@ static bool alpha_mode_allowed(const struct perf_event_attr *attr, bool user_pmp
 }
 
 /* The hardware records no cache level, so only the operation and the DTB are filled in. */
-static u64 alpha_data_source(const struct alpha_profileme_sample *sample)
+static u64 alpha_data_source(const struct alpha_profileme_sample *sample, u32 insn)
 {
 	static const u8 operations[] = {
 		[ALPHA_ACCESS_NONE]	= PERF_MEM_OP_NA,
@@ -87,7 +90,6 @@ static u64 alpha_data_source(const struct alpha_profileme_sample *sample)
 		[ALPHA_ACCESS_PREFETCH]	= PERF_MEM_OP_PFETCH,
 	};
 	union perf_mem_data_src source = { .val = PERF_MEM_NA };
-	u32 insn = alpha_pmpc_read_insn(sample);
 
 	source.mem_op = operations[alpha_insn_access_of(insn)];
 	if (alpha_profileme_dtb_miss(sample) && !alpha_insn_is_jump(insn))
@@ -96,6 +98,30 @@ static u64 alpha_data_source(const struct alpha_profileme_sample *sample)
 		 !alpha_profileme_trapped(sample))
 		source.mem_dtlb = PERF_MEM_TLB_L1 | PERF_MEM_TLB_HIT;
 	return source.val;
+}
+
+/* The perf core finds no page size on an Alpha. Only the kernel's superpage has another. */
+static void alpha_save_address(struct perf_sample_data *data, u64 address)
+{
+	data->addr = address;
+	data->sample_flags |= PERF_SAMPLE_ADDR;
+	if (address && (address < TASK_SIZE || address >= VMALLOC_START)) {
+		data->data_page_size = PAGE_SIZE;
+		data->sample_flags |= PERF_SAMPLE_DATA_PAGE_SIZE;
+	}
+}
+
+static void alpha_describe_access(struct perf_sample_data *data, u64 fields,
+				  const struct alpha_profileme_sample *sample, struct pt_regs *regs)
+{
+	u32 insn = alpha_pmpc_read_insn(sample);
+
+	data->data_src.val = alpha_data_source(sample, insn);
+	data->sample_flags |= PERF_SAMPLE_DATA_SRC;
+	/* Without that option, entry.S does not save all registers. */
+	if (IS_ENABLED(CONFIG_ALPHA_PERF_UNWIND) && (fields & ADDRESS_FIELDS) &&
+	    alpha_insn_access_of(insn) != ALPHA_ACCESS_NONE)
+		alpha_save_address(data, alpha_data_address(sample, insn, regs));
 }
 
 static noinline int alpha_profileme_output(struct perf_event *event,
@@ -107,16 +133,14 @@ static noinline int alpha_profileme_output(struct perf_event *event,
 
 	perf_sample_data_init(&data, 0, event->hw.last_period);
 	perf_sample_save_raw_data(&data, event, &raw);
-	/* Weight and data source describe the profiled instruction, and no other. */
+	/* Weight, data source and address describe the profiled instruction, and no other. */
 	if (!exact)
 		return perf_event_overflow(event, &data, regs);
 
 	data.weight.full = ALPHA_PCTR_CTL_PCTR1(sample->pctr_ctl);
 	data.sample_flags |= PERF_SAMPLE_WEIGHT_TYPE;
-	if (event->attr.sample_type & PERF_SAMPLE_DATA_SRC) {
-		data.data_src.val = alpha_data_source(sample);
-		data.sample_flags |= PERF_SAMPLE_DATA_SRC;
-	}
+	if (event->attr.sample_type & (PERF_SAMPLE_DATA_SRC | ADDRESS_FIELDS))
+		alpha_describe_access(&data, event->attr.sample_type, sample, regs);
 	return alpha_overflow_at(sample->pmpc & ALPHA_PMPC_PC, event, &data, regs);
 }
 

@@ -15,14 +15,23 @@ static const u8 frame_offsets[PERF_REG_ALPHA_MAX] = {
 			       AT(r8),
 	[PERF_REG_ALPHA_R16] = AT(r16), AT(r17), AT(r18), AT(r19), AT(r20), AT(r21), AT(r22),
 			       AT(r23), AT(r24), AT(r25), AT(r26), AT(r27), AT(r28), AT(gp),
-	[PERF_REG_ALPHA_PC]  = AT(pc), AT(ps),
+	[PERF_REG_ALPHA_PC]  = AT(pc),
 };
 
 static const unsigned long *preserved_regs(struct pt_regs *regs)
 {
 	if (user_mode(regs))
 		return current_thread_info()->user_preserved;
+	if (regs->ps & PERF_PS_COPIED_REGS)
+		return (void *)regs->trap_a2;
 	return (void *)regs - PERF_PRESERVED_SIZE;
+}
+
+static unsigned long stack_pointer(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return user_stack_pointer(regs);
+	return regs->ps & PERF_PS_COPIED_REGS ? regs->trap_a1 : (unsigned long)(regs + 1);
 }
 
 /* See perf_arch_fetch_caller_regs(). The rest of such a frame is never written. */
@@ -52,7 +61,9 @@ u64 perf_reg_value(struct pt_regs *regs, int idx)
 	if (idx >= PERF_REG_ALPHA_R9 && idx <= PERF_REG_ALPHA_R15)
 		return preserved_regs(regs)[idx - PERF_REG_ALPHA_R9];
 	if (idx == PERF_REG_ALPHA_SP)
-		return user_mode(regs) ? user_stack_pointer(regs) : (unsigned long)(regs + 1);
+		return stack_pointer(regs);
+	if (idx == PERF_REG_ALPHA_PS)
+		return regs->ps & ~PERF_PS_COPIED_REGS;
 	return *(unsigned long *)((void *)regs + frame_offsets[idx]);
 }
 

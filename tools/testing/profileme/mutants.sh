@@ -7,6 +7,7 @@
 
 counters=arch/alpha/perf/counters.c event=arch/alpha/perf/event.c interrupt=arch/alpha/perf/interrupt.c
 period=arch/alpha/perf/period.c pmu=arch/alpha/perf/pmu.c profileme=arch/alpha/perf/profileme.c
+address=arch/alpha/perf/address.c
 regs=arch/alpha/perf/regs.c site=arch/alpha/perf/site.c header=include/uapi/linux/alpha_profileme.h
 
 mutant single-write $counters $'alpha_counters_park();\n\talpha_counters_write(values);' 'alpha_counters_write(values);' \
@@ -82,6 +83,25 @@ mutant logging-as-documented $counters $'ALL_PROCESSES\t0' 'ALL_PROCESSES 1' \
 	usual counting instructions_are_within_1_percent_of_a_known_loop
 mutant jump-as-replay $profileme 'alpha_profileme_trapped(sample) && exact' 0 \
 	held profileme a_mispredicted_jump_has_retired
+
+mutant displacement-unsigned $address '+ insn_disp(insn)' '+ (u16)insn' \
+	usual addresses a_dtb_miss_has_base_plus_displacement
+mutant miss-at-any-pc $address 'regs->pc == pc && (user_mode' '(user_mode' \
+	exit addresses no_address_comes_from_a_base_that_has_moved_on
+mutant fault-not-from-a0 $address '>= 0 ? regs->r16' '>= 0 ? regs->r17' \
+	usual addresses a_page_fault_has_its_address
+mutant unaligned-at-its-own-pc $address 'trap->pc == pc + 4' 'trap->pc == pc' \
+	usual addresses an_unaligned_access_has_its_address
+mutant base-writes-ignored $address ' || insn_destination(insn) == base' '' \
+	usual addresses no_address_comes_from_a_base_that_has_moved_on
+mutant branches-not-followed $address '!add_path(&paths, branch' '0 && !add_path(&paths, branch' \
+	usual addresses a_loop_that_moves_the_base_gives_no_address
+mutant returns-trusted $address $'flow != FLOW_GOTO)\n\t\t\t\treturn false;' 'flow != FLOW_GOTO) break;' \
+	usual addresses a_function_that_may_have_been_called_again_gives_no_address
+mutant killed-access-located $address '!alpha_profileme_retired(sample) || ' '' \
+	usual addresses a_killed_access_has_no_address
+mutant kernel-address-let-through $address 'pc < TASK_SIZE && address >= TASK_SIZE' false \
+	usual addresses user_code_never_has_a_kernel_address
 
 mutant bit-mis $header '(1ULL << 40)' '(1ULL << 38)' \
 	usual filters a_sample_matches_every_filter_that_is_set

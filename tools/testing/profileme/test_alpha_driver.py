@@ -12,7 +12,7 @@ from support import ROOT, run
 
 CHOSEN = os.environ.get("PROGRAMS", "").split()
 GUESTS = [Guest("usual", reading("usual"), **{program: []})
-          for program in CHOSEN or "interface profileme memory filters counting firmware periods races".split()]
+          for program in CHOSEN or "interface profileme memory addresses filters counting firmware periods races".split()]
 
 
 @pytest.mark.parametrize("guest, program, case", cases_of(*GUESTS), ids=str)

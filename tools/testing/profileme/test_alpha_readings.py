@@ -15,6 +15,7 @@ RACES = [Guest(name, f"{reading(name)} --model interrupts={name}.csv", SHORT, ra
          for name in ("held", "entry", "switch", "exit")]
 OTHERS = [
     Guest("slow", reading("slow"), firmware=["a_window_is_read_only_once_it_has_closed"]),
+    Guest("late", reading("exit"), addresses=["no_address_comes_from_a_base_that_has_moved_on"]),
     # The rearm that is proven on an ES47, with the most awkward timings.
     Guest("held_stop_to_rearm", reading("held"), f"{SHORT} && echo 1 >{STOP_TO_REARM}", races=[], stress=[]),
     # What is stale or undefined must not reach a sample. Late interrupts would only make these slow.

@@ -27,4 +27,19 @@ do {									\
 		       "=&r" (__regs->trap_a2));			\
 } while (0)
 
+/*
+ * entUna's frame is no pt_regs, so perf gets a copy, which has this in ps. It
+ * carries the stack pointer in trap_a1, and the address of $9-$15 in trap_a2.
+ */
+#define PERF_PS_COPIED_REGS	BIT(62)
+
+#define perf_mark_copied_regs(regs, sp, preserved)			\
+do {									\
+	struct pt_regs *__regs = (regs);				\
+									\
+	__regs->ps |= PERF_PS_COPIED_REGS;				\
+	__regs->trap_a1 = (unsigned long)(sp);				\
+	__regs->trap_a2 = (unsigned long)(preserved);			\
+} while (0)
+
 #endif /* __ASM_ALPHA_PERF_SAMPLE_H */

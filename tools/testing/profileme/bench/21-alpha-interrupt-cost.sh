@@ -55,7 +55,7 @@ heading "Instructions for each interrupt, counted by the EV67 model, beside the 
 record cpu/cycles,profileme/
 ((samples * 100 >= interrupts * 99)) || die "only $samples of $interrupts interrupts gave a sample"
 kept=$each profileme_drains=$drains
-compare "a kept ProfileMe sample" "$kept" 1.25
+compare "a kept ProfileMe sample" "$kept" 1.3
 
 # What is left of the total when the kept samples are taken off.
 dropped() { awk "BEGIN { print ($each * $interrupts - $kept * $samples) / ($interrupts - $samples) }"; }
@@ -66,7 +66,7 @@ done
 
 STOP_TO_REARM=1 record cpu/cycles,profileme/
 kept=$each stopping_drains=$drains
-compare "a kept sample, with stop_to_rearm" "$kept" 1.25
+compare "a kept sample, with stop_to_rearm" "$kept" 1.3
 STOP_TO_REARM=1 record cycles:p
 compare "one that cycles:p drops, with stop_to_rearm" "$(dropped)" 0.4
 

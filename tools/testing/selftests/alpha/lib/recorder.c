@@ -101,7 +101,7 @@ static void parse_sample(const struct perf_event_attr *attr, struct sample *samp
 	sample->pid = word;
 	sample->tid = word >> 32;
 	take(&cursor, PERF_SAMPLE_TIME);
-	take(&cursor, PERF_SAMPLE_ADDR);
+	sample->address = take(&cursor, PERF_SAMPLE_ADDR);
 	take(&cursor, PERF_SAMPLE_ID);
 	take(&cursor, PERF_SAMPLE_STREAM_ID);
 	take(&cursor, PERF_SAMPLE_CPU);
@@ -119,7 +119,7 @@ static void parse_sample(const struct perf_event_attr *attr, struct sample *samp
 	take(&cursor, PERF_SAMPLE_TRANSACTION);
 	sample->intr_regs = take_registers(&cursor, PERF_SAMPLE_REGS_INTR, attr->sample_regs_intr);
 	take(&cursor, PERF_SAMPLE_PHYS_ADDR);
-	take(&cursor, PERF_SAMPLE_DATA_PAGE_SIZE);
+	sample->page_size = take(&cursor, PERF_SAMPLE_DATA_PAGE_SIZE);
 	take(&cursor, PERF_SAMPLE_CODE_PAGE_SIZE);
 
 	if ((char *)cursor.next != (char *)header + header->size)

@@ -19,6 +19,7 @@ struct sample {
 	unsigned int mode;		/* PERF_RECORD_MISC_USER or _KERNEL */
 	bool exact;
 	uint64_t ip, period, count, weight;
+	uint64_t address, page_size;
 	uint32_t pid, tid;
 	uint64_t chain_length;
 	const uint64_t *chain;
