@@ -51,6 +51,7 @@ struct Machine {
     ev67::Options options;
     std::ofstream truth_file;
     std::ofstream interrupts_file;
+    std::ofstream samples_file;
     std::vector<std::unique_ptr<ev67_cpu>> cpus;
     std::string error;
 
@@ -114,6 +115,7 @@ const char* ev67_configure(const char* settings) {
         m.options = *options;
         m.open(m.truth_file, m.options.truth);
         m.open(m.interrupts_file, m.options.interrupts);
+        m.open(m.samples_file, m.options.samples);
     } else {
         m.error = std::get<std::string>(parsed);
     }
@@ -134,6 +136,12 @@ const char* ev67_finish() {
         for (unsigned index = 0; index < m.cpus.size(); index++)
             m.cpus[index]->processor.interrupt_log().write_row(m.interrupts_file, index);
         m.close(m.interrupts_file, m.options.interrupts);
+    }
+    if (m.samples_file.is_open()) {
+        ev67::SampleLog::write_header(m.samples_file);
+        for (unsigned index = 0; index < m.cpus.size(); index++)
+            m.cpus[index]->processor.sample_log().write_rows(m.samples_file, index);
+        m.close(m.samples_file, m.options.samples);
     }
     return m.result();
 }

@@ -46,6 +46,7 @@ std::vector<Setting> settings_of(Options& o) {
         number("seed", o.seed, UINT32_MAX),
         file("truth", o.truth),
         file("interrupts", o.interrupts),
+        file("samples", o.samples),
         choice("restrictions", o.restrictions, {"fail", "ignore"}),
         number("storm-limit", o.storm_limit, UINT32_MAX),
         choice("pick", o.pick, {"fetch", "input"}),

@@ -26,6 +26,7 @@ struct Options {
     uint64_t seed = 1;
     std::string truth;       // Where the exact per-PC totals go.
     std::string interrupts;  // Where those of the counter interrupts go.
+    std::string samples;     // Where the truth about each profiled instruction goes.
     Restrictions restrictions = Restrictions::fail;
     uint64_t storm_limit = 0;  // Of counter interrupts in a row; 0 for no limit.
 

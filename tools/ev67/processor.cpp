@@ -12,7 +12,8 @@ Processor::Processor(Host& host, const Options& options, unsigned index)
 void Processor::choose_what_to_observe() {
     const bool keeps_truth = !options_.truth.empty();
     horizon_ = counters_.horizon();
-    activity_.observe_from_fetch = keeps_truth ? 0 : horizon_.fetched;
+    activity_.observe_from_fetch =
+        keeps_truth || sample_log_.awaits_interrupt() ? 0 : horizon_.fetched;
     activity_.observe_from_cycle = horizon_.cycle;
     activity_.wrong_paths_matter = keeps_truth || counters_.profileme();
 }
@@ -23,8 +24,12 @@ void Processor::observe(const Fetched& instruction) {
         on_chip.pc = host_.chip_pal_pc(instruction.pc);
     if (!options_.truth.empty() && counting())
         truth_.add(on_chip, activity_.cycles);
+    sample_log_.fetched(on_chip);
     if (activity_.fetched >= horizon_.fetched || activity_.cycles >= horizon_.cycle) {
+        const uint64_t picks = counters_.picks();
         counters_.observe(on_chip);
+        if (counters_.picks() != picks && !options_.samples.empty())
+            sample_log_.picked(on_chip);
         choose_what_to_observe();
     } else {
         counters_.remember_trap(on_chip);
@@ -62,6 +67,8 @@ uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
         pipeline_.drain();
         interrupt_log_.drained();
     }
+    if (function == Counters::kReadPmpc)
+        sample_log_.read(result);
     if (!counting())
         pipeline_.abandon_step();
     choose_what_to_observe();
@@ -71,6 +78,7 @@ uint64_t Processor::wrperfmon(uint64_t function, uint64_t argument) {
 unsigned Processor::take_interrupt(uint64_t pc) {
     pipeline_.redirect(pc);
     truth_.counter_interrupt(pc);
+    sample_log_.interrupted(pc, pipeline_.address_of_step_at(pc));
     if (++interrupts_in_a_row_ == options_.storm_limit) {
         host_.restriction_broken(std::to_string(interrupts_in_a_row_) +
                                  " counter interrupts in a row have kept the clock's out "

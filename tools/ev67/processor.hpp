@@ -10,6 +10,7 @@
 #include "ev67/options.hpp"
 #include "ev67/pipeline/activity.hpp"
 #include "ev67/pipeline/pipeline.hpp"
+#include "ev67/sample_log.hpp"
 #include "ev67/truth.hpp"
 
 namespace ev67 {
@@ -23,6 +24,7 @@ public:
     bool interrupt_pending() const { return counters_.requests().pending(); }
     Pipeline& pipeline() { return pipeline_; }
     const Truth& truth() const { return truth_; }
+    const SampleLog& sample_log() const { return sample_log_; }
     const InterruptLog& interrupt_log() const { return interrupt_log_; }
 
     uint64_t wrperfmon(uint64_t function, uint64_t argument);
@@ -50,6 +52,7 @@ private:
     uint64_t interrupts_in_a_row_ = 0;  // Of the counters, since any other interrupt.
     InterruptLog interrupt_log_;
     Truth truth_;
+    SampleLog sample_log_;
     Pipeline pipeline_;
 };
 

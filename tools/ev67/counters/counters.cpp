@@ -137,6 +137,7 @@ void Counters::observe(const Fetched& instruction) {
         check_latch(0);
         value_[0] = 0;
         window_ = Window{instruction, last_trap_};
+        picks_++;
         window_->profiled.end += options_.window_stretch;
         restart_counting();
     }

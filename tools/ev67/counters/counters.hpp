@@ -51,6 +51,8 @@ public:
         Cycle cycle;
     };
     Horizon horizon() const;
+    // How many instructions ProfileMe has picked.
+    uint64_t picks() const { return picks_; }
     void observe(const Fetched& instruction);
     void remember_trap(const Fetched& instruction) {
         if (instruction.fate >= Fate::branch_mispredicted && instruction.fate <= Fate::trapped)
@@ -131,6 +133,7 @@ private:
     Values waited_at_{};             // The input's total when a call last waited for the pipeline.
 
     std::optional<Window> window_;
+    uint64_t picks_ = 0;
     Fetched last_trap_;
     Status status_;
     std::optional<JustClosed> just_closed_;

@@ -53,8 +53,14 @@ void Pipeline::abort(const Step& step, Cycle issue, Trap trap, bool load_store_o
     if (retires_after(trap))
         activity_.retires.add(passed);
     if (count_fetch() || activity_.wrong_paths_matter) {
-        observer_.observe({step.pc, front_.block(), Fate::trapped, refetch - 1, delay, false, false,
-                           trap, load_store_order});
+        observer_.observe({.pc = step.pc,
+                           .block = front_.block(),
+                           .fate = Fate::trapped,
+                           .end = refetch - 1,
+                           .retire_delay = delay,
+                           .trap = trap,
+                           .load_store_order = load_store_order,
+                           .address = step.data_address()});
     }
     fetch_wrong_path(step.pc + 4, branches_.history(), refetch - 1);
     front_.refetch_at(refetch);

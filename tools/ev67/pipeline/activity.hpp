@@ -63,6 +63,7 @@ struct Fetched {
     bool load_store_order = false;
     bool conditional_branch = false;
     Cycle miss_delay = 0;  // By how much a load's data was later than on a Dcache hit.
+    uint64_t address = 0;  // Of a memory access on the right path.
 
     // The ProfileMe window, HRM 6.10.3.
     Cycle window_open() const { return block.fetch + 5; }

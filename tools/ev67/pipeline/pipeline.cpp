@@ -14,7 +14,8 @@ void Pipeline::show_retired(const Step& step, Cycle delay, Cycle latency, bool t
                        .taken = taken,
                        .first_half = first_half,
                        .conditional_branch = step.instruction.kind == Kind::conditional_branch,
-                       .miss_delay = latency - std::min<Cycle>(latency, step.instruction.latency)});
+                       .miss_delay = latency - std::min<Cycle>(latency, step.instruction.latency),
+                       .address = step.data_address()});
 }
 
 void Pipeline::execute_pal_transfer(const Step& step, Cycle issue, uint64_t next_pc) {

@@ -34,6 +34,10 @@ public:
     void trap(Trap trap);
     // An interrupt or an Istream fault takes the processor away before it executes `pc`.
     void redirect(uint64_t pc);
+    // The data address of the last step, abandoned or not, if that was at `pc`; otherwise 0.
+    uint64_t address_of_step_at(uint64_t pc) const {
+        return current_.pc == pc ? current_.data_address() : 0;
+    }
     // When the instruction after the last finished one is fetched.
     Cycle next_fetch() const { return front_.next_fetch(); }
     // Nothing more is fetched until all that is in flight has retired.
@@ -47,6 +51,8 @@ private:
         uint64_t pc;
         Instruction instruction;
         uint64_t address;
+
+        uint64_t data_address() const { return instruction.accesses_memory() ? address : 0; }
     };
 
     // right_path.hpp and pipeline.cpp.

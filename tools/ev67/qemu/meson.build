@@ -7,7 +7,7 @@ ev67 = static_library('ev67',
   files('../counters/counters.cpp', '../counters/interrupt_log.cpp', '../counters/status.cpp',
         '../counters/wrperfmon.cpp', '../ev67.cpp', '../memory/memory.cpp', '../options.cpp',
         '../pipeline/aborts.cpp', '../pipeline/instruction.cpp', '../pipeline/pipeline.cpp',
-        '../pipeline/tb_miss.cpp', '../processor.cpp', '../truth.cpp'),
+        '../pipeline/tb_miss.cpp', '../processor.cpp', '../sample_log.cpp', '../truth.cpp'),
   include_directories: include_directories('../..'),
   # QEMU's hardening would run once for each guest instruction. The unit tests have the checks.
   cpp_args: ['-fno-stack-protector', '-fzero-call-used-regs=skip', '-ftrivial-auto-var-init=uninitialized',
