@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from support import Kselftests, Result, kselftest_cases, need, run_each
+from support import Kselftests, Result, kselftest_cases, need, run, run_each
 
 READINGS = [line.split() for line in Path(__file__).with_name("readings.txt").read_text().splitlines() if line]
 SEED = os.environ.get("SEED", "1")
@@ -16,6 +16,12 @@ def reading(name: str) -> str:
     """The lab's options for a reading of readings.txt, on counted time."""
     settings = [setting for line in READINGS if line[0] in ("all", name) for setting in line[1:]]
     return " --model ".join(["--repeatable", *settings])
+
+
+def compile_program(source: str, *flags: str) -> None:
+    """Builds a file of data/ for the Alpha, in the current folder."""
+    run(need("alpha-tools")["ALPHA_CROSS"] + "gcc", "-O2", "-g", *flags, "-o", Path(source).stem,
+        Path(__file__).parent / "data" / source)
 
 
 class Guest:
