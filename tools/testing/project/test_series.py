@@ -71,7 +71,7 @@ def test_the_mails_pass_checkpatch(mails):
     """The linters check the files that we add, so the mails that only add files are left to BUILD=1."""
     chosen = [mail for mail in mails if IN_FULL or any((UPSTREAM / name).exists() for name in changed_by(mail))]
     run(UPSTREAM / "scripts/checkpatch.pl", "--no-tree", "--no-signoff", "--quiet", "--show-types", "--ignore",
-        "FILE_PATH_CHANGES,PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,MACRO_WITH_FLOW_CONTROL,MACRO_ARG_UNUSED",
+        "FILE_PATH_CHANGES,PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,MACRO_WITH_FLOW_CONTROL",
         *chosen, timeout=3600)
 
 
