@@ -4,10 +4,12 @@
 import contextlib
 import os
 import re
+import tempfile
 
 from ..build import need
+from ..guest import share
 from ..machine import Machine, Parser, fail, matching
-from .build_id_cache import add_to_cache
+from .build_id_cache import add_guests_files, add_to_cache
 
 
 class Alpha(Machine):
@@ -34,6 +36,14 @@ class Alpha(Machine):
         return ["-icount", f"shift=0,sleep={'off' if skip_idle else 'on'}", "-rtc", "clock=vm,base=2000-01-01",
                 "-global", "virtio-9p-pci.ioeventfd=off", "-global", "virtio-serial-pci.ioeventfd=off"]
 
+    def run(self) -> int:
+        # The guest's build ID cache starts empty, so that runs repeat.
+        with tempfile.TemporaryDirectory(prefix="perf-extras.") as self.guests_cache:
+            status = super().run()
+            with contextlib.suppress(OSError):
+                add_guests_files(self.guests_cache)
+        return status
+
     def qemu_command(self) -> list[str]:
         options = self.options
         built = need(*["alpha-qemu"] * (not options.qemu), *["alpha-kernel"] * (not options.kernel), "alpha-root")
@@ -52,4 +62,4 @@ class Alpha(Machine):
         *_, seed = "1", *re.findall(r"^seed=(\d{1,10})$", os.environ["EV67_MODEL"], re.MULTILINE)
         return [f"{qemu}/qemu-system-alpha", "-M", "clipper", "-cpu", options.cpu_type.lower(), "-m", "1G", *self.timing(),
                 "-bios", f"{qemu}/palcode/palcode-clipper", "-kernel", self.job.kernel, "-initrd", built["ALPHA_INITRD"],
-                "-append", f"console=ttyS0 LAB_SEED={seed}"]
+                "-append", f"console=ttyS0 LAB_SEED={seed}", *share("build-ids", self.guests_cache, writable=True)]

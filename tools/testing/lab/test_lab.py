@@ -137,6 +137,17 @@ def test_random_numbers_are_ready_and_follow_the_seed_and_unix_sockets_work():
     assert default == one != two
 
 
+@pytest.mark.parametrize("options", [[], ["--user"]], ids=["root", "user"])
+def test_this_machine_names_the_guests_programs_even_after_a_rebuild(own_folder, monkeypatch, options):
+    monkeypatch.setenv("HOME", str(own_folder / "home"))
+    compile_program("count_down.S", "-DPASSES=1000000")
+    alpha(*options, "--", "perf", "record", "-q", "-c", 5003, "-e", "cycles:p", "sh", "-c", "./count_down; seq 5000 >/dev/null")
+    compile_program("system.c")
+    Path("system").replace("count_down")
+    perf("report", "--stdio", "--sort", "dso,sym").says(r"count_down +\[\.\] (main|pass)", r"libc\S* +\[\.\] [a-z_]",
+                                                        r"busybox +\[\.\] seq_main")
+
+
 def test_perf_finds_vmlinux_in_the_guest_and_on_this_machine(own_folder, monkeypatch):
     """Only vmlinux has the kernel's instructions and source lines; /proc/kallsyms has neither."""
     monkeypatch.setenv("HOME", str(own_folder / "home"))
