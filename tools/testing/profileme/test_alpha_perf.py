@@ -87,6 +87,7 @@ def user():
 # For each case: the command of root() that must succeed, and what it must print.
 OUTPUTS = {
     "record-asks-for-weight-source-and-raw": ("precise", "sample_type:.*RAW.*DATA_SRC", "sample_type:.*WEIGHT"),
+    "record-asks-for-addresses-and-their-mappings": ("precise", "sample_type:.*ADDR", "mmap_data: 1"),
     "sort-mem-adds-operation-and-tlb": ("mem", "Memory access +Operation +TLB access", "N/A +LOAD +L1 hit", "N/A +STORE +L1 hit"),
     "sort-mem-names-its-weight": ("mem", "weighted by retire delay"),
     "sort-mem-names-the-event-for-dtb-misses": ("mem", "cannot hold DTB misses.*cpu/cycles,trapped/p"),

@@ -67,6 +67,17 @@ char* perfx_profileme_describe_memory(const perf_event_attr* attr,
     });
 }
 
+char* perfx_profileme_describe_addresses(const perf_event_attr* attr,
+                                         const perfx_profileme_address_counts* counts,
+                                         const char* prefix) {
+    return guarded([&] {
+        std::string text;
+        for (const std::string& note : address_notes(*attr, *counts))
+            text += prefix + note;
+        return strdup(text.c_str());
+    });
+}
+
 const char* perfx_profileme_explain_no_data_sources(bool alpha) {
     return how_to_record_data_sources(alpha).data();
 }

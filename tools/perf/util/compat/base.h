@@ -14,6 +14,8 @@
  * evsel__open_failed()		whether perf stat has given the event up
  * evsel__is_running_duration()	whether it is a duration_time that has started
  * evsel__duration_start()	when that was, as an lvalue
+ * record_opts__data_mmap()	whether to synthesize data mappings, as an lvalue
+ * record_opts__data_mmap_was_chosen()	whether an option has said so
  * perf_pmu__init_tables()	gives a new PMU no formats, events or capabilities; 0 or -ENOMEM
  * evlist__setup_sorting(), sample__event_size(), sample__synthesize(), print_cb__print_event(),
  * print_cb__print_metric()

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
+#include <perfx/profileme/addresses.h>
 #include <perfx/profileme/profileme.h>
 
 #include "addr_location.h"
@@ -93,10 +94,15 @@ static bool add_filtered_columns(void)
 
 int mem_report__choose_columns(struct evlist *evlist)
 {
-	if (!first_profileme_event(evlist))
+	struct evsel *evsel = first_profileme_event(evlist);
+
+	if (!evsel)
 		return 0;
-	if (!sort_order && !field_order)
-		sort_order = "local_weight,op,tlb,sym,dso";
+	if (!sort_order && !field_order) {
+		sort_order = evsel->core.attr.sample_type & PERF_SAMPLE_ADDR ?
+			     "local_weight,op,tlb,sym,dso,symbol_daddr,dso_daddr" :
+			     "local_weight,op,tlb,sym,dso";
+	}
 	if (!add_columns(&sort_order) || !add_columns(&field_order) || !add_filtered_columns())
 		return -ENOMEM;
 	return 0;
@@ -163,6 +169,9 @@ u64 mem_report__add_cost(struct evsel *evsel, const struct perf_sample *sample,
 	/* The sums are parts of hists__total_period(). */
 	if ((symbol_conf.filter_relative && al->filtered) || source.mem_op & PERF_MEM_OP_NA)
 		return cost;
+	hists->accesses[!!sample->addr]++;
+	if (source.mem_dtlb & PERF_MEM_TLB_MISS)
+		hists->dtb_misses[!!sample->addr]++;
 	if (source.mem_op & PERF_MEM_OP_LOAD)
 		hists->load_cost += cost;
 	else if (source.mem_op & PERF_MEM_OP_STORE)
@@ -178,8 +187,21 @@ static char *notes_of(struct evsel *evsel, const char *prefix)
 		.loads	= hists->load_cost,
 		.stores	= hists->store_cost,
 	};
+	struct perfx_profileme_address_counts counts = {
+		.accesses		 = hists->accesses[false] + hists->accesses[true],
+		.accesses_with_address	 = hists->accesses[true],
+		.dtb_misses		 = hists->dtb_misses[false] + hists->dtb_misses[true],
+		.dtb_misses_with_address = hists->dtb_misses[true],
+	};
+	char *on_costs = perfx_profileme_describe_memory(&evsel->core.attr, &costs, prefix);
+	char *on_addresses = perfx_profileme_describe_addresses(&evsel->core.attr, &counts, prefix);
+	char *notes;
 
-	return perfx_profileme_describe_memory(&evsel->core.attr, &costs, prefix);
+	if (!on_costs || !on_addresses || asprintf(&notes, "%s%s", on_costs, on_addresses) < 0)
+		notes = NULL;
+	free(on_costs);
+	free(on_addresses);
+	return notes;
 }
 
 size_t mem_report__fprintf_notes(struct evsel *evsel, FILE *fp)

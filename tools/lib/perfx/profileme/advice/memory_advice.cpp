@@ -106,7 +106,7 @@ std::vector<std::string> memory_notes(const perf_event_attr& attr,
     if (!event || !event->profileme || !(attr.sample_type & PERF_SAMPLE_DATA_SRC))
         return {std::string(how_to_record_data_sources(true))};
     std::vector<std::string> notes = weight_notes(attr, *event, costs);
-    notes.emplace_back("ProfileMe knows no cache level and no data address.");
+    notes.emplace_back("ProfileMe knows no cache level.");
     // An access that misses the DTB neither retires nor mispredicts, so these filters drop it.
     if (event->filters & (kRetired | kMispredict)) {
         notes.emplace_back(
@@ -119,6 +119,29 @@ std::vector<std::string> memory_notes(const perf_event_attr& attr,
             "A DTB miss aborts the access, so its row has no delay: add -n to count the misses.");
     }
     return notes;
+}
+
+std::vector<std::string> address_notes(const perf_event_attr& attr,
+                                       const perfx_profileme_address_counts& counts) {
+    if (!is_profileme(attr) || counts.accesses == 0)
+        return {};
+    if (!(attr.sample_type & PERF_SAMPLE_ADDR))
+        return {"Data addresses: none were recorded. Record with -d."};
+    const auto share = [](std::uint64_t part, std::uint64_t whole, std::string_view what) {
+        return fmt::format("{} of {} sampled {} ({})", part, whole, what,
+                           text::percent(static_cast<double>(part), static_cast<double>(whole)));
+    };
+    std::string shares = share(counts.accesses_with_address, counts.accesses, "accesses");
+    if (counts.dtb_misses)
+        shares += ", " + share(counts.dtb_misses_with_address, counts.dtb_misses, "DTB misses");
+    // Nearly every DTB miss has an address, if the driver gives any.
+    const bool driver_gives_none = counts.dtb_misses && counts.accesses_with_address == 0;
+    return {fmt::format("Data addresses: {}.", shares),
+            driver_gives_none
+                ? "Upstream's kernel gives none. That of perf-extras does, with "
+                  "CONFIG_ALPHA_PERF_UNWIND."
+                : "The rest show as 0. Few hits have one, so rank data by its misses: "
+                  "'perf profileme report --data'."};
 }
 
 std::string_view how_to_record_data_sources(bool alpha) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "perfx/profileme/addresses.h"
 #include "perfx/profileme/profileme.h"
 
 namespace perfx::profileme {
@@ -25,6 +26,10 @@ std::string with_operation_and_tlb(std::string_view keys);
 // What the reader of a memory profile of this event of an Alpha must know, a sentence a line.
 std::vector<std::string> memory_notes(const perf_event_attr& attr,
                                       const perfx_profileme_memory_costs& costs);
+
+// What share of its accesses has a data address, and why. Empty for other events.
+std::vector<std::string> address_notes(const perf_event_attr& attr,
+                                       const perfx_profileme_address_counts& counts);
 
 // For a recording without data sources.
 std::string_view how_to_record_data_sources(bool alpha);

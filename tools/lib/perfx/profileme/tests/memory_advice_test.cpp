@@ -57,5 +57,28 @@ TEST(MemoryAdvice, SaysWhenThereCanBeNoDtbMisses) {
     EXPECT_THAT(notes(1, 0, 0), Contains(HasSubstr("No data sources")));
 }
 
+std::vector<std::string> on_addresses(uint64_t fields, perfx_profileme_address_counts counts) {
+    perf_event_attr attr{};
+    attr.type = PERF_TYPE_RAW;
+    attr.config = 0x101;
+    attr.sample_type = fields;
+    return address_notes(attr, counts);
+}
+
+TEST(MemoryAdvice, SaysWhatShareOfAccessesHasAnAddress) {
+    EXPECT_THAT(
+        on_addresses(PERF_SAMPLE_ADDR, {200, 50, 40, 39}).front(),
+        HasSubstr("50 of 200 sampled accesses (25.0%), 39 of 40 sampled DTB misses (97.5%)"));
+    EXPECT_THAT(on_addresses(0, {200, 0, 40, 0}), Contains(HasSubstr("none were recorded")));
+    EXPECT_TRUE(on_addresses(PERF_SAMPLE_ADDR, {}).empty());
+}
+
+TEST(MemoryAdvice, NamesTheKernelOnlyIfNoMissHasAnAddress) {
+    const auto names_it = Contains(HasSubstr("Upstream's kernel"));
+    EXPECT_THAT(on_addresses(PERF_SAMPLE_ADDR, {200, 0, 40, 0}), names_it);
+    EXPECT_THAT(on_addresses(PERF_SAMPLE_ADDR, {200, 0, 0, 0}), Not(names_it));
+    EXPECT_THAT(on_addresses(PERF_SAMPLE_ADDR, {200, 9, 40, 9}), Not(names_it));
+}
+
 }  // namespace
 }  // namespace perfx::profileme

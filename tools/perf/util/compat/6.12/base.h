@@ -40,6 +40,9 @@
 	((cb)->print_event(state, topic, pmu_name, __VA_ARGS__))
 #define print_cb__print_metric(cb, ...)		((cb)->print_metric(__VA_ARGS__))
 
+#define record_opts__data_mmap(opts)		((opts)->sample_address)
+#define record_opts__data_mmap_was_chosen(opts)	((opts)->sample_address)
+
 #define evsel__pmu_cpus(evsel)			((evsel)->core.own_cpus)
 #define evsel__open_failed(evsel)		((evsel)->errored)
 #define evsel__duration_start(evsel)		((evsel)->start_time)

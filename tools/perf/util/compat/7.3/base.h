@@ -36,6 +36,9 @@ static int op(const struct perf_tool *tool __maybe_unused, struct perf_session *
 #define print_cb__print_event(cb, ...)		((cb)->print_event(__VA_ARGS__))
 #define print_cb__print_metric(cb, ...)		((cb)->print_metric(__VA_ARGS__, /*pmu_name=*/NULL))
 
+#define record_opts__data_mmap(opts)		((opts)->record_data_mmap)
+#define record_opts__data_mmap_was_chosen(opts)	((opts)->record_data_mmap_set)
+
 #define evsel__pmu_cpus(evsel)			((evsel)->core.pmu_cpus)
 #define evsel__open_failed(evsel)		(!(evsel)->supported)
 #define evsel__duration_start(evsel)		((evsel)->duration_time.start_time)
