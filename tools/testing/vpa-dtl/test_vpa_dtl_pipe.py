@@ -76,8 +76,9 @@ def in_rounds(*options):
 def without(piece, cpu):
     """A round from which one CPU's polls and entries are taken out."""
     data = struct.pack("<8xQ", 16) + piece
-    return b"".join(data[each.offset:each.offset + each.size + each.payload] for each in records(data) if not (
-        each.type in (AUX, AUXTRACE) and struct.unpack_from("<I", data, each.offset + (40 if each.type == AUXTRACE else 48))[0] == cpu))
+    kept = [each for each in records(data) if each.type not in (AUX, AUXTRACE)
+            or struct.unpack_from("<I", data, each.offset + (40 if each.type == AUXTRACE else 48))[0] != cpu]
+    return b"".join(data[each.offset:each.offset + each.size + each.payload] for each in kept)
 
 
 def test_an_interval_is_printed_once_every_cpu_has_passed_it():
@@ -126,12 +127,23 @@ def test_perf_script_prints_entries_as_they_come(options):
     assert out == script(b"".join(rounds), "-F", "tid,cpu,time,synth").out and out.count("\n") == 1200
 
 
-@pytest.mark.parametrize("options", ["ring=4096 round=3 per-poll=9", "ring=65536 round=0 switches=1", "per-poll=84 ring=16384 round=0"])
+@pytest.mark.parametrize("options",
+                         ["ring=4096 round=3 per-poll=9", "ring=65536 round=0 switches=1", "per-poll=84 ring=16384 round=0"])
 def test_a_long_pipe_gives_what_its_file_gives(options):
     data = generate("pipe=1", "entries=100000", *options.split())
     assert summary(data, piped=True) == summary(data)
     assert [line["total"]["steal_ticks"] for line in intervals(data, 500, piped=True)] == [
         line["total"]["steal_ticks"] for line in intervals(data, 500)]
+
+
+@pytest.mark.parametrize("change", [-4800, 48, 1 << 20, 3 << 40])
+def test_a_chunk_with_a_wrong_offset_spares_the_later_ones(change):
+    data = bytearray(generate("pipe=1", "round=1", "entries=40000", "ring=4194304"))
+    at = records(data, AUXTRACE)[41].offset + 16
+    struct.pack_into("<Q", data, at, struct.unpack_from("<Q", data, at)[0] + change)
+    # The chunk is of the eleventh round, and reaches at most into the twelfth.
+    later = summary(data, "--time", "100000.12,", piped=True)
+    assert later["total"]["dispatches"] == sum(row["time_ns"] >= START + 120 * MS for row in generated_truth())
 
 
 def test_the_copy_of_a_pipe_does_not_grow():
@@ -144,8 +156,8 @@ def test_the_copy_of_a_pipe_does_not_grow():
         with reading("dtl", "summary", "-I", "1000") as reader:
             reader.feed(b"".join(rounds))
             reader.wait_for(b"100023.000000")
-            copy, = {(each.stat().st_size, each.stat().st_blocks * 512) for each in Path(f"/proc/{reader.process.pid}/fd").iterdir()
-                     if "perf-spool" in os.readlink(each)}
+            files = Path(f"/proc/{reader.process.pid}/fd").iterdir()
+            copy, = {(each.stat().st_size, each.stat().st_blocks * 512) for each in files if "perf-spool" in os.readlink(each)}
     # 2 MiB are kept before any is given back, and the pipe is read in pieces of 256 KiB.
     assert copy[0] > 19e6 and copy[1] < 4 << 20
 

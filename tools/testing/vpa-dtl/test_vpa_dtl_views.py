@@ -108,7 +108,8 @@ def test_each_interval_has_its_own_stolen_time():
 def test_intervals_mark_where_entries_are_lost():
     lines = intervals(load("wrap"), 1000)
     marked = {(cpu["cpu"], line["start_ns"] // 10**9) for line in lines for cpu in line["cpus"] if cpu["may_lack_entries"]}
-    lost = {(row["cpu"], row["time_ns"] // 10**9) for fate in ("lost_aux_wrap", "lost_dtl_overrun") for row in truth("wrap", fate)}
+    lost = {(row["cpu"], row["time_ns"] // 10**9) for fate in ("lost_aux_wrap", "lost_dtl_overrun")
+            for row in truth("wrap", fate)}
     # A gap reaches from the entry before it to the one after, which may be in the next interval.
     assert lost <= marked <= {(cpu, second + step) for cpu, second in lost for step in (-1, 0, 1)}
 

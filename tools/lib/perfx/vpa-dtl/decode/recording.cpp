@@ -9,6 +9,21 @@
 #include "perfx/vpa-dtl/decode/features.hpp"
 
 namespace perfx::dtl {
+namespace {
+
+// A stream takes no chunk before its end, so one whose offset is far too large would shut out all
+// that a pipe still brings. Returns the number of chunks beyond both the polls and the other
+// chunks.
+std::size_t drop_strays(std::vector<Chunk>& chunks, const Stream& stream) {
+    std::uint64_t end = stream.end();
+    for (const Chunk& chunk : chunks)
+        end += chunk.size;
+    return std::erase_if(chunks, [&](const Chunk& chunk) {
+        return stream.polled_size != 0 && chunk.offset > std::max(end, stream.polled_size);
+    });
+}
+
+}  // namespace
 
 Recording::Recording(const Source& source, const perfx_dtl_file& file)
     : recovery(check_features(source, file)),
@@ -46,7 +61,9 @@ bool Recording::grow(bool ended) {
         stream.note_poll(found.info.last_poll_time);
         if (found.chunks.empty())
             continue;
-        // A file's chunks are sorted. In a pipe, those that a wrong offset has overtaken are lost.
+        if (!ended)
+            scan_.file_status.invalid_chunks += drop_strays(found.chunks, stream);
+        // Those that an earlier chunk with a wrong offset has overtaken are lost too.
         scan_.file_status.invalid_chunks += std::ranges::count_if(
             found.chunks, [&](const Chunk& chunk) { return chunk.offset < end; });
         stream.add(std::exchange(found.chunks, {}));
