@@ -246,7 +246,8 @@ static int prepare_top(struct perf_dtl *dtl)
 	view->interval_ms = view->interval_ms ?: 1000;
 	dtl->request.output = dtl->json ? PERFX_DTL_OUTPUT_INTERVALS_JSON : PERFX_DTL_OUTPUT_TOP;
 	dtl->records |= !dtl->data.path && !stdin_is_pipe();
-	dtl->live = dtl->ignores_tasks = true;
+	dtl->live = true;
+	dtl->ignores_tasks = true;
 	if (dtl->output || (dtl->json && view->sort)) {
 		pr_err(dtl->output ? "perf dtl top takes no -o: redirect its output.\n" :
 				     "JSON is in the order of the CPUs, and takes no --sort.\n");
@@ -267,7 +268,8 @@ static int prepare_export(struct perf_dtl *dtl)
 		dtl->request.view.export_path = path;
 	dtl->output = NULL;
 	dtl->request.output = PERFX_DTL_OUTPUT_EXPORT;
-	dtl->live = dtl->ignores_tasks = true;
+	dtl->live = true;
+	dtl->ignores_tasks = true;
 	return 0;
 }
 

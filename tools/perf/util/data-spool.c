@@ -233,7 +233,7 @@ int perf_data_spool__pipe_fd(struct perf_data_spool *spool)
 	return perf_data__fd(&spool->pipe);
 }
 
-/* Fails with EAGAIN if there is nothing to read yet. A stream's buffer may hold what poll() misses. */
+/* Fails with EAGAIN if there is nothing yet. A stream's buffer may hold what poll() misses. */
 static ssize_t read_at_once(struct perf_data *data, void *buf, size_t size)
 {
 	struct pollfd input = { .fd = perf_data__fd(data), .events = POLLIN };
@@ -289,12 +289,12 @@ ssize_t perf_data_spool__fill(struct perf_data_spool *spool)
 		} else if (err != EAGAIN && err != EINTR) {
 			pr_err("Cannot read the pipe: %s\n", strerror(err));
 			return -err;
-		} else if (total) {
-			break;
-		} else {
+		} else if (!total) {
 			/* What has been made of the input so far must not wait for more. */
 			fflush(NULL);
 			poll(&input, 1, -1);
+		} else {
+			break;
 		}
 	}
 	return total;

@@ -79,7 +79,8 @@ bool vpa_dtl__may_enable(struct evsel *evsel, int cpu_map_idx)
 		return true;
 	}
 	if (evsel->disabled && !cpu_map_idx)
-		pr_err("The dispatch trace stays off: " SECOND_ENABLE_CRASHES ". Start a new recording.\n");
+		pr_err("The dispatch trace stays off: %s. Start a new recording.\n",
+		       SECOND_ENABLE_CRASHES);
 	return false;
 }
 
@@ -151,7 +152,7 @@ static int info_fill(struct auxtrace_record *itr, struct perf_session *session _
 	info->priv[PERFX_DTL_INFO_PMU_TYPE] = recording->evsel->core.attr.type;
 	info->priv[PERFX_DTL_INFO_SWITCHED] = recording->is_switched;
 
-	/* The CPU may be taken away between the two clocks, so the quickest of a few tries counts. */
+	/* The CPU may be taken away between the two clocks, so the quickest try counts. */
 	for (int try = 0; try < 5; try++) {
 		u64 before = recording->read_timebase(), ticks;
 		struct timespec now;

@@ -44,7 +44,7 @@ int vpa_dtl_recorder__start(struct vpa_dtl_recorder *recorder)
 	int ends[2];
 
 	if (!perf_pmus__find(VPA_DTL_PMU_NAME)) {
-		pr_err("This machine has no " VPA_DTL_PMU_NAME " PMU, which takes a shared-processor POWER partition and Linux 6.18.\n"
+		pr_err("This machine has no vpa_dtl PMU, which takes a shared-processor POWER partition and Linux 6.18.\n"
 		       "To read a recording, name it with -i.\n");
 		return -ENODEV;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A perf record that writes this machine's dispatch trace to a pipe, for perf dtl top and export. */
+/* The perf record that writes this machine's trace to a pipe, for perf dtl top and export. */
 #ifndef __PERF_VPA_DTL_RECORDER_H
 #define __PERF_VPA_DTL_RECORDER_H
 
