@@ -25,6 +25,8 @@ DTL_INDEX_OFFSET = 536
 # perf script prints the CPU, the timebase, the three waits, processor_id and srr0.
 PRINTED = re.compile(r"\[(\d+)\] +timebase: (\d+) .*dispatch_time:(\d+), .*enqueue_time:(\d+), "
                      r".*ready_time:(\d+), processor_id: (\d+), .*srr0:(0x\w+)")
+# perf dtl top --json prints these of all CPUs together.
+TOTAL = re.compile(r'"total": {"dispatches": (\d+), .*?"steal_ticks": (\d+),')
 
 Row = tuple[int, ...]
 
@@ -64,7 +66,7 @@ class Hypervisor:
             found = re.findall(section + b"\0\0\0\1(.{8})", saved, re.DOTALL)
             return [int.from_bytes(address, "big") for address in found]
 
-        return list(zip(addresses(b"spapr_cpu/vpa"), addresses(b"spapr_cpu/vpa/dtl"), strict=True))
+        return list(zip(addresses(b"spapr_cpu/vpa"), addresses(b"spapr_cpu/vpa/dtl")))
 
     def log_dispatches(self, cpu: int, area: int, log: int) -> list[Row]:
         registers = self.qmp("human-monitor-command", **{"command-line": "info registers", "cpu-index": cpu})
@@ -84,7 +86,10 @@ class Hypervisor:
         return rows
 
     def inject(self) -> list[Row]:
-        areas, rows = self.registered_areas(), []
+        rows = []
+        # A perf that was started in the background may not have turned the logs on yet.
+        while len(areas := self.registered_areas()) < CPUS:
+            time.sleep(0.5)
         for _ in range(BURSTS):
             time.sleep(0.1)
             self.qmp("stop")
@@ -95,12 +100,23 @@ class Hypervisor:
 
 
 def run_job(guest: "subprocess.Popen[str]") -> bool:
-    """Follows the @ lines of the guest's init. Returns whether perf read back every entry that was logged."""
+    """Follows the @ lines of the guest's init. Returns whether perf read back all that was logged, and passed each check."""
     assert guest.stdin and guest.stdout
-    hypervisor, injected, read, matches = None, [], [], []
+    injected: list[Row] = []
+    hypervisor, read, matches = None, [], []
+    totals, done = [0, 0], False
     for line in map(str.rstrip, guest.stdout):
         if entry := PRINTED.search(line):
             read.append(tuple(int(field, 16 if "x" in field else 10) for field in entry.groups()))
+        elif total := TOTAL.search(line):
+            totals = [totals[0] + int(total[1]), totals[1] + int(total[2])]
+        elif line == "@total":
+            logged = [len(injected), sum(row[2] + row[3] for row in injected)]
+            matches.append(totals == logged)
+            print(f"dispatches and stolen ticks: {logged} logged, {totals} in perf dtl top")
+        elif line.startswith(("@passed ", "@failed ")):
+            matches.append(line.startswith("@passed "))
+            print(line[1:], flush=True)
         elif line == "@inject":
             hypervisor = hypervisor or Hypervisor()
             injected, read = hypervisor.inject(), []
@@ -109,10 +125,11 @@ def run_job(guest: "subprocess.Popen[str]") -> bool:
             matches.append(len(injected) == CPUS * BURSTS * BURST_SIZE and sorted(read) == sorted(injected))
             print(f"{len(injected)} entries logged, {len(read)} read back: {'same' if matches[-1] else 'DIFFERENT'}")
         elif line == "@done":
-            return bool(matches) and all(matches)
+            # What follows crashes the kernel on purpose, and is only shown.
+            done = True
         else:
             print(line, flush=True)
-    return False
+    return done and bool(matches) and all(matches)
 
 
 def main(kernel: str, initrd: str) -> int:
