@@ -42,7 +42,7 @@ if [[ $PEER_PERF ]]; then
 	peer_script=$(least peer-script 1) peer_report=$(least peer-report 1)
 	figure "perf script: 7.3 / ours" "$peer_script" "$script_time" s at-least 1.3
 	figure "perf report: 7.3 / ours" "$peer_report" "$report_time" s at-least 1
-	figure "7.3's perf report / perf dtl summary" "$peer_report" "$summary_time" s at-least 10
+	figure "7.3's perf report / perf dtl summary" "$peer_report" "$summary_time" s at-least 25
 	echo "The limit: 7.3's perf report / reading the file with dd = $(ratio "$peer_report" "$read_time")"
 else
 	echo "Without perf 7.3: script $script_time, report $report_time, dtl summary $summary_time, dd $read_time"
@@ -67,3 +67,23 @@ large_time=$(seconds 2 "${summary[@]}")
 large_memory=$(megabytes "${summary[@]}")
 figure "2048 CPUs, summary's time: 40 million / 4 million" "$large_time" "$wide_time" s at-most 11
 figure "2048 CPUs, summary's memory at 40 million / the limit" "$large_memory" 64 MB at-most 1
+
+heading "vpa-dtl: a day through a pipe"
+# 4 CPUs that are each polled 100 times a second and have an entry every time, in perf record's rounds of 50 ms.
+# The copy of the pipe counts as memory, since TMPDIR may be.
+day=$((4 * 100 * 86400))
+mkdir copy
+"$PROGRAMS/main/vpa-dtl/generate" pipe=1 per-poll=1 round=5 ring=1048576 entries=$day |
+	TMPDIR=$PWD/copy "$SHARED_WORK/cost/cost" "$PERF" dtl export -I 60000 -o day.prom >cost 2>errors &
+meter=$! copy_size=0
+while kill -0 $meter 2>/dev/null; do
+	size=$(find /proc/[0-9]*/fd -lname "$PWD/copy/*" -exec stat -Lc %b {} + 2>/dev/null | head -n 1) || true
+	((${size:-0} <= copy_size)) || copy_size=$size
+	sleep 0.5
+done
+wait $meter || die "perf dtl export failed: $(<errors)"
+[[ $(awk '/^perf_dtl_dispatches_total/ { sum += $2 } END { print sum }' day.prom) == "$day" ]] ||
+	die "perf dtl export did not read $day entries"
+echo "$day entries in $(least cost 1) CPU seconds: $(least cost 2) MB, and a copy of $((copy_size * 512 / 1000)) kB"
+figure "memory and copy for a day's entries / the limit" "$(awk -v blocks="$copy_size" '{ print $2 + blocks * 512e-6 }' cost)" \
+	64 MB at-most 1
