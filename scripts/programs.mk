@@ -61,6 +61,10 @@ $(call rules,tests,test)
 $(call rules,objects,test main fuzz)
 $(call rules,programs,main fuzz)
 
+# All libraries, for the perf of scripts/build.d/asan-perf.sh.
+$(O)/test/libperfx.a: $(patsubst %.cpp,$(O)/test/%.o,$(call library_sources,tools/lib/perfx/*))
+	$(RM) $@ && $(AR) rcs $@ $^
+
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(shell find $(O) -name '*.d')
