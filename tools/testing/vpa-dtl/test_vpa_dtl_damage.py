@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from dtl_recordings import AUX, AUXTRACE, NAMES, assert_same, entries, load, perf, position, records, script, summary, truth
-from support import need, run
+from support import run
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -107,8 +107,8 @@ def test_a_file_without_an_index_is_read():
 def test_entries_are_read_beyond_an_invalid_record(name, layout, kind):
     data = load(name)
     struct.pack_into(layout, data, records(data, AUX)[5].offset, kind)
-    # Linux 7.3 takes a type beyond its last for a newer tool's, and reads on.
-    warning = "Unsupported header type 90" if kind == 90 and need()["LINUX"] != "6.12" else "is damaged; beyond it"
+    # perf takes a type beyond its last for a newer tool's, and reads on.
+    warning = "Skipping records of type 90" if kind == 90 else "is damaged; beyond it"
     assert_recovered(data, truth(name), warning, piped=name == "pipe")
 
 

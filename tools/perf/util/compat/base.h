@@ -7,6 +7,10 @@
  * PERF_SAMPLE_OP(op, fn)	a tool's callback @op, from fn(tool, event, sample, evsel, machine)
  * PERF_SESSION_OP(op, fn)	a tool's callback @op, from fn(session, event)
  * perf_tool__deliver_sample()	calls a tool's callback for a sample
+ * perf_tool__joins_callchains()
+ *				whether the tool wants deferred call chains joined to their samples
+ * perf_event_attr__defers_callchain()
+ *				whether the event's samples have such chains
  * perf_data__use_stdio()	the flag, as an lvalue
  * evlist__forward_mmap()	the ring buffers that are not overwritten
  * evlist__env()		the environment of the list's session, or NULL

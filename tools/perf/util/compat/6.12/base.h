@@ -18,6 +18,20 @@
 /* PERF_RECORD_COMPRESSED with an explicit length, so that it can be padded to 8 bytes. */
 #define PERF_RECORD_COMPRESSED2 83
 
+#define PERF_RECORD_CALLCHAIN_DEFERRED	22
+#define PERF_CONTEXT_USER_DEFERRED	((__u64)-640)
+/* defer_callchain and defer_output have taken the first two of an attribute's 26 reserved bits. */
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define RESERVED_ATTR_FLAG(n)		(1 << (25 - (n)))
+#else
+#define RESERVED_ATTR_FLAG(n)		(1 << (n))
+#endif
+#define perf_event_attr__defers_callchain(attr)	(!!((attr)->__reserved_1 & RESERVED_ATTR_FLAG(0)))
+#define perf_event_attr__unknown_flags(attr) \
+	((attr)->__reserved_1 & ~(RESERVED_ATTR_FLAG(0) | RESERVED_ATTR_FLAG(1)))
+/* A dump shows records as they are, and perf inject copies them. */
+#define perf_tool__joins_callchains(tool)	(!dump_trace && !(tool)->dont_split_sample_group)
+
 #ifdef SAMPLES_OWN_NO_MEMORY
 #define perf_sample__init(sample, all)	((void)(all), memset(sample, 0, sizeof(struct perf_sample)))
 #define perf_sample__exit(sample)	((void)(sample))

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <byteswap.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
 #include <perf/event.h>
 
+#include "compat/deferred-chains.h"
 #include "debug.h"
 #include "header.h"
 #include "newer-perf.h"
+#include "sample.h"
 #include "session.h"
+#include "tool.h"
 
 /* The kernel refuses an attribute larger than a page, and no page is larger than this. */
 #define ATTR_SIZE_LIMIT (64 * 1024)
@@ -106,4 +110,22 @@ s64 perf_session__process_compressed2(struct perf_session *session, union perf_e
 	ret = process(session, (union perf_event *)plain, file_offset, file_path);
 	free(plain);
 	return ret;
+}
+
+int perf_tool__process_deferred_chain(const struct perf_tool *tool, union perf_event *event,
+				      struct perf_sample *sample, struct machine *machine)
+{
+	const struct deferred_chain *chain = (const void *)event;
+
+	/* perf inject has the same callback for every record that it copies unread. */
+	if (tool->dont_split_sample_group)
+		return tool->unthrottle(tool, event, sample, machine);
+
+	if (!deferred_chain__is_whole(chain))
+		return -EINVAL;
+	dump_printf(": %d/%d: %#" PRIx64 "\n... FP chain: nr:%" PRIu64 "\n",
+		    sample->pid, sample->tid, chain->cookie, chain->nr);
+	for (unsigned int i = 0; i < chain->nr; i++)
+		dump_printf("..... %2u: %016" PRIx64 "\n", i, chain->ips[i]);
+	return 0;
 }

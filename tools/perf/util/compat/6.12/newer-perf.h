@@ -9,8 +9,11 @@
 
 #include "base.h"
 
+struct machine;
 struct perf_event_attr;
+struct perf_sample;
 struct perf_session;
+struct perf_tool;
 union perf_event;
 
 /*
@@ -37,5 +40,9 @@ typedef s64 process_record_t(struct perf_session *session, union perf_event *eve
 s64 perf_session__process_compressed2(struct perf_session *session, union perf_event *event,
 				      u64 file_offset, const char *file_path,
 				      process_record_t *process);
+
+/* Handles a PERF_RECORD_CALLCHAIN_DEFERRED that is not joined to its samples. */
+int perf_tool__process_deferred_chain(const struct perf_tool *tool, union perf_event *event,
+				      struct perf_sample *sample, struct machine *machine);
 
 #endif /* __PERF_NEWER_PERF_H */

@@ -23,6 +23,8 @@ static int op(const struct perf_tool *tool __maybe_unused, struct perf_session *
 /* The sample holds a reference to its event, until perf_sample__exit(). */
 #define perf_tool__deliver_sample(tool, event, data, of, machine) \
 	((data)->evsel = evsel__get(of), (tool)->sample(tool, event, data, machine))
+#define perf_tool__joins_callchains(tool)	((tool)->merge_deferred_callchains)
+#define perf_event_attr__defers_callchain(attr)	((attr)->defer_callchain)
 #define perf_session__process_feature(session, event) \
 	perf_event__process_feature((session)->tool, session, event)
 #define perf_data__use_stdio(data)		((data)->file.use_stdio)
