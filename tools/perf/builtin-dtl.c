@@ -518,7 +518,7 @@ int cmd_dtl(int argc, const char **argv)
 		OPT_STRING('C', "cpu", &dtl.cpu_list, "cpus", "only these CPUs, as in 0,4-7"),
 		OPT_STRING(0, "time", &dtl.time_str, "range",
 			   "only these times, as in 120.5,121 or 14:03:07 or 10%-20%"),
-		OPT_BOOLEAN(0, "json", &dtl.json, "write JSON; for a timeline, Trace Event JSON"),
+		OPT_BOOLEAN('j', "json", &dtl.json, "write JSON; for a timeline, Trace Event JSON"),
 		OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
 		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
 		OPT_CALLBACK(0, "symfs", NULL, "directory",

@@ -50,6 +50,11 @@ def test_the_span_is_the_time_for_which_the_log_was_polled():
     perf("dtl", "summary", "--time", "1,2", data=data).says("^No dispatches", r"was on from 145\.501104 to 148\.522410")
 
 
+@pytest.mark.parametrize("command", ["summary", "summary -I 100", "top"])
+def test_a_cpu_that_was_not_traced_has_no_figures(command):
+    perf("dtl", *command.split(), "-C", "2", data=load("wrap")).says(r"\ANo dispatches").does_not_say("0 ns")
+
+
 def timeline_steal(data, *words):
     """For each CPU, the ns of its stolen slices and their number."""
     events = json.loads(perf("dtl", "timeline", "--json", *words, data=data).out)["traceEvents"]

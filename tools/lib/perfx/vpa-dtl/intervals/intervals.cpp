@@ -198,7 +198,7 @@ private:
         const auto has_any = [](const Activity& cpu) {
             return cpu.waits.dispatches + cpu.waits.stolen() != 0;
         };
-        if (report.ticks == 0 && std::ranges::none_of(cpus, has_any))
+        if (cpus.empty() || (report.ticks == 0 && std::ranges::none_of(cpus, has_any)))
             return;
         mark_losses(cpus, span);
         add_rows(report, cpus);

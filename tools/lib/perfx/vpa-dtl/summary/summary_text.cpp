@@ -40,7 +40,7 @@ public:
     explicit Report(const Summary& summary) : summary_(summary), total_(summary.total) {}
 
     std::string write() {
-        if (total_.waits.dispatches == 0 && summary_.span_ticks == 0) {
+        if (total_.waits.dispatches == 0 && summary_.cpu_time(total_) == 0) {
             write_nothing_selected();
         } else {
             write_headline();
@@ -83,7 +83,9 @@ private:
 
     void write_nothing_selected() {
         out_ = "No dispatches.\n";
-        if (const auto& traced = summary_.traced) {
+        if (summary_.cpus.empty()) {
+            out_ += "The recording has no trace of these CPUs.\n";
+        } else if (const auto& traced = summary_.traced) {
             out_ += "The trace was on from " + moment(traced->first) + " to " +
                     moment(traced->last) + (summary_.wall_clock ? ", that is" : "") +
                     times_of_day(*traced) + ".\n";
