@@ -161,3 +161,10 @@ def test_inject_leaves_out_features_that_it_does_not_know():
                          ids=["thread map", "configuration", "name", "path", "attribute"])
 def test_a_record_that_claims_more_than_it_holds_is_reported(body):
     read("script", ChainPipe().data + record(*body)).says("(?i)do not fit its size|exceeds|not null-terminated|too small|invalid")
+
+
+def test_data_that_ends_within_the_header_of_a_record_is_refused():
+    data = bytearray((STORED / "7.3-compressed.data").read_bytes())
+    span = record_span(data)
+    struct.pack_into("<Q", data, 48, len(span) + 4)
+    read("script", data).refused(f"^{span.stop:#x}: the data of perf.data ends within a record")
