@@ -164,7 +164,8 @@ def test_a_record_that_claims_more_than_it_holds_is_reported(body):
 
 
 def test_data_that_ends_within_the_header_of_a_record_is_refused():
-    data = bytearray((STORED / "7.3-compressed.data").read_bytes())
-    span = record_span(data)
-    struct.pack_into("<Q", data, 48, len(span) + 4)
-    read("script", data).refused(f"^{span.stop:#x}: the data of perf.data ends within a record")
+    """A file of one event without ids or features. Its data starts at 248, with a record of 8 bytes."""
+    header = (b"PERFILE2" + words(104, 144, 104, 144, 248, 8 + 4)).ljust(104, b"\0")
+    event = struct.pack("<II", 1, 128).ljust(144, b"\0")
+    data = header + event + record(FINISHED_ROUND) + bytes(64)
+    read("script", data).refused("^0x100: the data of perf.data ends within a record")
