@@ -168,4 +168,4 @@ def test_data_that_ends_within_the_header_of_a_record_is_refused():
     header = (b"PERFILE2" + words(104, 144, 104, 144, 248, 8 + 4)).ljust(104, b"\0")
     event = struct.pack("<II", 1, 128).ljust(144, b"\0")
     data = header + event + record(FINISHED_ROUND) + bytes(64)
-    read("script", data).refused("^0x100: the data of perf.data ends within a record")
+    read("report -D", data).refused("^0x100: the data of perf.data ends within a record")
