@@ -10,8 +10,8 @@
 #include <linux/perf_regs.h>
 #include <linux/uaccess.h>
 
-#include "../kernel/proto.h"
 #include "pmu.h"
+#include "site.h"
 #include "unwind/code.h"
 
 /*
@@ -109,7 +109,7 @@ static u64 address_at_entry(const struct alpha_profileme_sample *sample, unsigne
 	const struct pal_frame *trap = (void *)(regs + 1);
 	int type = alpha_profileme_trap_type(sample);
 
-	if (regs->pc == (unsigned long)entUna)
+	if (regs->pc == (unsigned long)alpha_unaligned_entry)
 		return type == ALPHA_TRAP_UNALIGNED && trap->pc == pc + 4 ? regs->r16 : 0;
 	if (type != ALPHA_TRAP_DFAULT && !alpha_profileme_dtb_miss(sample))
 		return 0;
@@ -158,7 +158,8 @@ u64 alpha_data_address(const struct alpha_profileme_sample *sample, u32 insn, st
 	unsigned int base = insn_rb(insn);
 	u64 address = 0;
 
-	if (regs->pc == (unsigned long)entMM || regs->pc == (unsigned long)entUna)
+	if (regs->pc == (unsigned long)alpha_fault_entry ||
+	    regs->pc == (unsigned long)alpha_unaligned_entry)
 		address = address_at_entry(sample, pc, regs);
 	else if (base != REG_ZERO && regs_hold_base(sample, pc, insn, regs))
 		address = perf_reg_value(regs, base) + insn_disp(insn);

@@ -15,12 +15,15 @@
 /* Bits 0 to 8 and 16 to 31. */
 #define UPSTREAM_REGISTERS	0xffff01ffULL
 
+/* ENOSYS on an Alpha, which the generic perf_reg_validate() returns. */
+#define NOT_IMPLEMENTED		78
+
 static int refusal(const struct perf_event_attr *attr)
 {
 	__u64 registers = attr->sample_regs_user | attr->sample_regs_intr;
 
 	if (registers && getenv("NO_REGISTERS"))
-		return ENOSYS;
+		return NOT_IMPLEMENTED;
 	if (registers & ~UPSTREAM_REGISTERS)
 		return EINVAL;
 	if (attr->type != PERF_TYPE_SOFTWARE && attr->exclude_guest)

@@ -3,7 +3,7 @@
 
 TEST_GEN_PROGS := $(basename $(wildcard *.c))
 TEST_FILES := compare.sh figures.txt settings
-LOCAL_HDRS := $(wildcard lib/*.h)
+LOCAL_HDRS := $(wildcard lib/*.h lib/*.inc)
 EXTRA_CLEAN = $(OUTPUT)/lib.a $(OUTPUT)/lib-*.o
 
 CFLAGS += -Wall -O2 -g1 -mcpu=ev6 -pthread $(KHDR_INCLUDES)

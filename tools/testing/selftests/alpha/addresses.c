@@ -31,7 +31,8 @@ static void record(uint64_t filters)
 static void walk_once(void)
 {
 	if (!pages) {
-		pages = mmap(NULL, WALK_PAGES * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		pages = mmap(NULL, WALK_PAGES * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS,
+			     -1, 0);
 		if (pages == MAP_FAILED)
 			err(1, "cannot map %d pages", WALK_PAGES);
 	}

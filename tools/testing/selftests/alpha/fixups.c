@@ -19,7 +19,8 @@ static void record(uint64_t config, bool kernel)
 
 	attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN;
 	attr.exclude_user = kernel;
-	attr.exclude_kernel = attr.exclude_callchain_kernel = !kernel;
+	attr.exclude_kernel = !kernel;
+	attr.exclude_callchain_kernel = !kernel;
 	if (!kernel && !geteuid())
 		become_ordinary_user();
 	prctl(PR_SET_UNALIGN, PR_UNALIGN_NOPRINT);

@@ -164,10 +164,10 @@ static const char *missing_in_kernel(const struct perf_event_attr *attr, int err
 	u64 regs = attr->sample_regs_user | attr->sample_regs_intr;
 
 	if (err == ENOENT && would_always_count_0(attr))
-		return "This kernel never raises the event, so it would count 0. The kernel of\n"
-		       "perf-extras does. /proc/cpuinfo has the machine's total of unaligned accesses.";
+		return "This kernel never raises the event, so it would count 0. That of\n"
+		       "perf-extras does. /proc/cpuinfo has a total of unaligned accesses.";
 	if (err != EACCES && regs && (regs & ~alpha_kernel_sample_regs()))
-		return "This kernel cannot sample these registers. The kernel of perf-extras has all,\n"
+		return "This kernel cannot sample these registers. That of perf-extras can,\n"
 		       "with CONFIG_ALPHA_PERF_UNWIND.";
 	return NULL;
 }

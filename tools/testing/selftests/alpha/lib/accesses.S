@@ -2,7 +2,7 @@
 /* accesses.h describes these. */
 
 #include "accesses.h"
-#include "asm.h"
+#include "macros.inc"
 
 .macro	filler count
 	.rept	\count

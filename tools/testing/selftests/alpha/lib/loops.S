@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Loops of which every instruction is known. workloads.h describes them. */
 
-#include "asm.h"
+#include "macros.inc"
 
 	begin	loop16
 	.irp	reg, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 3, 4, 1, 2
