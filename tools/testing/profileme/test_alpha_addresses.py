@@ -3,6 +3,7 @@
 
 import csv
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,7 +73,9 @@ def test_after_a_late_interrupt_an_address_is_that_of_the_instructions_latest_ru
 
 
 def test_sqlite3():
-    check_done_on_time(record(" ".join(stage_program("sqlite3")), 1009, reading("usual")))
+    command = " ".join(stage_program("sqlite3"))
+    shutil.copy(Path(__file__).parent / "data/wide-rows.sql", "work.sql")
+    check_done_on_time(record(command, 2003, reading("usual")))
 
 
 def test_three_tables():
