@@ -22,7 +22,7 @@
 #define MAX_SKID	112
 
 /* This bounds the time that a sample takes. */
-#define MAX_PATHS	8
+#define MAX_PATHS	4
 
 /* Loads, stores and arithmetic. */
 #define PLAIN_OPCODES	(GENMASK_ULL(OP_MISC, OP_LDA) | BIT_ULL(OP_FPTI) | GENMASK_ULL(0x2f, 0x20))
@@ -65,7 +65,7 @@ static bool add_path(struct skid_paths *paths, unsigned long pc, long left)
  * called again. So every path is followed for MAX_SKID instructions. None may
  * write @base or lead to unknown code. Page faults must be disabled.
  */
-static bool base_is_unchanged(unsigned long from, unsigned long to, unsigned int base)
+static noinline bool base_is_unchanged(unsigned long from, unsigned long to, unsigned int base)
 {
 	struct skid_paths paths __uninitialized;
 	bool arrives = false;

@@ -20,8 +20,17 @@ perf evlist -i data -v | sed -n '1s/.*sample_type: \([^,]*\).*/\1/p'
 perf script -i data -F tid | wc -l
 EOF
 
-lab() { "$ROOT/scripts/lab" alpha --cpus 1 --repeatable --model interrupts=totals.csv "$@"; }
+lab() { "$ROOT/scripts/lab" alpha --cpus 1 --repeatable --model interrupts=totals.csv --truth truth.csv "$@"; }
 total() { awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) column = i } END { print $column }' totals.csv; }
+
+# The instructions that went into searching the code after retired accesses, for their addresses.
+searched() {
+	local start end
+	read -r start end < <("${ALPHA_CROSS}nm" -n "$ALPHA_KERNEL" | grep -A1 ' base_is_unchanged$' | cut -d' ' -f1 | xargs)
+	[[ $end ]] || die "the kernel has no function base_is_unchanged"
+	awk -F, -v start="pc 0x$start" -v end="pc 0x$end" \
+		'length("pc " $1) == length(start) && "pc " $1 >= start && "pc " $1 < end { sum += $3 } END { print sum + 0 }' truth.csv
+}
 
 # [STOP_TO_REARM=1] record EVENT LAB_OPTION...: sets fields, samples and interrupts, and for one
 # interrupt, each: its mean instructions, and drains: its calls that wait for the pipeline.
@@ -54,19 +63,21 @@ compare() {
 heading "Instructions for each interrupt, counted by the EV67 model, beside the stock driver's sample"
 record cpu/cycles,profileme/
 ((samples * 100 >= interrupts * 99)) || die "only $samples of $interrupts interrupts gave a sample"
-kept=$each profileme_drains=$drains
-compare "a kept ProfileMe sample" "$kept" 1.3
+profileme_drains=$drains
+compare "a kept ProfileMe sample" "$each" 1.3
 
-# What is left of the total when the kept samples are taken off.
-dropped() { awk "BEGIN { print ($each * $interrupts - $kept * $samples) / ($interrupts - $samples) }"; }
+# What is left of the total when the kept samples are taken off. Their searches depend on which are kept.
+without_searches() { awk "BEGIN { print $each - $(searched) / $interrupts }"; }
+dropped() { awk "BEGIN { print ($(without_searches) * $interrupts - $kept * $samples) / ($interrupts - $samples) }"; }
+kept=$(without_searches)
 for event in cycles:p cpu/cycles,trapped/p; do
 	record "$event"
 	compare "a sample that $event drops" "$(dropped)" 0.4
 done
 
 STOP_TO_REARM=1 record cpu/cycles,profileme/
-kept=$each stopping_drains=$drains
-compare "a kept sample, with stop_to_rearm" "$kept" 1.3
+kept=$(without_searches) stopping_drains=$drains
+compare "a kept sample, with stop_to_rearm" "$each" 1.3
 STOP_TO_REARM=1 record cycles:p
 compare "one that cycles:p drops, with stop_to_rearm" "$(dropped)" 0.4
 
