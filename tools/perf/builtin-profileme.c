@@ -13,24 +13,22 @@
 #include <subcmd/parse-options.h>
 
 #include "builtin.h"
-#include "util/addr_location.h"
+#include "util/callchain.h"
 #include "util/compat/base.h"
 #include "util/data.h"
 #include "util/debug.h"
-#include "util/dso.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/header.h"
 #include "util/machine.h"
-#include "util/map.h"
 #include "util/profileme/alpha-code.h"
+#include "util/profileme/locate.h"
 #include "util/profileme/profileme.h"
 #include "util/profileme/throttling.h"
 #include "util/record.h"
 #include "util/sample.h"
 #include "util/session.h"
-#include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
 #include "util/tool.h"
@@ -40,51 +38,34 @@
 
 struct profileme_report {
 	struct perf_tool tool;
+	struct perf_data data;
 	struct perf_session *session;
 	struct perfx_profileme_report *report;
 	int nr_events;
 	u64 nr_samples;
 };
 
-/* A sample, while the report looks for its code. */
-struct sample_site {
-	struct machine *machine;
-	struct thread *thread;
-	struct addr_location al;
+/* The options of both report and diff. */
+static struct perfx_profileme_options chosen;
+static bool force, stdio;
+
+static const struct option reader_options[] = {
+	OPT_STRING('S', "symbol", &chosen.symbols, "name[,name...]",
+		   "only these functions; * and ? match as in the shell"),
+	OPT_STRING('n', "top", &chosen.top, "rows", "how many rows to show; 0 for all"),
+	OPT_BOOLEAN('j', "json", &chosen.json, "write JSON"),
+	OPT_STRING('c', "comms", &symbol_conf.comm_list_str, "comm[,comm...]",
+		   "only the samples of these commands"),
+	OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
+	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
+	OPT_CALLBACK(0, "symfs", NULL, "directory",
+		     "look for files with symbols relative to this directory",
+		     symbol__config_symfs),
+	OPT_BOOLEAN('f', "force", &force, "don't complain, do it"),
+	OPT_BOOLEAN(0, "stdio", &stdio, "plain text: the only mode"),
+	OPT_INCR('v', "verbose", &verbose, "be more verbose"),
+	OPT_END()
 };
-
-static void *locate(void *sample, uint64_t pc, bool kernel, uint64_t *offset)
-{
-	struct sample_site *site = sample;
-
-	if (!thread__find_map(site->thread,
-			      kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, pc,
-			      &site->al))
-		return NULL;
-	*offset = site->al.addr;
-	return map__dso(site->al.map);
-}
-
-static void describe(void *sample, struct perfx_profileme_code *code)
-{
-	struct sample_site *site = sample;
-	struct map *map = site->al.map;
-	struct symbol *sym = map__find_symbol(map, site->al.addr);
-	struct dso *dso = map__dso(map);
-
-	code->image = dso__kernel(dso) ? dso__short_name(dso) : dso__long_name(dso);
-	code->address = map__rip_2objdump(map, site->al.addr);
-	code->has_word = alpha_code__read(map, site->machine, site->al.addr, code->word);
-	if (sym) {
-		code->symbol = sym->name;
-		code->symbol_offset = site->al.addr - sym->start;
-	}
-}
-
-static char *source(void *file, uint64_t address, unsigned int *line)
-{
-	return get_srcline_split(file, address, line);
-}
 
 static int report_failed(void)
 {
@@ -124,26 +105,24 @@ static void release_file_pages(struct perf_session *session)
 			session->header.data_offset + session->header.data_size, MADV_DONTNEED);
 }
 
-/* With :S, perf has replaced the period by the counter's advance, which spans dropped samples. */
-static u64 period_of(struct evsel *evsel, union perf_event *event, const struct perf_sample *sample)
-{
-	u64 period = sample->period;
-	struct perf_sample own;
-
-	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ) {
-		perf_sample__init(&own, /*all=*/false);
-		if (!evsel__parse_sample(evsel, event, &own))
-			period = own.period;
-		perf_sample__exit(&own);
-	}
-	return period;
-}
-
 static int add_sample(const struct perf_tool *tool, union perf_event *event,
 		      struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	struct profileme_report *pm = container_of(tool, struct profileme_report, tool);
+	u64 type = evsel->core.attr.sample_type;
 	struct sample_site site = { .machine = machine };
+	struct perfx_profileme_sample seen = {
+		.raw		= sample->raw_data,
+		.raw_size	= sample->raw_size,
+		.period		= evsel__own_period(evsel, event, sample),
+		.addr		= type & PERF_SAMPLE_ADDR ? sample->addr : 0,
+		.data_src	= sample->data_src,
+		.chain		= sample->callchain ? sample->callchain->ips : NULL,
+		.chain_length	= sample->callchain ? sample->callchain->nr : 0,
+		.pid		= sample->pid,
+		.tid		= sample->tid,
+		.context	= &site,
+	};
 	int err = 0;
 
 	if (evsel->core.idx >= pm->nr_events && add_new_events(pm))
@@ -154,11 +133,12 @@ static int add_sample(const struct perf_tool *tool, union perf_event *event,
 	site.thread = machine__findnew_thread(machine, sample->pid, sample->tid);
 	if (!site.thread)
 		return -ENOMEM;
+	/* Finding the name takes a lock, and only --group-by may show it. */
+	if (chosen.group_by)
+		seen.comm = thread__comm_str(site.thread);
 	addr_location__init(&site.al);
 	if (!thread__is_filtered(site.thread) &&
-	    perfx_profileme_report__add_sample(pm->report, evsel->core.idx, sample->raw_data,
-					       sample->raw_size, period_of(evsel, event, sample),
-					       &site))
+	    perfx_profileme_report__add_sample(pm->report, evsel->core.idx, &seen))
 		err = report_failed();
 	addr_location__exit(&site.al);
 	thread__put(site.thread);
@@ -185,7 +165,7 @@ static struct perfx_profileme_recording recording_of(struct perf_session *sessio
 	return recording;
 }
 
-static int run_report(struct profileme_report *pm)
+static int read_samples(struct profileme_report *pm)
 {
 	struct perf_session *session = pm->session;
 	struct perfx_profileme_recording recording = recording_of(session);
@@ -204,12 +184,7 @@ static int run_report(struct profileme_report *pm)
 		pr_err("No report: not all records of %s could be used.\n", session->data->path);
 		return -1;
 	}
-	if (add_new_events(pm))
-		return -1;
-
-	recording = recording_of(session);
-	setup_pager();
-	return perfx_profileme_report__print(pm->report, &recording, stdout) ? report_failed() : 0;
+	return add_new_events(pm);
 }
 
 static void init_tool(struct perf_tool *tool)
@@ -233,39 +208,51 @@ static void init_tool(struct perf_tool *tool)
 	tool->ordering_requires_timestamps = true;
 }
 
+/* Whether or not this fails, profileme_report__exit() must follow. */
+static int profileme_report__read(struct profileme_report *pm, const char *path)
+{
+	struct perf_session *session;
+
+	pm->report = perfx_profileme_report__new(&chosen, &sample_site__ops);
+	if (!pm->report)
+		return report_failed();
+
+	pm->data = (struct perf_data) { .path = path, .mode = PERF_DATA_MODE_READ, .force = force };
+	symbol_conf.force = force;
+	init_tool(&pm->tool);
+	session = perf_session__new(&pm->data, &pm->tool);
+	if (IS_ERR(session))
+		return PTR_ERR(session);
+	pm->session = session;
+	return read_samples(pm);
+}
+
+static void profileme_report__exit(struct profileme_report *pm)
+{
+	perf_session__delete(pm->session);
+	perfx_profileme_report__delete(pm->report);
+}
+
 static int profileme_report(int argc, const char **argv)
 {
-	static const struct perfx_profileme_code_ops code_ops = { locate, describe, source };
 	static const char * const usage[] = { "perf profileme report [<options>]", NULL };
-	struct perf_data data = { .mode = PERF_DATA_MODE_READ };
-	struct perfx_profileme_options chosen = {};
 	struct profileme_report pm = {};
-	bool stdio;
+	const char *path = NULL;
 	const struct option options[] = {
-		OPT_STRING('i', "input", &data.path, "file", "input file name"),
+		OPT_STRING('i', "input", &path, "file", "input file name"),
 		OPT_BOOLEAN(0, "pc", &chosen.by_instruction,
 			    "a row for each instruction, not for each function"),
-		OPT_STRING('S', "symbol", &chosen.symbols, "name[,name...]",
-			   "only these functions; * and ? match as in the shell"),
-		OPT_STRING('n', "top", &chosen.top, "rows", "how many rows to show; 0 for all"),
+		OPT_STRING(0, "group-by", &chosen.group_by, "key",
+			   "a row for each function, instruction, line, library or thread"),
+		OPT_BOOLEAN('d', "data", &chosen.data,
+			    "a row for each variable, mapping and range of pages"),
 		OPT_STRING('s', "sort", &chosen.sort, "key[,key...]",
 			   "time, samples, mispredict, dtb, address, or another column"),
-		OPT_BOOLEAN('j', "json", &chosen.json, "write JSON"),
-		OPT_STRING('c', "comms", &symbol_conf.comm_list_str, "comm[,comm...]",
-			   "only the samples of these commands"),
 		OPT_STRING(0, "pid", &symbol_conf.pid_list_str, "pid[,pid...]",
 			   "only the samples of these processes"),
-		OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
-		OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file", "kallsyms pathname"),
-		OPT_CALLBACK(0, "symfs", NULL, "directory",
-			     "look for files with symbols relative to this directory",
-			     symbol__config_symfs),
 		OPT_STRING(0, "addr2line", &symbol_conf.addr2line_path, "path",
 			   "addr2line binary to use for source lines"),
-		OPT_BOOLEAN('f', "force", &data.force, "don't complain, do it"),
-		OPT_BOOLEAN(0, "stdio", &stdio, "plain text: the only mode"),
-		OPT_INCR('v', "verbose", &verbose, "be more verbose"),
-		OPT_END()
+		OPT_PARENT(reader_options)
 	};
 	int err;
 
@@ -276,18 +263,48 @@ static int profileme_report(int argc, const char **argv)
 		return -1;
 	if (!symbol_conf.addr2line_path)
 		symbol_conf.addr2line_path = alpha_code__find_binutil("addr2line");
-	symbol_conf.force = data.force;
 
-	pm.report = perfx_profileme_report__new(&chosen, &code_ops);
-	if (!pm.report)
-		return report_failed();
+	err = profileme_report__read(&pm, path);
+	if (!err) {
+		struct perfx_profileme_recording recording = recording_of(pm.session);
 
-	init_tool(&pm.tool);
-	pm.session = perf_session__new(&data, &pm.tool);
-	err = IS_ERR(pm.session) ? PTR_ERR(pm.session) : run_report(&pm);
-	if (!IS_ERR(pm.session))
-		perf_session__delete(pm.session);
-	perfx_profileme_report__delete(pm.report);
+		setup_pager();
+		if (perfx_profileme_report__print(pm.report, &recording, stdout))
+			err = report_failed();
+	}
+	profileme_report__exit(&pm);
+	return err;
+}
+
+static int profileme_diff(int argc, const char **argv)
+{
+	static const char * const usage[] = {
+		"perf profileme diff [<options>] [<old file> [<new file>]]", NULL
+	};
+	struct profileme_report old = {}, new = {};
+	int err;
+
+	argc = parse_options(argc, argv, reader_options, usage, 0);
+	if (argc > 2)
+		usage_with_options_msg(usage, reader_options,
+				       "Unexpected argument '%s'; diff compares two files.", argv[2]);
+	if (symbol__validate_sym_arguments())
+		return -1;
+
+	err = profileme_report__read(&old, argc > 0 ? argv[0] : "perf.data.old") ?:
+	      profileme_report__read(&new, argc > 1 ? argv[1] : "perf.data");
+	if (!err) {
+		struct perfx_profileme_report *reports[2] = { old.report, new.report };
+		struct perfx_profileme_recording recordings[2] = {
+			recording_of(old.session), recording_of(new.session),
+		};
+
+		setup_pager();
+		if (perfx_profileme_report__print_diff(reports, recordings, stdout))
+			err = report_failed();
+	}
+	profileme_report__exit(&new);
+	profileme_report__exit(&old);
 	return err;
 }
 
@@ -335,10 +352,11 @@ static int profileme_record(int argc, const char **argv)
 
 int cmd_profileme(int argc, const char **argv)
 {
-	static const char * const subcommands[] = { "record", "report", NULL };
-	static const char *usage[3] = {
+	static const char * const subcommands[] = { "record", "report", "diff", NULL };
+	static const char *usage[4] = {
 		"perf profileme record [<perf record options>] [--] <command>",
 		"perf profileme report [<options>]",
+		"perf profileme diff [<options>] [<old file> [<new file>]]",
 		NULL
 	};
 	const struct option options[] = { OPT_END() };
@@ -351,5 +369,7 @@ int cmd_profileme(int argc, const char **argv)
 		return profileme_record(argc, argv);
 	if (strlen(argv[0]) > 2 && strstarts("report", argv[0]))
 		return profileme_report(argc, argv);
+	if (strlen(argv[0]) > 2 && strstarts("diff", argv[0]))
+		return profileme_diff(argc, argv);
 	usage_with_options_msg(usage, options, "Unknown subcommand '%s'.", argv[0]);
 }

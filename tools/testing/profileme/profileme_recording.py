@@ -28,6 +28,10 @@ class Event:
     raw: bool = True
     # Whether its samples have weights and data sources.
     memory: bool = False
+    chain: bool = False
+    period: bool = True
+    # In samples a second; 0 for a period of 1000.
+    frequency: int = 0
 
 
 def payload(pmpc: int, i_stat: int = 0, flags: int = VAL, counter: int = 0, sl1: int = 1, version: int = 1) -> bytes:
@@ -48,6 +52,10 @@ class Recording:
     def process(self, path: str, start: int, length: int, pid: int = PID, comm: str = "prog") -> "Recording":
         return self.add("process", start, length, comm, path, pid=pid)
 
+    def callers(self, *return_addresses: int) -> "Recording":
+        """Gives the samples that follow this call chain."""
+        return self.add("callers", len(return_addresses), *return_addresses)
+
     def sample(self, ip: int, raw: bytes, times: int = 1, event: int = 0, pid: int = PID, weight: int = 0,
                source: int = 0) -> None:
         """Adds samples with a period of 1000."""
@@ -58,7 +66,8 @@ class Recording:
 
     def write(self, path: str, pipe: bool = False) -> range:
         """Returns the offsets in the file that the records take."""
-        events = (f"{e.type} {e.config} {e.config1} {e.precise} {e.raw:d} {e.memory:d} {e.name}" for e in self.events)
+        events = (f"{e.type} {e.config} {e.config1} {e.precise} {e.raw:d} {e.memory:d} {e.chain:d} {e.period:d} "
+                  f"{e.frequency} {e.name}" for e in self.events)
         written = run(program("profileme", "write_recording"), path, "pipe" if pipe else "file", self.arch, *events,
                       stdin=bytes(self.lines))
         return range(*map(int, written.out.split()))

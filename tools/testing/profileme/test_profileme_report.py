@@ -10,34 +10,16 @@ from pathlib import Path
 import pytest
 
 import support
+from made_up_program import (ADD, BASE, BRANCH, JSR, LOAD, PAL_DTB_MISS, SOURCE, binutil, build_program, busy, new,
+                             perf)
 from profileme_recording import (DTB_MISS, HARDWARE, KILLED_BM, LSO, MIS, PID, REPLAY, SOFTWARE, TAK, TRACEPOINT, TRP,
                                  UNALIGNED, VAL, Event, Recording, payload)
 from support import need, run
 
-SOURCE = Path(__file__).parent / "data/code.S"
-BASE = 0x120000000
-# The addresses of the instructions of code.S.
-LOAD, CMOV, BRANCH, UNOP, BSR, JSR, FBLT, JMP, BR, ADD, RET = range(BASE + 0x1000, BASE + 0x1000 + 44, 4)
-PAL_DTB_MISS = 0x8301
-
-
-def binutil(name):
-    return need("alpha-tools")["ALPHA_CROSS"] + name
-
 
 @pytest.fixture(scope="module", autouse=True)
 def program(folder):
-    run(binutil("gcc"), "-g", "-nostdlib", "-static", f"-Wl,--no-relax,-Ttext={LOAD:x}", "-o", "prog", SOURCE)
-    run(binutil("objdump"), "-h", "prog").says(rf"\.text +\w+ +0*{LOAD:x} +\w+ +0*{LOAD - BASE:x} ")
-
-
-def new(*events, **options):
-    return Recording(*events, **options).process(os.path.abspath("prog"), BASE, 0x2000)
-
-
-def perf(recording, *words, pipe=False, **how):
-    recording.write("perf.data", pipe)
-    return support.perf(*words, "-i", "-" if pipe else "perf.data", stdin=Path("perf.data").read_bytes() if pipe else None, **how)
+    build_program()
 
 
 def text(recording, *options, **how):
@@ -59,20 +41,6 @@ def refused(recording, pattern, *options, **how):
 
 def value(row, key):
     return row[key]["value"]
-
-
-def busy():
-    recording = new()
-    recording.profiled(LOAD, 100, counter=20)
-    recording.profiled(LOAD, 50, i_stat=TRP | DTB_MISS, flags=0, counter=8)
-    recording.profiled(BRANCH, 60, flags=VAL | TAK, counter=1)
-    recording.profiled(BRANCH, 20, counter=1)
-    recording.profiled(BRANCH, 20, i_stat=TRP | MIS, flags=TAK, counter=1)
-    recording.profiled(BRANCH, 60, flags=KILLED_BM)
-    recording.profiled(BRANCH, 40, flags=0)
-    recording.profiled(ADD, 300, counter=1)
-    recording.sample(LOAD, payload(PAL_DTB_MISS, counter=4), 50)
-    return recording
 
 
 def test_each_rate_has_its_own_denominator():
@@ -113,7 +81,63 @@ def test_symbol_top_and_sort():
     assert value(by_pc(busy(), "--symbol", "callee")[ADD], "time") == 0.1
 
 
+def test_the_report_opens_with_the_time_by_cause():
+    # Of the 3490 cycles above: the misses' 400, 350 and 200; the load's 2000; and 140 to fetch anew after mispredicts.
+    causes = {cause["cause"]: value(cause, "cycles") for cause in report(busy())["sections"][0]["time_by_cause"]}
+    assert {key: cycles for key, cycles in causes.items() if cycles} == \
+        {"dtb-miss": 950_000, "slow-load": 2_000_000, "mispredict": 140_000, "work": 400_000}
+    assert re.search(r"delay\n\n +Time +Between +Cycles +Cause\n *57\.3% .* 2\.00M  slow loads\n *27\.2% .* DTB misses\n", text(busy()))
+
+
+def test_rows_are_grouped_by_line_library_and_thread():
+    recording = busy().add("thread", PID + 1, "worker")
+    recording.profiled(ADD, 25, counter=40)
+    lines, libraries, threads = (report(recording, "--group-by", key)["sections"][0]["rows"] for key in ("line", "dso", "thread"))
+    line = 1 + SOURCE.read_text().split("addq")[0].count("\n")
+    assert [row["samples"] for row in lines if row["source"] and row["source"]["line"] == line] == [325]
+    assert [(row["function"], row["samples"]) for row in lines if not row["source"]] == [("PAL DTB miss", 50)]
+    assert [(os.path.basename(row["image"]), row["samples"]) for row in libraries] == [("prog", 675), ("[PALcode]", 50)]
+    assert [(row["tid"], row["command"], value(row, "time")) for row in threads] == [(PID, "prog", 0.75), (PID + 1, "worker", 0.25)]
+    assert re.search(rf" {PID} +{PID + 1}  worker", text(recording, "--group-by", "thread"))
+    assert re.search(rf" code.S:{line} +prog", text(recording, "--group-by", "line"))
+
+
+def test_a_recording_without_data_addresses_says_so():
+    refused(busy(), "perf.data has no data addresses. Record it again", "--data")
+
+
+def diff(old, *options, **how):
+    old.write("perf.data.old")
+    return support.perf("profileme", "diff", *options, **how)
+
+
+def test_diff_compares_cycles_and_not_shares():
+    fixed = new()
+    fixed.profiled(LOAD, 100, counter=2)
+    fixed.profiled(ADD, 300, counter=1)
+    fixed.write("perf.data")
+    diff(busy()).says(r"^Cycles: 3.49M before, 500k now: -86% \(-\d\d% to -\d\d%\)", r"^ +300k +300k +noise .* callee +prog",
+                      r"^ +950k +0 +-100% .* 50.0k +0 +-100% .* DTB misses").does_not_say("No difference")
+    compared = json.loads(diff(busy(), "--json", "perf.data.old", "perf.data").out)
+    assert compared["differs"] and compared["cycles"]["ratio"]["value"] == 500 / 3490
+    assert [(row["function"], row["cycles"]["noise"]) for row in compared["functions"]] == \
+        [("_start", False), ("PAL DTB miss", False), ("callee", True)]
+    diff(fixed).says("^No difference")
+    diff(busy().add("lost", 12)).says("perf.data.old: The kernel lost 12 records", "do not allow for missing samples")
+
+
+def test_diff_refuses_what_it_cannot_compare():
+    busy().write("perf.data")
+    diff(busy(Event("cycles:p", HARDWARE, 0, precise=1)), check=False).refused("cycles:p and cpu/cycles,profileme/, kept different")
+    diff(busy(Event(config1=4)), check=False).refused("perf.data.old has no event that measures time")
+    diff(busy(), "perf.data", "missing.data", check=False).refused("missing.data")
+    diff(busy(), "a", "b", "c", check=False).refused("Unexpected argument 'c'")
+
+
 def test_bad_options_are_named():
+    refused(busy(), "Cannot group by 'cpu'.*line, library, thread", "--group-by", "cpu")
+    refused(busy(), "give one of them", "--data", "--pc")
+    refused(busy(), "--data sorts by one of", "--data", "--sort", "mispredict")
     refused(busy(), "No sampled function matches 'nope'", "--symbol", "nope")
     refused(busy(), "no ProfileMe samples of the chosen commands", "--comms", "nope")
     refused(busy(), "Unknown sort key 'speed'.*time, executions", "--sort", "speed")

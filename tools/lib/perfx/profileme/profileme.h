@@ -72,6 +72,32 @@ char *perfx_profileme_describe_memory(const struct perf_event_attr *attr,
 const char *perfx_profileme_explain_no_data_sources(bool alpha);
 const char *perfx_profileme_explain_no_c2c(void);
 
+/* --by-time: a sample stands for its period times its retire delay, in cycles. */
+
+/* Whether an Alpha's event is one whose samples are easily taken for time. */
+bool perfx_profileme_time_applies(const struct perf_event_attr *attr);
+/* The line that says that they are not. */
+const char *perfx_profileme_time_hint(void);
+/* Why a recording without such an event cannot be shown by time. */
+const char *perfx_profileme_time_explain_no_event(void);
+
+/* -EINVAL if such an event's samples cannot be weighed or, with @to_file, written so. */
+int perfx_profileme_time_check(const char *name, const struct perf_event_attr *attr, bool to_file);
+
+/* The cycles that a sample stands for. @period itself if its record is marked. */
+uint64_t perfx_profileme_time_of(const void *raw, size_t size, uint64_t period);
+
+/*
+ * Among how many copies to divide a sample of @cycles, for readers that count
+ * samples and ignore periods. @carry starts at 0, and keeps what rounding leaves.
+ */
+uint64_t perfx_profileme_time_copies(const struct perf_event_attr *attr, uint64_t cycles,
+				     double *carry);
+
+/* Replaces the record of a sample whose period is now time, so that nothing weighs it again. */
+void perfx_profileme_time_mark(void *raw, size_t size);
+bool perfx_profileme_time_is_marked(const void *raw, size_t size);
+
 /*
  * Throttling: an estimate of the samples that it has cost.
  * The order of calls is __new, __add for each record in time order, __describe, __delete.
@@ -103,9 +129,9 @@ const char *perfx_profileme_throttling__describe(struct perfx_profileme_throttli
 						 const char *separator);
 
 /*
- * perf profileme report.
- * The order of calls is __new, __add_event for each event before its first
- * __add_sample, __print, __delete. __check may be called once all events are added.
+ * perf profileme report and diff.
+ * The order of calls is __new, __add_event for each event before its first __add_sample,
+ * __print or __print_diff, __delete. __check may be called once all events are added.
  */
 
 struct perfx_profileme_report;
@@ -117,6 +143,8 @@ struct perfx_profileme_options {
 	const char *symbols;
 	const char *sort;
 	const char *top;
+	const char *group_by;
+	bool data;
 };
 
 struct perfx_profileme_code {
@@ -130,7 +158,32 @@ struct perfx_profileme_code {
 	unsigned char word[4];
 };
 
-/* The callbacks by which the report finds code. @sample is the one given to __add_sample. */
+struct perfx_profileme_data {
+	/* The mapping, by the kernel's name for it; NULL if there is none. */
+	const char *mapping;
+	/* NULL if the address is in no variable. The report copies both. */
+	const char *symbol;
+	/* The bounds of the variable in its file, or else of the mapping in memory. */
+	uint64_t start, end;
+};
+
+struct perfx_profileme_sample {
+	const void *raw;
+	size_t raw_size;
+	uint64_t period;
+	/* As PERF_SAMPLE_ADDR, _DATA_SRC and _CALLCHAIN give them, or 0. */
+	uint64_t addr;
+	uint64_t data_src;
+	const uint64_t *chain;
+	size_t chain_length;
+	int32_t pid, tid;
+	/* May be NULL. */
+	const char *comm;
+	/* For the callbacks. */
+	void *context;
+};
+
+/* The callbacks by which the report finds code and data. @sample is a sample's "context". */
 struct perfx_profileme_code_ops {
 	/* Returns the file that holds @pc, or NULL, and sets @offset to the place in it. */
 	void *(*locate)(void *sample, uint64_t pc, bool kernel, uint64_t *offset);
@@ -138,6 +191,13 @@ struct perfx_profileme_code_ops {
 	void (*describe)(void *sample, struct perfx_profileme_code *code);
 	/* Returns the path of the source file, which the report frees, or NULL. */
 	char *(*source)(void *file, uint64_t address, unsigned int *line);
+	/*
+	 * For inlined code, returns "path:line" of the call that is @depth levels out,
+	 * from 0. The report frees it. NULL if there is none.
+	 */
+	char *(*inlined_at)(void *file, uint64_t address, unsigned int depth);
+	void (*locate_data)(void *sample, uint64_t address, bool kernel,
+			    struct perfx_profileme_data *data);
 };
 
 struct perfx_profileme_recording {
@@ -151,7 +211,7 @@ struct perfx_profileme_recording {
 	bool tasks_chosen;
 };
 
-/* Fails for an unknown sort key, or a "top" that is no number. */
+/* Fails for an unknown sort key or grouping, a "top" that is no number, or options at odds. */
 struct perfx_profileme_report *
 perfx_profileme_report__new(const struct perfx_profileme_options *options,
 			    const struct perfx_profileme_code_ops *ops);
@@ -166,18 +226,26 @@ int perfx_profileme_report__add_event(struct perfx_profileme_report *report, con
  * not added, or has a frequency and raw records but no periods.
  */
 int perfx_profileme_report__add_sample(struct perfx_profileme_report *report, size_t event,
-				       const void *raw, size_t size, uint64_t period, void *sample);
+				       const struct perfx_profileme_sample *sample);
 
 /* -EINVAL unless there is a ProfileMe event with raw records. */
 int perfx_profileme_report__check(struct perfx_profileme_report *report,
 				  const struct perfx_profileme_recording *recording);
 
 /*
- * -EINVAL if __check would fail, no sample is readable or no function matches
- * "symbols"; nothing is printed then. The system's error if @out cannot be written.
+ * -EINVAL if __check would fail, no sample is readable, no function matches "symbols", or "data"
+ * finds no address; nothing is printed then. The system's error if @out cannot be written.
  */
 int perfx_profileme_report__print(struct perfx_profileme_report *report,
 				  const struct perfx_profileme_recording *recording, FILE *out);
+
+/*
+ * Compares two reports, the older first, by the options of the second. Fails as
+ * __print does, and with -EINVAL unless both have time and kept the same samples.
+ */
+int perfx_profileme_report__print_diff(struct perfx_profileme_report *const reports[2],
+				       const struct perfx_profileme_recording recordings[2],
+				       FILE *out);
 
 #ifdef __cplusplus
 }

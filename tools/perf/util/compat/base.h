@@ -11,6 +11,8 @@
  *				whether the tool wants deferred call chains joined to their samples
  * perf_event_attr__defers_callchain()
  *				whether the event's samples have such chains
+ * sample_op__call(), session_op__call()
+ *				pass a record that is being delivered on to another callback
  * perf_data__use_stdio()	the flag, as an lvalue
  * evlist__forward_mmap()	the ring buffers that are not overwritten
  * evlist__env()		the environment of the list's session, or NULL

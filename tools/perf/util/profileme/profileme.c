@@ -31,6 +31,21 @@ bool evsel__is_profileme(struct evsel *evsel, struct perf_env *env)
 	return perf_env__is_alpha(env) && perfx_profileme_is_event(&evsel->core.attr);
 }
 
+u64 evsel__own_period(struct evsel *evsel, union perf_event *event,
+		      const struct perf_sample *sample)
+{
+	u64 period = sample->period;
+	struct perf_sample own;
+
+	if (evsel->core.attr.sample_type & PERF_SAMPLE_READ) {
+		perf_sample__init(&own, /*all=*/false);
+		if (!evsel__parse_sample(evsel, event, &own))
+			period = own.period;
+		perf_sample__exit(&own);
+	}
+	return period;
+}
+
 void evlist__profileme_sample_raw(struct evlist *evlist, union perf_event *event,
 				  struct perf_sample *sample)
 {

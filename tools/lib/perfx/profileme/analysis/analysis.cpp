@@ -13,38 +13,6 @@ namespace {
 
 using text::counted;
 
-std::vector<std::string> recording_notes(const Profile& profile, const RecordingInfo& facts) {
-    std::vector<std::string> notes;
-    if (const auto count = profile.unusual_records().unreadable) {
-        notes.push_back(fmt::format("Skipped {} whose raw record is short or has no version.",
-                                    counted(count, "sample", "samples")));
-    }
-    if (const auto count = profile.unusual_records().newer) {
-        notes.push_back(
-            fmt::format("Read {} of a version newer than {}, ignoring the added fields.",
-                        counted(count, "record", "records"), ALPHA_PROFILEME_SAMPLE_VERSION));
-    }
-    if (facts.lost) {
-        notes.push_back(
-            fmt::format("The kernel lost {}, so execution counts are too low. Record "
-                        "with a larger buffer (-m) or a lower rate (-F).",
-                        counted(facts.lost, "record", "records")));
-    }
-    if (!facts.throttling.empty())
-        notes.push_back(facts.throttling + " Execution counts here are too low by those samples.");
-    if (facts.shared_counters) {
-        notes.emplace_back(
-            "Several events took turns on the counters, so each one's execution "
-            "counts cover only its own turns.");
-    }
-    if (!facts.can_find_source) {
-        notes.emplace_back(
-            "Source lines need addr2line. Install binutils, or report on a machine "
-            "that has it.");
-    }
-    return notes;
-}
-
 void add_filter_notes(std::vector<std::string>& notes, const Section& section) {
     const SampleFilters& filters = section.event.filters;
     if (!filters.keep_executions()) {
@@ -95,7 +63,89 @@ void add_code_note(std::vector<std::string>& notes, const std::vector<Row>& rows
     }
 }
 
+void add_calls(SectionAnalysis& part, const RecordingInfo& recording) {
+    bool lacks_callers = false;
+    for (auto* list : {&part.findings.narrow, &part.findings.wide}) {
+        for (Finding& finding : *list) {
+            lacks_callers |= finding.site && wants_callers(*finding.site->function) &&
+                             !part.section->event.has_call_chains;
+            if (!recording.find_inlined_calls)
+                continue;
+            if (finding.scope == Scope::instruction || finding.scope == Scope::loop)
+                finding.inlined_at = recording.find_inlined_calls(*finding.site);
+            for (Caller& caller : finding.callers.largest)
+                caller.inlined_at = recording.find_inlined_calls(*caller.site);
+        }
+    }
+    if (lacks_callers)
+        part.notes.emplace_back("To see which lines call a library's findings, record with -g.");
+}
+
+// Returns whether there are any.
+bool add_rows(SectionAnalysis& part, const RecordingInfo& recording, const ReportOptions& options) {
+    const Section& section = *part.section;
+    part.rows = rows_by(options.grouping, section, options.symbols, recording.find_source);
+    part.row_count = part.rows.size();
+    options.order.sort(part.rows, section, part.whole);
+    if (options.top && options.top < part.rows.size()) {
+        part.rows.resize(options.top);
+        part.rows.shrink_to_fit();
+    }
+    if (options.grouping == Grouping::thread)
+        add_code_note(part.notes, function_rows(section, options.symbols));
+    else
+        add_code_note(part.notes, part.rows);
+    for (const std::string& key : options.order.unknown_in(section))
+        part.notes.push_back("This event has no figure '" + key + "' to sort by.");
+    return !part.rows.empty();
+}
+
+bool add_data(SectionAnalysis& part, const Profile& profile, const ReportOptions& options) {
+    const auto& keys = options.order.keys();
+    part.data = data_report(*part.section, DataRegions(profile), options.symbols,
+                            keys.empty() ? "time" : keys[0], options.top);
+    const auto unmapped = [](const DataRow& row) { return row.region.kind == DataKind::unmapped; };
+    if (!part.data->regions.empty() && unmapped(part.data->regions[0])) {
+        part.notes.emplace_back(
+            "The recording does not say what is mapped at most of these addresses. To name the "
+            "heap, stacks and variables, record with -d.");
+    }
+    return part.data->all.samples > 0;
+}
+
 }  // namespace
+
+std::vector<std::string> recording_notes(const Profile& profile, const RecordingInfo& facts) {
+    std::vector<std::string> notes;
+    if (const auto count = profile.unusual_records().unreadable) {
+        notes.push_back(fmt::format("Skipped {} whose raw record is short or has no version.",
+                                    counted(count, "sample", "samples")));
+    }
+    if (const auto count = profile.unusual_records().newer) {
+        notes.push_back(
+            fmt::format("Read {} of a version newer than {}, ignoring the added fields.",
+                        counted(count, "record", "records"), ALPHA_PROFILEME_SAMPLE_VERSION));
+    }
+    if (facts.lost) {
+        notes.push_back(
+            fmt::format("The kernel lost {}, so execution counts are too low. Record "
+                        "with a larger buffer (-m) or a lower rate (-F).",
+                        counted(facts.lost, "record", "records")));
+    }
+    if (!facts.throttling.empty())
+        notes.push_back(facts.throttling + " Execution counts here are too low by those samples.");
+    if (facts.shared_counters) {
+        notes.emplace_back(
+            "Several events took turns on the counters, so each one's execution "
+            "counts cover only its own turns.");
+    }
+    if (!facts.can_find_source) {
+        notes.emplace_back(
+            "Source lines need addr2line. Install binutils, or report on a machine "
+            "that has it.");
+    }
+    return notes;
+}
 
 std::string_view counter_label(const Section& section) {
     constexpr std::string_view kLabels[] = {"cycles in the window", "retire delay",
@@ -106,26 +156,21 @@ std::string_view counter_label(const Section& section) {
 
 Analysis analyse(const Profile& profile, const RecordingInfo& recording,
                  const ReportOptions& options) {
-    Analysis analysis{&profile, options.by_instruction, recording_notes(profile, recording), {}};
+    Analysis analysis{&profile,
+                      options.grouping,
+                      !options.symbols.text().empty(),
+                      recording_notes(profile, recording),
+                      {}};
     for (const Section* section : profile.sections()) {
         SectionAnalysis part;
         part.section = section;
         part.whole = sum_of(*section);
-        part.rows = options.by_instruction ? instruction_rows(*section, options.symbols)
-                                           : function_rows(*section, options.symbols);
-        part.row_count = part.rows.size();
-        if (part.rows.empty())
-            continue;
-        options.order.sort(part.rows, *section, part.whole);
-        if (options.top && options.top < part.rows.size()) {
-            part.rows.resize(options.top);
-            part.rows.shrink_to_fit();
-        }
         add_filter_notes(part.notes, *section);
-        add_code_note(part.notes, part.rows);
-        for (const std::string& key : options.order.unknown_in(*section))
-            part.notes.push_back("This event has no figure '" + key + "' to sort by.");
+        if (!(options.data ? add_data(part, profile, options) : add_rows(part, recording, options)))
+            continue;
+        part.causes = time_by_cause(*section, profile);
         part.findings = findings_of(*section, profile, options.symbols);
+        add_calls(part, recording);
         analysis.sections.push_back(std::move(part));
     }
     return analysis;

@@ -186,23 +186,10 @@ private:
         causes_.push_back({cause.key, std::move(words), events.samples, part});
     }
 
-    // The load that `one` is or waits for, or null.
-    [[nodiscard]] const Site* load_of(const SampledInstruction& one) const {
-        const auto is_load = [](const Site* site) {
-            return site && site->instruction && site->instruction->is_load();
-        };
-        if (is_load(one.site))
-            return one.site;
-        const auto& in = one.site->instruction;
-        const bool is_slow_itself = in && (in->is_multiply() || in->is_float_operation());
-        const Site* producer = is_slow_itself ? nullptr : slow_producer(*one.site, profile_);
-        return is_load(producer) ? producer : nullptr;
-    }
-
     void check_loads() {
         Sum waits, for_memory;
         for (const SampledInstruction& one : instructions_) {
-            if (one.tally->long_waits.samples && load_of(one)) {
+            if (one.tally->long_waits.samples && awaited_load(*one.site, profile_)) {
                 waits += one.tally->long_waits;
                 for_memory += one.tally->memory_waits;
             }
@@ -211,7 +198,7 @@ private:
         if (!part)
             return;
         std::string words = describe_part("Slow loads", *part);
-        if (const Site* load = load_of(instructions_[0]); is_one()) {
+        if (const Site* load = awaited_load(site(), profile_); is_one()) {
             words = fmt::format(
                 "{} longer than a Dcache hit takes in {} of the {} samples that saw it run.",
                 load == &site() ? "This load waited"
@@ -284,6 +271,18 @@ private:
 };
 
 }  // namespace
+
+const Site* awaited_load(const Site& site, const Profile& profile) {
+    const auto is_load = [](const Site* one) {
+        return one && one->instruction && one->instruction->is_load();
+    };
+    if (is_load(&site))
+        return &site;
+    const auto& in = site.instruction;
+    const bool is_slow_itself = in && (in->is_multiply() || in->is_float_operation());
+    const Site* producer = is_slow_itself ? nullptr : slow_producer(site, profile);
+    return is_load(producer) ? producer : nullptr;
+}
 
 std::vector<Cause> causes_of(Instructions instructions, const Cost& cost, const Section& section,
                              const Profile& profile) {

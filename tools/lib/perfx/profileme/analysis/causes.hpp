@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "perfx/profileme/analysis/costs.hpp"
+#include "perfx/profileme/analysis/data.hpp"
 
 namespace perfx::profileme {
 
@@ -20,7 +21,12 @@ struct Cause {
     // inferred from the code or by elimination.
     std::optional<std::uint64_t> samples = std::nullopt;
     std::optional<Interval> part = std::nullopt;
+    // For a cause in memory, the data that its samples touched.
+    std::vector<DataUse> data{};
 };
+
+// The load that `site` is or waits for, or null.
+const Site* awaited_load(const Site& site, const Profile& profile);
 
 // Returns the causes, largest first. One instruction always has a cause, if only "unknown".
 std::vector<Cause> causes_of(Instructions instructions, const Cost& cost, const Section& section,

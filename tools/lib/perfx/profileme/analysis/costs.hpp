@@ -45,6 +45,7 @@ class Costs {
 public:
     explicit Costs(const Section& section);
 
+    [[nodiscard]] Instructions instructions() const { return instructions_; }
     // Each function's instructions.
     [[nodiscard]] const std::vector<Instructions>& functions() const { return functions_; }
     [[nodiscard]] const TrapHandler& dtb_handler() const { return dtb_; }

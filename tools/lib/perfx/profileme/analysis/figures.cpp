@@ -9,10 +9,6 @@ namespace {
 
 using MaybeFigure = std::optional<Figure>;
 
-Figure count(const Sum& sum) {
-    return {sum.total, std::sqrt(sum.variance), sum.effective_samples()};
-}
-
 // The samples of `part` are among those of `whole`.
 MaybeFigure share(const Sum& part, const Sum& whole, double samples) {
     if (whole.total <= 0)
@@ -52,7 +48,7 @@ MaybeFigure counter_per(const Tally& tally, const Sum& per) {
 MaybeFigure executions(const Row& row, const Tally&) {
     const bool discarded = row.site && row.site->instruction && row.site->instruction->is_no_op() &&
                            row.tally.executed.samples == 0;
-    return discarded ? MaybeFigure() : count(row.tally.executed);
+    return discarded ? MaybeFigure() : count_of(row.tally.executed);
 }
 
 MaybeFigure mispredict_rate(const Row& row, const Tally&) {
@@ -96,7 +92,7 @@ constexpr Metric kMetrics[] = {
          return share(row.tally.fetched, whole.fetched, row.tally.fetched.effective_samples());
      }},
     {"events", "Events", Unit::count, has_traps_only,
-     [](const Row& row, const Tally&) { return MaybeFigure(count(row.tally.fetched)); }},
+     [](const Row& row, const Tally&) { return MaybeFigure(count_of(row.tally.fetched)); }},
     {"delay", "Delay", Unit::mean,
      [](const Section& section) {
          return counts<ALPHA_PROFILEME_RETIRE_DELAY>(section) && !has_time(section);
@@ -124,6 +120,10 @@ Figure::Figure(double estimate, std::optional<double> standard_error, double eff
       // The margin is for rounding.
       few(effective_samples < kEnoughSamples - 1e-6),
       unknown(effective_samples < kLeastSamples - 1e-6) {}
+
+Figure count_of(const Sum& sum) {
+    return {sum.total, std::sqrt(sum.variance), sum.effective_samples()};
+}
 
 void Row::add(const Site& added, const Tally& its_tally) {
     function = added.function;

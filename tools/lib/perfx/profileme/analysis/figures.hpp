@@ -17,13 +17,26 @@ constexpr double kEnoughSamples = 25;
 // A count from fewer than this may well be twice the truth, or half of it.
 constexpr double kLeastSamples = 5;
 
-// A function or one instruction, in one section.
+// A source line, a library or a thread.
+struct Group {
+    std::string name;
+    Mode mode = Mode::user;
+    std::string image{};
+    std::optional<SourceLine> source{};
+    std::optional<Thread> thread{};
+
+    auto operator<=>(const Group&) const = default;
+};
+
+// A function, one instruction or a group, in one section.
 struct Row {
     void add(const Site& added, const Tally& its_tally);
 
+    // For a group, one of its functions.
     const Function* function = nullptr;
-    // Null for a function.
+    // Each is null unless the row is one.
     const Site* site = nullptr;
+    std::shared_ptr<const Group> group;
     Tally tally;
     // The executions of instructions that can be mispredicted, and of those that can miss the DTB.
     Sum predictions;
@@ -42,6 +55,8 @@ struct Figure {
     bool few = false;
     bool unknown = false;
 };
+
+Figure count_of(const Sum& sum);
 
 enum class Unit : std::uint8_t { count, fraction, mean };
 

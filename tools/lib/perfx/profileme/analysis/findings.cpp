@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "perfx/profileme/analysis/loops.hpp"
+#include "perfx/profileme/analysis/runtime.hpp"
 #include "perfx/profileme/decode/palcode.hpp"
 #include "perfx/profileme/report/wording.hpp"
 
@@ -29,6 +30,12 @@ void rank(std::vector<Finding>& findings) {
 std::optional<Cause> cause_of_whole_function(const Function& function) {
     if (is_idle(function))
         return Cause{"idle", "This is the kernel's idle loop: the processor had nothing to do."};
+    if (const auto operation = software_division(function); !operation.empty()) {
+        return Cause{"software-divide",
+                     fmt::format("This is integer '{}', which Alpha does in software. Divide less "
+                                 "often, or by a constant; for a power of two, {}.",
+                                 operation, operation == "%" ? "use a mask" : "shift")};
+    }
     if (function.mode != Mode::pal)
         return std::nullopt;
     if (function.start == pal_entry::kShared) {
@@ -44,7 +51,12 @@ std::optional<Cause> cause_of_whole_function(const Function& function) {
 class FindingSearch {
 public:
     FindingSearch(const Section& section, const Profile& profile, const SymbolFilter& filter)
-        : section_(section), profile_(profile), costs_(section), filtered_(!filter.text().empty()) {
+        : section_(section),
+          profile_(profile),
+          costs_(section),
+          regions_(profile),
+          filter_(filter),
+          filtered_(!filter.text().empty()) {
         double left_out = 0;
         for (const Instructions function : costs_.functions()) {
             const bool is_chosen = filter.matches(function_of(function));
@@ -74,6 +86,8 @@ public:
         rank(found_.wide);
         found_.wide.resize(std::min(found_.wide.size(), kUsualFindings));
         add_remarks();
+        if (has_time(section_))
+            found_.suggestions = byte_access_suggestions(costs_, filter_);
         return std::move(found_);
     }
 
@@ -93,13 +107,17 @@ private:
 
     [[nodiscard]] Finding finding_of(Scope scope, Instructions instructions, const Cost& cost,
                                      std::optional<Cause> known_cause = {}) const {
+        std::vector<Cause> causes = known_cause ? std::vector{std::move(*known_cause)}
+                                                : causes_of(instructions, cost, section_, profile_);
+        for (Cause& cause : causes)
+            cause.data = data_of(instructions, cause.key, section_, regions_);
         return {scope,
                 instructions.front().site,
                 instructions.back().site,
                 costs_.share(cost),
                 samples_of(cost),
-                known_cause ? std::vector{std::move(*known_cause)}
-                            : causes_of(instructions, cost, section_, profile_)};
+                std::move(causes),
+                callers_of(instructions, section_)};
     }
 
     void consider_function(Instructions function) {
@@ -207,12 +225,10 @@ private:
                 listed_traps += section_.tallies.at(finding.site).trap(kind).total;
         if (!filtered_ && share.value >= 2 * kLeastShare * base_ && is_proven(share) &&
             listed_traps <= 0.75 * handler.traps.total) {
-            found_.wide.push_back({Scope::handler,
-                                   nullptr,
-                                   nullptr,
-                                   share,
-                                   handler.cycles.samples,
-                                   {cause_of_handler(kind, costs_)}});
+            Cause cause = cause_of_handler(kind, costs_);
+            cause.data = data_of(costs_.instructions(), cause.key, section_, regions_);
+            found_.wide.push_back(
+                {Scope::handler, nullptr, nullptr, share, handler.cycles.samples, {cause}});
         }
     }
 
@@ -248,6 +264,8 @@ private:
     const Section& section_;
     const Profile& profile_;
     const Costs costs_;
+    const DataRegions regions_;
+    const SymbolFilter& filter_;
     const bool filtered_;
     std::vector<Instructions> functions_;
     // The share of the chosen functions, idle time aside.

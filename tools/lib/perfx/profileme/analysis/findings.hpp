@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "perfx/profileme/analysis/byte_access.hpp"
+#include "perfx/profileme/analysis/callers.hpp"
 #include "perfx/profileme/analysis/causes.hpp"
 
 namespace perfx::profileme {
@@ -30,6 +32,10 @@ struct Finding {
     std::uint64_t samples = 0;
     // The largest cause comes first.
     std::vector<Cause> causes;
+    // For code in a library, if the recording has call chains.
+    Callers callers{};
+    // For inlined code: the calls of it, innermost first.
+    std::vector<SourceLine> inlined_at{};
 };
 
 // Each list is in order of the lower limits.
@@ -44,6 +50,8 @@ struct Findings {
     std::optional<std::uint64_t> samples_needed;
     // Sentences for the reader about `flat`, `samples_needed` and time that was not sampled.
     std::vector<std::string> remarks;
+    // Advice for a whole program or library.
+    std::vector<Suggestion> suggestions;
 };
 
 Findings findings_of(const Section& section, const Profile& profile, const SymbolFilter& filter);

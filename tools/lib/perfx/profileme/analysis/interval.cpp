@@ -14,8 +14,6 @@ constexpr double kRiskOnEachSide = 0.025;
 // A miss in the Dcache is about this many times the mean retire delay.
 constexpr double kHeaviestOverMean = 30;
 
-double weight_of_a_sample(const Sum& sum) { return sum.total > 0 ? sum.variance / sum.total : 0; }
-
 // The chance of a share as far from `truth` as `seen` or farther, by the likelihood ratio. With
 // `seen` moved one sample toward `truth`, this is an upper bound (Zubkov and Serov, 2013).
 double tail(double seen, double truth, double trials) {
@@ -28,12 +26,12 @@ double tail(double seen, double truth, double trials) {
 //
 // Among competitors, a share p is tested at p times the risk. True shares add up to 1, so the risks
 // of all parts add up to the whole risk, whether there are ten parts or a million, sampled or not.
-double limit(double seen, double end, double trials, bool competing) {
+double limit(double seen, double end, double trials, bool competing,
+             double risk = kRiskOnEachSide) {
     double allowed = seen;
     for (int step = 0; step < 40; step++) {
         const double middle = (allowed + end) / 2;
-        const bool ruled_out =
-            tail(seen, middle, trials) < kRiskOnEachSide * (competing ? middle : 1);
+        const bool ruled_out = tail(seen, middle, trials) < risk * (competing ? middle : 1);
         (ruled_out ? end : allowed) = middle;
     }
     return end;
@@ -41,7 +39,7 @@ double limit(double seen, double end, double trials, bool competing) {
 
 double trials_of(const Sum& part, const Sum& rest) {
     const double whole = part.total + rest.total, share = part.total / whole;
-    const double own = weight_of_a_sample(part), others = weight_of_a_sample(rest);
+    const double own = part.sample_weight(), others = rest.sample_weight();
     return whole / ((1 - share) * (own > 0 ? own : others) + share * (others > 0 ? others : own));
 }
 
@@ -57,8 +55,8 @@ Interval interval(const Sum& part, const Sum& rest, bool competing) {
     const double mean =
         whole / static_cast<double>(std::max<std::uint64_t>(part.samples + rest.samples, 1));
     Sum more = part;
-    more.add(std::max(weight_of_a_sample(part),
-                      std::min(weight_of_a_sample(rest), kHeaviestOverMean * mean)));
+    more.add(
+        std::max(part.sample_weight(), std::min(rest.sample_weight(), kHeaviestOverMean * mean)));
     const double greater = std::min(more.total / whole, 1.0);
     return {value, fewer > 0 ? limit(fewer, 0, trials, competing) : 0,
             limit(greater, 1, trials_of(more, rest), competing)};
@@ -70,6 +68,15 @@ Interval share_interval(const Sum& part, const Sum& rest) { return interval(part
 
 Interval competing_share_interval(const Sum& part, const Sum& rest) {
     return interval(part, rest, true);
+}
+
+double highest_ratio(Sum part, const Sum& other, double unseen, double risk) {
+    if (other.total <= 0)
+        return INFINITY;
+    part.add(unseen);
+    const double share =
+        limit(part.total / (part.total + other.total), 1, trials_of(part, other), false, risk);
+    return share < 1 ? share / (1 - share) : INFINITY;
 }
 
 }  // namespace perfx::profileme

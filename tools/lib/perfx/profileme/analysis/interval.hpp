@@ -19,4 +19,9 @@ Interval share_interval(const Sum& part, const Sum& rest);
 // confidence, the intervals of all the parts of a whole hold at once.
 Interval competing_share_interval(const Sum& part, const Sum& rest);
 
+// The upper limit of `part` over `other`, which come from two recordings; it may be infinite. The
+// truth is higher with a chance of at most `risk`. `unseen` is the weight of one more sample of
+// `part`.
+double highest_ratio(Sum part, const Sum& other, double unseen, double risk);
+
 }  // namespace perfx::profileme

@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-// A recording's samples, summed by instruction. Its size depends on the distinct PCs alone.
+// A recording's samples, summed by instruction. Its size depends on the distinct PCs, and on the
+// distinct callers and data of each, but not on the number of samples.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "perfx/profileme/analysis/accesses.hpp"
 #include "perfx/profileme/analysis/tally.hpp"
 #include "perfx/profileme/decode/record.hpp"
 
@@ -44,6 +49,28 @@ public:
     virtual FileOffset locate(std::uint64_t pc, Mode mode) = 0;
     // Describes the instruction that locate() has just found. It is called once for each.
     virtual Code describe() = 0;
+    // What holds the data at `address`. The profile sets its `pid`.
+    virtual DataRegion locate_data(std::uint64_t address) = 0;
+};
+
+struct Thread {
+    std::int32_t pid = 0;
+    std::int32_t tid = 0;
+
+    auto operator<=>(const Thread&) const = default;
+};
+
+// What a sample has besides its raw record.
+struct SampleContext {
+    std::uint64_t period = 1;
+    // 0 if unknown.
+    std::uint64_t data_address = 0;
+    // Whether the kernel saw a load, store or prefetch there.
+    bool is_access = false;
+    // As PERF_SAMPLE_CALLCHAIN has it.
+    std::span<const std::uint64_t> call_chain{};
+    Thread thread{};
+    std::string_view command{};
 };
 
 struct Function {
@@ -65,6 +92,15 @@ struct Site {
     std::optional<Instruction> instruction;
 };
 
+struct SourceLine {
+    std::string path;
+    unsigned number = 0;
+
+    auto operator<=>(const SourceLine&) const = default;
+};
+
+using SourceFinder = std::function<std::optional<SourceLine>(const Site& site)>;
+
 // The driver keeps only the samples that pass all of these.
 struct SampleFilters {
     bool retired = false;
@@ -76,36 +112,66 @@ struct SampleFilters {
     // Whether every execution, and so nearly all the time, has its chance of a sample.
     [[nodiscard]] bool keep_executions() const { return !mispredict && !trapped; }
     [[nodiscard]] bool keep_all_outcomes() const { return keep_executions() && !retired; }
+    bool operator==(const SampleFilters&) const = default;
 };
 
 struct SampledEvent {
     std::string name;
     SampleFilters filters;
+    bool has_data_addresses = false;
+    bool has_call_chains = false;
+};
+
+using SiteTallies = std::unordered_map<const Site*, Tally>;
+
+struct ThreadTallies {
+    // Its name at its last sample.
+    std::string command;
+    SiteTallies tallies;
 };
 
 // The samples of one event with one counter input. No figure spans two sections.
 struct Section {
     SampledEvent event;
     alpha_profileme_input input = ALPHA_PROFILEME_CYCLES;
-    std::unordered_map<const Site*, Tally> tallies;
+    SiteTallies tallies{};
+    // For each access, the data that it touched. The region is null for samples without an address.
+    std::unordered_map<const Site*, std::map<const DataRegion*, AccessTally>> accesses{};
+    // For each instruction that wants_callers(), Tally::caused by call. Null is an unknown caller.
+    std::unordered_map<const Site*, std::map<const Site*, Sum>> callers{};
+    // These two are filled only on request: see Profile::Details.
+    std::map<std::pair<const DataRegion*, std::uint64_t>, AccessTally> pages{};
+    std::map<Thread, ThreadTallies> threads{};
 };
+
+// Whether a finding in this function should name the calls that lead to it.
+bool wants_callers(const Function& function);
 
 class Profile {
 public:
+    // Sums that take much memory, and that few reports need.
+    struct Details {
+        bool threads = false;
+        // If set, the accesses of the functions that it accepts are summed by page.
+        std::function<bool(const Function&)> pages{};
+    };
+
     struct UnusualRecords {
         std::uint64_t unreadable = 0;
         std::uint64_t newer = 0;
     };
 
+    void keep(Details details) { details_ = std::move(details); }
     // Returns the number by which add_sample() knows it.
     std::size_t add_event(SampledEvent event);
-    void add_sample(std::size_t event, std::span<const std::byte> raw, std::uint64_t period,
+    void add_sample(std::size_t event, std::span<const std::byte> raw, const SampleContext& context,
                     Locator& locator);
 
     // In order of event and input.
     [[nodiscard]] std::vector<const Section*> sections() const;
     [[nodiscard]] const UnusualRecords& unusual_records() const { return unusual_records_; }
-    // The sampled instruction at `address` of the same file as `site`, or null.
+    [[nodiscard]] std::vector<const DataRegion*> data_regions() const;
+    // The sampled instruction or call at `address` of the same file as `site`, or null.
     [[nodiscard]] const Site* near(const Site& site, std::uint64_t address) const;
 
 private:
@@ -117,11 +183,17 @@ private:
         std::array<std::unique_ptr<Section>, 4> by_input;
     };
 
-    const Site& site_of(const alpha_profileme_sample& sample, Locator& locator);
+    const Site& site_at(std::uint64_t pc, Mode mode, Locator& locator);
+    const Site* caller_of(const Site& site, std::uint64_t pc, std::span<const std::uint64_t> chain,
+                          Locator& locator);
+    void add_access(Section& section, const Site& site, const Tally& one,
+                    const SampleContext& context, Locator& locator);
     void name_palcode(Site& site);
     void note_running_palcode(std::uint64_t address);
 
+    Details details_;
     std::vector<EventSections> events_;
+    std::set<DataRegion> data_regions_;
     std::set<Function> functions_;
     std::unordered_map<FileOffset, Site, FileOffsetHash> sites_;
     // The blocks of kPalBlockSize in which an instruction of PALcode has retired.

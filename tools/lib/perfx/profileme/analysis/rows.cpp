@@ -64,7 +64,7 @@ std::string key_for(const std::string& typed) {
         if (strcasecmp(std::string(name).c_str(), typed.c_str()) == 0)
             return std::string(key);
     throw Error("Unknown sort key '" + text::printable(typed) + "'. The keys are: " + choices +
-                ".");
+                ". For a row for each line, library or thread, use --group-by.");
 }
 
 const Metric* measure_for(std::string_view key) {
@@ -107,6 +107,12 @@ auto position(const Row& row) {
                       std::string_view(row.function->name));
 }
 
+auto name_of(const Row& row) {
+    if (row.group && row.group->source)
+        return std::pair(std::string_view(row.group->source->path), row.group->source->number);
+    return std::pair(std::string_view(row.group ? row.group->name : row.function->name), 0U);
+}
+
 // A stable sort by one key.
 void sort_by(std::string_view key, std::vector<std::size_t>& order, const std::vector<Row>& rows,
              const Section& section, const Tally& whole) {
@@ -116,9 +122,7 @@ void sort_by(std::string_view key, std::vector<std::size_t>& order, const std::v
     if (key == "address") {
         by([&](std::size_t a, std::size_t b) { return position(rows[a]) < position(rows[b]); });
     } else if (key == "symbol") {
-        by([&](std::size_t a, std::size_t b) {
-            return rows[a].function->name < rows[b].function->name;
-        });
+        by([&](std::size_t a, std::size_t b) { return name_of(rows[a]) < name_of(rows[b]); });
     } else {
         std::vector<Rank> ranks;
         ranks.reserve(rows.size());

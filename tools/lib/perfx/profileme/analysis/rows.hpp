@@ -33,6 +33,7 @@ public:
     void sort(std::vector<Row>& rows, const Section& section, const Tally& whole) const;
     // The keys that the section has no figure for.
     [[nodiscard]] std::vector<std::string> unknown_in(const Section& section) const;
+    [[nodiscard]] const std::vector<std::string>& keys() const { return keys_; }
 
 private:
     std::vector<std::string> keys_;

@@ -39,6 +39,8 @@ struct Sum {
     [[nodiscard]] Sum scaled(double factor) const {
         return {samples, total * factor, variance * factor * factor};
     }
+    // The weight of a typical sample, where heavy ones count for more.
+    [[nodiscard]] double sample_weight() const { return total > 0 ? variance / total : 0; }
     // How many samples of one weight would give as good an estimate.
     [[nodiscard]] double effective_samples() const {
         return variance > 0 ? total * total / variance : static_cast<double>(samples);

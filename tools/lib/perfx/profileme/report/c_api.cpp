@@ -12,6 +12,7 @@
 #include "perfx/profileme/advice/event.hpp"
 #include "perfx/profileme/analysis/analysis.hpp"
 #include "perfx/profileme/profileme.h"
+#include "perfx/profileme/report/diff_layout.hpp"
 
 using namespace perfx::profileme;
 using perfx::Error;
@@ -41,6 +42,19 @@ constexpr std::size_t kDefaultTop = 20;
 
 std::string or_empty(const char* text) { return text ? text : ""; }
 
+using OwnedText = std::unique_ptr<char, void (*)(void*)>;
+
+DataKind kind_of_mapping(std::string_view name) {
+    if (name == "[heap]")
+        return DataKind::heap;
+    if (name.starts_with("[stack"))
+        return DataKind::stack;
+    return name == "//anon" || name.starts_with("[anon") || name.starts_with("/dev/zero") ||
+                   name.starts_with("/anon_hugepage")
+               ? DataKind::anonymous
+               : DataKind::file;
+}
+
 class CallbackLocator final : public Locator {
 public:
     CallbackLocator(const perfx_profileme_code_ops& ops, void* sample)
@@ -59,6 +73,18 @@ public:
                 code.has_word ? std::optional(Instruction::from_bytes(code.word)) : std::nullopt};
     }
 
+    DataRegion locate_data(std::uint64_t address) override {
+        const bool is_kernel = address >= ALPHA_PMPC_KERNEL_START;
+        perfx_profileme_data data{};
+        ops_.locate_data(sample_, address, is_kernel, &data);
+        if (data.symbol)
+            return {DataKind::symbol, data.symbol, or_empty(data.mapping), 0, data.start, data.end};
+        if (is_kernel || !data.mapping)
+            return {is_kernel ? DataKind::kernel : DataKind::unmapped, "", ""};
+        const DataKind kind = kind_of_mapping(data.mapping);
+        return {kind, "", kind == DataKind::file ? data.mapping : "", 0, data.start, data.end};
+    }
+
 private:
     const perfx_profileme_code_ops& ops_;
     void* sample_;
@@ -75,6 +101,33 @@ std::size_t top_of(const perfx_profileme_options& options) {
             fmt::format("--top takes a number of rows, or 0 for all, not '{}'.", printable(typed)));
     }
     return top;
+}
+
+ReportOptions options_of(const perfx_profileme_options& typed) {
+    const Grouping implied = typed.by_instruction ? Grouping::instruction : Grouping::function;
+    ReportOptions options{typed.group_by ? grouping_named(typed.group_by) : implied, typed.data,
+                          SymbolFilter(or_empty(typed.symbols)), SortOrder(or_empty(typed.sort)),
+                          top_of(typed)};
+    if ((typed.by_instruction && options.grouping != implied) ||
+        (typed.data && (typed.by_instruction || typed.group_by))) {
+        throw Error("--pc, --group-by and --data each choose the rows: give one of them.");
+    }
+    const auto& keys = options.order.keys();
+    if (typed.data && !keys.empty() &&
+        (keys.size() > 1 || (keys[0] != "time" && keys[0] != "dtb" && keys[0] != "samples"))) {
+        throw Error("--data sorts by one of time, dtb and samples.");
+    }
+    return options;
+}
+
+SampleContext context_of(const perfx_profileme_sample& sample) {
+    constexpr std::uint64_t kAccess = PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE | PERF_MEM_OP_PFETCH;
+    return {sample.period,
+            sample.addr,
+            (sample.data_src >> PERF_MEM_OP_SHIFT & kAccess) != 0,
+            {sample.chain, sample.chain_length},
+            {sample.pid, sample.tid},
+            sample.comm ? sample.comm : ""};
 }
 
 SampleFilters filters_of(const perf_event_attr& attr, const Event& event) {
@@ -136,36 +189,121 @@ void check_samples(const Profile& profile, const perfx_profileme_recording& reco
                 " has no ProfileMe samples. Record for longer, or at a higher rate.");
 }
 
+void check_addresses(const Profile& profile, const perfx_profileme_recording& recording) {
+    if (!profile.data_regions().empty())
+        return;
+    const bool were_asked_for = std::ranges::any_of(profile.sections(), [](const Section* section) {
+        return section->event.has_data_addresses;
+    });
+    throw Error(name_of(recording) +
+                (were_asked_for
+                     ? " has no sample with a data address. Record for longer, on a kernel whose "
+                       "ProfileMe driver works them out: upstream's does not."
+                     : " has no data addresses. Record it again with this version of 'perf "
+                       "profileme record', on a kernel whose ProfileMe driver works them out."));
+}
+
+std::vector<SourceLine> inlined_calls(const perfx_profileme_code_ops& ops, const Site& site) {
+    constexpr unsigned kDeepest = 32;
+    std::vector<SourceLine> calls;
+    for (unsigned depth = 0; depth < kDeepest; depth++) {
+        const OwnedText call(ops.inlined_at(site.place.file, site.address, depth), std::free);
+        const char* colon = call ? strrchr(call.get(), ':') : nullptr;
+        unsigned line = 0;
+        if (colon)
+            std::from_chars(colon + 1, colon + strlen(colon), line);
+        if (!line)
+            break;
+        calls.push_back({std::string(call.get(), colon - call.get()), line});
+    }
+    return calls;
+}
+
+RecordingInfo info_of(const perfx_profileme_report& report,
+                      const perfx_profileme_recording& recording) {
+    const auto hardware = std::count_if(report.events.begin(), report.events.end(),
+                                        [](const auto& event) { return event.is_hardware; });
+    const Grouping grouping = report.options.grouping;
+    const bool can_find = recording.can_find_source;
+    const auto& ops = report.ops;
+    return {recording.lost,
+            or_empty(recording.throttling),
+            hardware > 1,
+            can_find || (grouping != Grouping::instruction && grouping != Grouping::line),
+            [&ops, can_find](const Site& site) {
+                unsigned line = 0;
+                const OwnedText path(site.instruction && can_find
+                                         ? ops.source(site.place.file, site.address, &line)
+                                         : nullptr,
+                                     std::free);
+                return path && line ? std::optional(SourceLine{path.get(), line}) : std::nullopt;
+            },
+            [&ops, can_find](const Site& site) {
+                return site.instruction && can_find ? inlined_calls(ops, site)
+                                                    : std::vector<SourceLine>();
+            }};
+}
+
 std::string render(const perfx_profileme_report& report,
                    const perfx_profileme_recording& recording) {
     check(report, recording);
     check_samples(report.profile, recording);
+    if (report.options.data)
+        check_addresses(report.profile, recording);
 
-    const auto hardware = std::count_if(report.events.begin(), report.events.end(),
-                                        [](const auto& event) { return event.is_hardware; });
-    const bool misses_source = report.options.by_instruction && !recording.can_find_source;
-    Analysis analysis =
-        analyse(report.profile,
-                {recording.lost, or_empty(recording.throttling), hardware > 1, !misses_source},
-                report.options);
+    const RecordingInfo info = info_of(report, recording);
+    Analysis analysis = analyse(report.profile, info, report.options);
     if (analysis.sections.empty()) {
-        throw Error(fmt::format("No sampled function matches '{}'.",
+        throw Error(fmt::format("No sampled function{} matches '{}'.",
+                                report.options.data ? " with a load or store" : "",
                                 printable(report.options.symbols.text())));
     }
     for (const auto& event : report.events)
         if (event.is_profileme && !event.number)
             analysis.notes.push_back("Left out " + event.name + ", which has no raw records.");
 
-    const SourceFinder find_source = [&](const Site& site) -> std::optional<SourceLine> {
-        unsigned line = 0;
-        const std::unique_ptr<char, void (*)(void*)> path(
-            site.instruction && recording.can_find_source
-                ? report.ops.source(site.place.file, site.address, &line)
-                : nullptr,
-            std::free);
-        return path && line ? std::optional(SourceLine{path.get(), line}) : std::nullopt;
-    };
-    return report.json ? report_json(analysis, find_source) : report_text(analysis, find_source);
+    return report.json ? report_json(analysis, info.find_source)
+                       : report_text(analysis, info.find_source);
+}
+
+DiffSide side_of(const perfx_profileme_report& report, const perfx_profileme_recording& recording) {
+    check(report, recording);
+    check_samples(report.profile, recording);
+    for (const Section* section : report.profile.sections()) {
+        if (has_time(*section)) {
+            return {{report.profile, *section},
+                    or_empty(recording.path),
+                    recording_notes(report.profile, info_of(report, recording))};
+        }
+    }
+    throw Error(name_of(recording) +
+                " has no event that measures time. Record with 'perf profileme record'.");
+}
+
+std::string render_diff(const perfx_profileme_report& report, const DiffSide& before,
+                        const DiffSide& after) {
+    if (before.section.event.filters != after.section.event.filters) {
+        throw Error(fmt::format(
+            "{} and {} cannot be compared, since their events, {} and {}, kept different samples. "
+            "Record both with the same command, as the same user.",
+            printable(before.path), printable(after.path), printable(before.section.event.name),
+            printable(after.section.event.name)));
+    }
+    const Comparison comparison =
+        compare(before, after, report.options.symbols, report.options.top);
+    if (comparison.functions.empty()) {
+        throw Error(fmt::format("No sampled function matches '{}'.",
+                                printable(report.options.symbols.text())));
+    }
+    return report.json ? diff_json(comparison, before, after)
+                       : diff_text(comparison, before, after);
+}
+
+void write(const std::string& text, FILE* out) {
+    if (fwrite(text.data(), 1, text.size(), out) != text.size() || fflush(out)) {
+        const int code = errno ? errno : EIO;
+        throw Error(fmt::format("Cannot write the report: {}.", strerror(code)), code);
+    }
 }
 
 }  // namespace
@@ -176,8 +314,14 @@ perfx_profileme_report* perfx_profileme_report__new(const perfx_profileme_option
         auto report = std::make_unique<perfx_profileme_report>();
         report->ops = *ops;
         report->json = options->json;
-        report->options = {options->by_instruction, SymbolFilter(or_empty(options->symbols)),
-                           SortOrder(or_empty(options->sort)), top_of(*options)};
+        report->options = options_of(*options);
+        Profile::Details details{report->options.grouping == Grouping::thread};
+        if (options->data) {
+            details.pages = [&symbols = report->options.symbols](const Function& function) {
+                return symbols.matches(function);
+            };
+        }
+        report->profile.keep(std::move(details));
         return report.release();
     });
 }
@@ -189,8 +333,11 @@ int perfx_profileme_report__add_event(perfx_profileme_report* report, const char
     return guarded([&] {
         const auto event = event_of(*attr);
         std::optional<std::size_t> number;
-        if (is_profileme && event && attr->sample_type & PERF_SAMPLE_RAW)
-            number = report->profile.add_event({or_empty(name), filters_of(*attr, *event)});
+        if (is_profileme && event && attr->sample_type & PERF_SAMPLE_RAW) {
+            number = report->profile.add_event({or_empty(name), filters_of(*attr, *event),
+                                                (attr->sample_type & PERF_SAMPLE_ADDR) != 0,
+                                                (attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0});
+        }
         const bool lacks_periods = attr->freq && !(attr->sample_type & PERF_SAMPLE_PERIOD);
         report->events.push_back(
             {or_empty(name), is_profileme, event.has_value(), lacks_periods, number});
@@ -198,16 +345,21 @@ int perfx_profileme_report__add_event(perfx_profileme_report* report, const char
 }
 
 int perfx_profileme_report__add_sample(perfx_profileme_report* report, size_t event,
-                                       const void* raw, size_t size, uint64_t period,
-                                       void* sample) {
+                                       const perfx_profileme_sample* sample) {
     return guarded([&] {
         const auto& known = report->events.at(event);
-        if (size && known.lacks_periods)
+        if (sample->raw_size && known.lacks_periods)
             throw Error("The samples have no periods: record without --no-period, or with -c.");
         if (const auto number = known.number) {
-            CallbackLocator locator(report->ops, sample);
-            report->profile.add_sample(*number, {static_cast<const std::byte*>(raw), size}, period,
-                                       locator);
+            if (perfx_profileme_time_is_marked(sample->raw, sample->raw_size)) {
+                throw Error(
+                    "This recording came from 'perf inject --by-time', which keeps only time. Give "
+                    "the original, or use 'perf report'.");
+            }
+            CallbackLocator locator(report->ops, sample->context);
+            report->profile.add_sample(
+                *number, {static_cast<const std::byte*>(sample->raw), sample->raw_size},
+                context_of(*sample), locator);
         }
     });
 }
@@ -219,11 +371,13 @@ int perfx_profileme_report__check(perfx_profileme_report* report,
 
 int perfx_profileme_report__print(perfx_profileme_report* report,
                                   const perfx_profileme_recording* recording, FILE* out) {
+    return guarded([&] { write(render(*report, *recording), out); });
+}
+
+int perfx_profileme_report__print_diff(perfx_profileme_report* const reports[2],
+                                       const perfx_profileme_recording recordings[2], FILE* out) {
     return guarded([&] {
-        const std::string text = render(*report, *recording);
-        if (fwrite(text.data(), 1, text.size(), out) != text.size() || fflush(out)) {
-            const int code = errno ? errno : EIO;
-            throw Error(fmt::format("Cannot write the report: {}.", strerror(code)), code);
-        }
+        const DiffSide before = side_of(*reports[0], recordings[0]);
+        write(render_diff(*reports[1], before, side_of(*reports[1], recordings[1])), out);
     });
 }

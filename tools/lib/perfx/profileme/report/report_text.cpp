@@ -10,6 +10,7 @@
 #include "perfx/base/text/table.hpp"
 #include "perfx/base/text/units.hpp"
 #include "perfx/profileme/analysis/analysis.hpp"
+#include "perfx/profileme/report/data_layout.hpp"
 #include "perfx/profileme/report/wording.hpp"
 
 namespace perfx::profileme {
@@ -17,24 +18,6 @@ namespace {
 
 using text::Align;
 using text::counted;
-
-constexpr std::string_view kFewMark = "~", kUnknownMark = "?";
-
-std::string cell(const std::optional<Figure>& figure, Unit unit) {
-    if (!figure)
-        return "-";
-    if (figure->unknown)
-        return std::string(kUnknownMark);
-    const std::string mark(figure->few ? kFewMark : "");
-    switch (unit) {
-        case Unit::count:
-            return mark + short_count(figure->value);
-        case Unit::fraction:
-            return mark + text::percent(figure->value, 1);
-        default:
-            return fmt::format("{}{:.2f}", mark, figure->value);
-    }
-}
 
 // The commonest first.
 std::string traps_cell(const Tally& tally) {
@@ -48,10 +31,6 @@ std::string traps_cell(const Tally& tally) {
                             trap.count.samples);
     }
     return list;
-}
-
-std::string file_and_line(const SourceLine& line) {
-    return fmt::format("{}:{}", line.path.substr(line.path.rfind('/') + 1), line.number);
 }
 
 // The source line with its runs of white space shortened. Empty if the file cannot be read.
@@ -74,20 +53,48 @@ std::string source_text(const SourceLine& line) {
     return words;
 }
 
+std::vector<text::Column> name_columns(Grouping grouping) {
+    switch (grouping) {
+        case Grouping::instruction:
+            return {{"Address"},
+                    {"Location", Align::left},
+                    {"Instruction", Align::left},
+                    {"Source", Align::left}};
+        case Grouping::line:
+            return {{"Source", Align::left}, {"Image", Align::left}};
+        case Grouping::library:
+            return {{"Image", Align::left}};
+        case Grouping::thread:
+            return {{"PID"}, {"TID"}, {"Command", Align::left}};
+        default:
+            return {{"Function", Align::left}, {"Image", Align::left}};
+    }
+}
+
+std::vector<std::string> name_cells(const Row& row, const Analysis& analysis,
+                                    const SourceFinder& find_source) {
+    if (row.site) {
+        const auto source = find_source(*row.site);
+        return {fmt::format("{:x}", row.site->address), location(*row.site),
+                row.site->instruction ? assembly(*row.site, *analysis.profile) : "-",
+                source ? file_and_line(*source) : "-"};
+    }
+    if (!row.group)
+        return {function_name(*row.function), image_name(*row.function)};
+    if (const auto& thread = row.group->thread)
+        return {std::to_string(thread->pid), std::to_string(thread->tid), row.group->name};
+    if (analysis.grouping == Grouping::line)
+        return {row.group->name, image_name(*row.function)};
+    return {row.group->name};
+}
+
 std::string table(const Analysis& analysis, const SectionAnalysis& part,
                   const SourceFinder& find_source) {
     const auto metrics = metrics_of(*part.section);
     std::vector<text::Column> columns{{"Samples"}};
     for (const Metric* metric : metrics)
         columns.push_back({std::string(metric->heading)});
-    if (analysis.by_instruction) {
-        columns.insert(columns.end(), {{"Address"},
-                                       {"Location", Align::left},
-                                       {"Instruction", Align::left},
-                                       {"Source", Align::left}});
-    } else {
-        columns.insert(columns.end(), {{"Function", Align::left}, {"Image", Align::left}});
-    }
+    std::ranges::move(name_columns(analysis.grouping), std::back_inserter(columns));
     columns.push_back({"Traps", Align::left});
 
     text::Table rows(columns);
@@ -95,15 +102,7 @@ std::string table(const Analysis& analysis, const SectionAnalysis& part,
         std::vector<std::string> cells{std::to_string(row.tally.fetched.samples)};
         for (const Metric* metric : metrics)
             cells.push_back(cell(metric->of(row, part.whole), metric->unit));
-        if (row.site) {
-            const auto source = find_source(*row.site);
-            cells.insert(cells.end(),
-                         {fmt::format("{:x}", row.site->address), location(*row.site),
-                          row.site->instruction ? assembly(*row.site, *analysis.profile) : "-",
-                          source ? file_and_line(*source) : "-"});
-        } else {
-            cells.insert(cells.end(), {function_name(*row.function), image_name(*row.function)});
-        }
+        std::ranges::move(name_cells(row, analysis, find_source), std::back_inserter(cells));
         cells.push_back(traps_cell(row.tally));
         rows.add_row(std::move(cells));
     }
@@ -126,12 +125,12 @@ std::string heading(const SectionAnalysis& part) {
 std::string footer(const Analysis& analysis, const SectionAnalysis& part) {
     std::string lines = "\n";
     if (part.rows.size() < part.row_count) {
+        const std::string_view noun = grouping_key(analysis.grouping);
         lines +=
             fmt::format("The first {} of {} {}; --top 0 shows all. ", part.rows.size(),
-                        part.row_count, analysis.by_instruction ? "instructions" : "functions");
+                        part.row_count, noun == "library" ? "libraries" : std::string(noun) + "s");
     }
-    return lines + fmt::format("{} marks a figure from few samples, {} one from too few.\n",
-                               kFewMark, kUnknownMark);
+    return lines.append(kAboutMarks);
 }
 
 std::string notes(const std::vector<std::string>& all) {
@@ -152,6 +151,60 @@ std::string whole_of(const Section& section) {
 
 std::string share_text(double share) { return text::percent(share, 1, share < 0.001 ? 2 : 1); }
 
+std::string causes_table(const SectionAnalysis& part) {
+    auto causes = part.causes;
+    std::erase_if(causes, [](const TimeByCause& cause) { return cause.cycles.total <= 0; });
+    std::ranges::stable_sort(causes, std::greater(),
+                             [](const TimeByCause& cause) { return cause.cycles.total; });
+    text::Table rows({{"Time"}, {"Between"}, {"Cycles"}, {"Cause", Align::left}});
+    for (const TimeByCause& cause : causes) {
+        const double samples = cause.cycles.effective_samples();
+        const bool lacks_handler = part.section->event.filters.exclude_kernel &&
+                                   (cause.key == "dtb-miss" || cause.key == "unaligned");
+        rows.add_row({cell(Figure(cause.share.value, {}, samples), Unit::fraction),
+                      share_text(cause.share.low) + " and " + share_text(cause.share.high),
+                      cell(count_of(cause.cycles), Unit::count),
+                      std::string(cause.name) + (lacks_handler ? ", without their handler" : "")});
+    }
+    return rows.empty() ? "" : rows.render() + "\n";
+}
+
+std::string line_text(std::string_view prefix, const SourceLine& line) {
+    const std::string code = source_text(line);
+    return fmt::format("{}{}\n", prefix,
+                       text::printable(file_and_line(line) + (code.empty() ? "" : ": " + code)));
+}
+
+// The innermost calls, and the outermost.
+std::string inlining_text(std::string_view indent, const std::vector<SourceLine>& calls) {
+    constexpr std::size_t kInnermost = 2;
+    std::string lines;
+    for (std::size_t i = 0; i < calls.size(); i++)
+        if (i < kInnermost || i + 1 == calls.size())
+            lines += line_text(fmt::format("{}inlined at ", indent), calls[i]);
+    return lines;
+}
+
+std::string callers_text(const Callers& callers, const SourceFinder& find_source) {
+    std::string lines;
+    for (const Caller& caller : callers.largest) {
+        lines +=
+            fmt::format("   Called from {}, for {} of it ({} to {}){}\n",
+                        text::printable(location(*caller.site)), short_percent(caller.part.value),
+                        short_percent(caller.part.low), short_percent(caller.part.high),
+                        find_source(*caller.site) ? ":" : ".");
+        if (const auto source = find_source(*caller.site))
+            lines += line_text("     ", *source) + inlining_text("     ", caller.inlined_at);
+    }
+    if (callers.known && callers.largest.empty())
+        lines += "   The samples show no one caller.\n";
+    if (10 * callers.known < 9 * callers.samples) {
+        lines += fmt::format("   The caller is known in {} of its {}.\n", callers.known,
+                             counted(callers.samples, "sample", "samples"));
+    }
+    return lines;
+}
+
 std::string finding_text(std::size_t number, const Finding& finding, const Section& section,
                          const Profile& profile, const SourceFinder& find_source) {
     std::string title = subject_of(finding);
@@ -162,17 +215,15 @@ std::string finding_text(std::size_t number, const Finding& finding, const Secti
                     share_text(finding.claim()), whole_of(section), text::printable(title));
     // A function's finding shows no instruction, since its first sampled one is arbitrary.
     const bool has_line = finding.scope == Scope::instruction || finding.scope == Scope::loop;
-    if (const auto source = has_line ? find_source(*finding.site) : std::nullopt) {
-        const std::string code = source_text(*source);
-        lines += "   " +
-                 text::printable(file_and_line(*source) + (code.empty() ? "" : ": " + code)) + "\n";
-    }
+    if (const auto source = has_line ? find_source(*finding.site) : std::nullopt)
+        lines += line_text("   ", *source) + inlining_text("   ", finding.inlined_at);
     lines +=
         fmt::format("   Between {} and {}, from {}.\n", share_text(finding.share.low),
                     share_text(finding.share.high), counted(finding.samples, "sample", "samples"));
     for (const Cause& cause : finding.causes)
-        lines += wrapped("   ", cause.explanation);
-    return lines + (finding.causes.empty() ? "   The samples show no one cause.\n" : "");
+        lines += wrapped("   ", cause.explanation) + data_sentence(cause.data);
+    return lines + (finding.causes.empty() ? "   The samples show no one cause.\n" : "") +
+           callers_text(finding.callers, find_source);
 }
 
 std::string findings(const Analysis& analysis, const SectionAnalysis& part,
@@ -192,6 +243,8 @@ std::string findings(const Analysis& analysis, const SectionAnalysis& part,
     list(part.findings.narrow.empty() ? "By loop, function or handler:"
                                       : "By loop, function or handler, with any of the above:",
          part.findings.wide);
+    for (const Suggestion& suggestion : part.findings.suggestions)
+        lines += "\n" + wrapped("", suggestion.text);
     return lines;
 }
 
@@ -201,8 +254,10 @@ std::string report_text(const Analysis& analysis, const SourceFinder& find_sourc
     std::string out = notes(analysis.notes);
     for (const SectionAnalysis& part : analysis.sections) {
         out += (out.empty() ? "" : "\n") + heading(part);
-        out += table(analysis, part, find_source);
-        out += footer(analysis, part) + notes(part.notes) + findings(analysis, part, find_source);
+        out += analysis.filtered ? "" : causes_table(part);
+        out += part.data ? data_text(*part.data, *part.section)
+                         : table(analysis, part, find_source) + footer(analysis, part);
+        out += notes(part.notes) + findings(analysis, part, find_source);
     }
     return out;
 }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "perfx/base/text/escape.hpp"
+#include "perfx/base/text/units.hpp"
 #include "perfx/profileme/decode/disassembler.hpp"
 
 namespace perfx::profileme {
@@ -21,6 +22,21 @@ std::string short_count(double count) {
 std::string short_percent(double fraction) {
     const double percent = 100 * fraction;
     return fmt::format("{:.{}f}%", percent, (percent < 0.995) + (percent < 9.95));
+}
+
+std::string short_size(std::uint64_t bytes) {
+    constexpr std::string_view kPrefixes = "KMGTPE";
+    if (bytes < 1024)
+        return text::counted(bytes, "byte", "bytes");
+    double size = static_cast<double>(bytes) / 1024;
+    std::size_t prefix = 0;
+    for (; size >= 1024; size /= 1024)
+        prefix++;
+    return fmt::format("{:.{}f} {}B", size, (size < 9.995) + (size < 99.95), kPrefixes[prefix]);
+}
+
+std::string file_and_line(const SourceLine& line) {
+    return fmt::format("{}:{}", line.path.substr(line.path.rfind('/') + 1), line.number);
 }
 
 std::string image_name(const Function& function) {
@@ -49,6 +65,22 @@ std::string assembly(const Site& site, const Profile& profile) {
             text += " <" + target->function->name + ">";
     }
     return text;
+}
+
+std::string cell(const std::optional<Figure>& figure, Unit unit) {
+    if (!figure)
+        return "-";
+    if (figure->unknown)
+        return "?";
+    const std::string mark(figure->few ? "~" : "");
+    switch (unit) {
+        case Unit::count:
+            return mark + short_count(figure->value);
+        case Unit::fraction:
+            return mark + text::percent(figure->value, 1);
+        default:
+            return fmt::format("{}{:.2f}", mark, figure->value);
+    }
 }
 
 std::string wrapped(std::string_view first_prefix, std::string_view paragraph) {

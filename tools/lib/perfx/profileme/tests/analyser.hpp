@@ -22,6 +22,7 @@ constexpr std::uint64_t kStalled = 1 << 27, kKilledBm = 1 << 26, kVal = 2;
 constexpr std::uint64_t trap_type(std::uint64_t type) { return kTrp | type << 34; }
 
 constexpr std::uint64_t kKernel = 0xfffffc0000300000, kFunctionSize = 0x100, kPalDtbMiss = 0x8301;
+constexpr std::uint64_t kLibrary = 0x20000000000;
 
 struct SampleState {
     std::uint64_t delay = 0;
@@ -30,12 +31,15 @@ struct SampleState {
     std::uint64_t period = 1000;
     // PCTR0, the cycles in the window.
     std::uint64_t window = 0;
+    std::uint64_t address = 0;
+    std::vector<std::uint64_t> chain{};
+    std::int32_t tid = 1;
 };
 
-// One user function "f" at address 0, and kernel functions of function_size bytes each.
+// One user function "f" at address 0, and functions of kFunctionSize bytes in libc and the kernel.
 class Analyser : public testing::Test, Locator {
 protected:
-    void add(std::uint64_t pmpc, int times, SampleState seen = {}) {
+    void add(std::uint64_t pmpc, int times, const SampleState& seen = {}) {
         std::array<std::byte, 29> buffer{};
         const auto raw = std::span(buffer).subspan(1);  // Misaligned.
         const std::uint64_t fields[] = {pmpc, seen.i_stat,
@@ -44,7 +48,9 @@ protected:
         for (unsigned i = 0; i < 24; i++)
             raw[4 + i] = static_cast<std::byte>(fields[i / 8] >> i % 8 * 8);
         for (; times; times--)
-            profile.add_sample(event, raw, seen.period, *this);
+            profile.add_sample(
+                event, raw, {seen.period, seen.address, false, seen.chain, {1, seen.tid}, "prog"},
+                *this);
     }
 
     const Section& section() const { return *profile.sections().at(0); }
@@ -76,6 +82,9 @@ protected:
     std::vector<std::uint32_t> code;
     std::string name = "f";
     std::vector<std::string> kernel_names{"do_entUnaUser"};
+    std::vector<std::string> library_names;
+    // The last that holds an address is the one that a sample sees.
+    std::vector<DataRegion> regions;
     Profile profile;
     std::size_t event = profile.add_event({"event", {}});
 
@@ -89,8 +98,22 @@ private:
                     pc_ % kFunctionSize,
                     {}};
         }
+        if (pc_ >= kLibrary) {
+            return {"/lib/libc.so.6.1",
+                    library_names.at((pc_ - kLibrary) / kFunctionSize),
+                    pc_,
+                    pc_ % kFunctionSize,
+                    {}};
+        }
         return {"prog", name, pc_, pc_,
                 pc_ / 4 < code.size() ? std::optional(Instruction(code[pc_ / 4])) : std::nullopt};
+    }
+    DataRegion locate_data(std::uint64_t address) override {
+        DataRegion found;
+        for (const DataRegion& region : regions)
+            if (region.start <= address && address < region.end)
+                found = region;
+        return found;
     }
 
     std::uint64_t pc_ = 0;

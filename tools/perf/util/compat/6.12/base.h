@@ -42,6 +42,10 @@
 
 #define perf_tool__deliver_sample(tool, event, data, evsel, machine) \
 	((tool)->sample(tool, event, data, evsel, machine))
+#define sample_op__call(op, tool, event, data, evsel, machine) \
+	((op)(tool, event, data, evsel, machine))
+#define session_op__call(op, session, event)	((op)(session, event))
+#define symbol__type(sym)			((sym)->type)
 #define perf_session__process_feature(session, event)	perf_event__process_feature(session, event)
 #define perf_data__use_stdio(data)		((data)->use_stdio)
 #define evlist__forward_mmap(evlist)		((evlist)->mmap)

@@ -25,6 +25,9 @@ static int op(const struct perf_tool *tool __maybe_unused, struct perf_session *
 	((data)->evsel = evsel__get(of), (tool)->sample(tool, event, data, machine))
 #define perf_tool__joins_callchains(tool)	((tool)->merge_deferred_callchains)
 #define perf_event_attr__defers_callchain(attr)	((attr)->defer_callchain)
+#define sample_op__call(op, tool, event, data, evsel, machine) \
+	((void)(evsel), (op)(tool, event, data, machine))
+#define session_op__call(op, session, event)	((op)((session)->tool, session, event))
 #define perf_session__process_feature(session, event) \
 	perf_event__process_feature((session)->tool, session, event)
 #define perf_data__use_stdio(data)		((data)->file.use_stdio)
