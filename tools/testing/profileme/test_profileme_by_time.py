@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import support
-from made_up_program import ADD, BRANCH, BSR, JSR, LOAD, build_program, new, perf
-from profileme_recording import HARDWARE, KILLED_BM, SOFTWARE, Event
+from made_up_program import ADD, BRANCH, BSR, JSR, LOAD, PAL_DTB_MISS, build_program, new, perf
+from profileme_recording import DTB_MISS, HARDWARE, KILLED_BM, SOFTWARE, TRP, Event, payload
 
+PAL_CALLSYS = 0xb0c1
 HINT = "not time: add --by-time"
 # The cycles of slow_load(), by PC, in thousands.
 CYCLES = {LOAD: 810, BRANCH: 90, ADD: 100}
@@ -57,6 +58,15 @@ def test_call_graphs_are_weighed():
 def test_annotate_shows_the_load_and_not_its_neighbour():
     perf(slow_load(), "annotate", "--stdio2", "--by-time", "_start").says(r"90\.00 .*ldq", r"10\.00 .*beq").does_not_say(HINT)
     perf(slow_load(), "annotate", "--stdio2", "_start").says(r"50\.00 .*ldq", HINT)
+
+
+def test_the_dtb_miss_handlers_time_goes_to_the_access_and_not_to_the_interrupted_instruction():
+    for event, expected in (Event(), {LOAD: 43, ADD: 2}), (Event("cycles:p", HARDWARE, 0, precise=1), {BRANCH: 40, ADD: 2}):
+        recording = new(event)
+        recording.sample(BRANCH, payload(PAL_DTB_MISS, counter=4), 10)
+        recording.sample(ADD, payload(PAL_CALLSYS, counter=2))
+        recording.profiled(LOAD, 0 if event.precise else 1, i_stat=TRP | DTB_MISS, flags=0, counter=3)
+        assert periods(perf(recording, "script", "--by-time", "-F", "period,ip"))[0] == expected
 
 
 def test_diff_compares_time():

@@ -84,15 +84,23 @@ const char *perfx_profileme_time_explain_no_event(void);
 /* -EINVAL if such an event's samples cannot be weighed or, with @to_file, written so. */
 int perfx_profileme_time_check(const char *name, const struct perf_event_attr *attr, bool to_file);
 
-/* The cycles that a sample stands for. @period itself if its record is marked. */
-uint64_t perfx_profileme_time_of(const void *raw, size_t size, uint64_t period);
+/* What one event's samples leave to the next ones. It starts as zeros. */
+struct perfx_profileme_time {
+	uint64_t handler_cycles;
+	double copies;
+};
 
 /*
- * Among how many copies to divide a sample of @cycles, for readers that count
- * samples and ignore periods. @carry starts at 0, and keeps what rounding leaves.
+ * The cycles that a sample stands for. Those of the DTB miss handler, whose samples
+ * have no exact IP, are held back and added to the next sample of a miss.
  */
-uint64_t perfx_profileme_time_copies(const struct perf_event_attr *attr, uint64_t cycles,
-				     double *carry);
+uint64_t perfx_profileme_time__of(struct perfx_profileme_time *time,
+				  const struct perf_event_attr *attr, const void *raw, size_t size,
+				  uint64_t period, uint64_t data_src);
+
+/* Among how many copies to divide @cycles, for readers that count samples and ignore periods. */
+uint64_t perfx_profileme_time__copies(struct perfx_profileme_time *time,
+				      const struct perf_event_attr *attr, uint64_t cycles);
 
 /* Replaces the record of a sample whose period is now time, so that nothing weighs it again. */
 void perfx_profileme_time_mark(void *raw, size_t size);

@@ -37,7 +37,9 @@ static struct {
 	event_op2 copy_feature;
 	enum by_time_reader reader;
 	bool checked, is_alpha;
-	double carry;
+	/* One for each event. */
+	struct perfx_profileme_time *times;
+	int nr_times;
 	union perf_event *copy;
 } pass;
 
@@ -78,7 +80,10 @@ static int check_events(void)
 		if (!has_time(evsel) && !evsel__is_dummy_event(evsel))
 			pr_warning("--by-time leaves %s as it is.\n", evsel__name(evsel));
 	}
-	return 0;
+	free(pass.times);
+	pass.nr_times = evlist__nr_entries(evlist);
+	pass.times = calloc(pass.nr_times, sizeof(*pass.times));
+	return pass.times ? 0 : -ENOMEM;
 }
 
 static void print_hint(void)
@@ -123,7 +128,8 @@ static int deliver_copies(const struct perf_tool *tool, union perf_event *event,
 			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	u64 type = evsel->core.attr.sample_type, cycles = sample->period;
-	u64 copies = perfx_profileme_time_copies(&evsel->core.attr, cycles, &pass.carry);
+	u64 copies = perfx_profileme_time__copies(&pass.times[evsel->core.idx], &evsel->core.attr,
+						  cycles);
 	void *raw = sample->raw_data;
 	__u64 *period = NULL;
 	int err = 0;
@@ -151,7 +157,7 @@ static int deliver_copies(const struct perf_tool *tool, union perf_event *event,
 static int weigh_sample(const struct perf_tool *tool, union perf_event *event,
 			struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
-	if (!pass.checked && check_events())
+	if ((!pass.checked || (by_time && evsel->core.idx >= pass.nr_times)) && check_events())
 		return -EINVAL;
 	if (!has_time(evsel) || perfx_profileme_time_is_marked(sample->raw_data, sample->raw_size))
 		return sample_op__call(pass.deliver, tool, event, sample, evsel, machine);
@@ -161,8 +167,10 @@ static int weigh_sample(const struct perf_tool *tool, union perf_event *event,
 		return sample_op__call(pass.deliver, tool, event, sample, evsel, machine);
 	}
 
-	sample->period = perfx_profileme_time_of(sample->raw_data, sample->raw_size,
-						 evsel__own_period(evsel, event, sample));
+	sample->period = perfx_profileme_time__of(&pass.times[evsel->core.idx], &evsel->core.attr,
+						  sample->raw_data, sample->raw_size,
+						  evsel__own_period(evsel, event, sample),
+						  sample->data_src);
 	/* As perf does when a counter has not advanced, leave out a sample that has no weight. */
 	if (!sample->period)
 		return 0;
@@ -214,14 +222,14 @@ int by_time__process_events(struct perf_session *session, struct perf_tool *tool
 	err = perf_data__is_pipe(session->data) ? 0 : check_events();
 	if (!err && reader == BY_TIME__FILE)
 		err = prepare_file(session, tool);
-	if (err)
-		return err;
-
-	pass.deliver = tool->sample;
-	if (pass.is_alpha || !pass.checked)
-		tool->sample = process_sample;
-	err = perf_session__process_events(session);
-	tool->sample = pass.deliver;
+	if (!err) {
+		pass.deliver = tool->sample;
+		if (pass.is_alpha || !pass.checked)
+			tool->sample = process_sample;
+		err = perf_session__process_events(session);
+		tool->sample = pass.deliver;
+	}
+	zfree(&pass.times);
 	zfree(&pass.copy);
 	return err;
 }

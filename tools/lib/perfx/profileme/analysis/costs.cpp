@@ -15,8 +15,7 @@ bool is_pal(const Function& function, std::uint64_t entry) {
 }
 
 bool handles_dtb_misses(const Function& function) {
-    return is_pal(function, pal_entry::kDtbMiss) || is_pal(function, pal_entry::kDtbDoubleMiss3) ||
-           is_pal(function, pal_entry::kDtbDoubleMiss4);
+    return function.mode == Mode::pal && pal_entry::is_for_dtb_miss(function.start);
 }
 
 bool enters_unaligned_handler(const Function& function) {

@@ -14,6 +14,10 @@ constexpr std::uint64_t kUnaligned = 0x280, kDtbMiss = 0x300, kItbMiss = 0x580;
 constexpr std::uint64_t kSwpipl = 0x2d40, kRti = 0x2fc0;
 // Not an entry point: it stands for all code outside the entry slots, which the flows share.
 constexpr std::uint64_t kShared = 0;
+
+constexpr bool is_for_dtb_miss(std::uint64_t entry) {
+    return entry == kDtbMiss || entry == kDtbDoubleMiss3 || entry == kDtbDoubleMiss4;
+}
 }  // namespace pal_entry
 
 // PAL_BASE is a multiple of this.

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "perfx/base/error.hpp"
 #include "perfx/base/text/escape.hpp"
 #include "perfx/profileme/advice/event.hpp"
+#include "perfx/profileme/decode/palcode.hpp"
 #include "perfx/profileme/decode/record.hpp"
 #include "perfx/profileme/profileme.h"
 
@@ -61,22 +63,35 @@ int perfx_profileme_time_check(const char* name, const perf_event_attr* attr, bo
     });
 }
 
-uint64_t perfx_profileme_time_of(const void* raw, size_t size, uint64_t period) {
-    if (perfx_profileme_time_is_marked(raw, size))
-        return period;
+uint64_t perfx_profileme_time__of(perfx_profileme_time* time, const perf_event_attr* attr,
+                                  const void* raw, size_t size, uint64_t period,
+                                  uint64_t data_src) {
     const auto sample = parse_record({static_cast<const std::byte*>(raw), size});
     // After an early kill the counter is stale.
     if (!sample || alpha_profileme_killed_early(&*sample) ||
         ALPHA_PCTR_CTL_SL1(sample->pctr_ctl) != ALPHA_PROFILEME_RETIRE_DELAY) {
         return 0;
     }
-    uint64_t cycles = 0;
-    return __builtin_mul_overflow(period, ALPHA_PCTR_CTL_PCTR1(sample->pctr_ctl), &cycles)
-               ? UINT64_MAX
-               : cycles;
+    const uint64_t cycles = period * ALPHA_PCTR_CTL_PCTR1(sample->pctr_ctl);
+    const auto event = event_of(*attr);
+    // With a filter, no miss is sampled.
+    if (!event || event->filters)
+        return cycles;
+    if (mode_of(*sample) == Mode::pal) {
+        if (!pal_entry::is_for_dtb_miss(pal_flow_at(sample->pmpc & ALPHA_PMPC_PC).entry))
+            return cycles;
+        time->handler_cycles += cycles;
+        return 0;
+    }
+    // A mispredicted jump may have the trap type of a miss. The driver tells them apart.
+    const bool missed =
+        alpha_profileme_dtb_miss(&*sample) && (!(attr->sample_type & PERF_SAMPLE_DATA_SRC) ||
+                                               data_src >> PERF_MEM_TLB_SHIFT & PERF_MEM_TLB_MISS);
+    return cycles + (missed ? std::exchange(time->handler_cycles, 0) : 0);
 }
 
-uint64_t perfx_profileme_time_copies(const perf_event_attr* attr, uint64_t cycles, double* carry) {
+uint64_t perfx_profileme_time__copies(perfx_profileme_time* time, const perf_event_attr* attr,
+                                      uint64_t cycles) {
     const uint64_t period = std::max<uint64_t>(attr->sample_period, 1);
     // Without a period of its own, each copy has the event's.
     if (!(attr->sample_type & PERF_SAMPLE_PERIOD))
@@ -85,8 +100,9 @@ uint64_t perfx_profileme_time_copies(const perf_event_attr* attr, uint64_t cycle
                             ? kCyclesPerSecond / kCopiesPerSample / static_cast<double>(period)
                             : static_cast<double>(period);
     // Every sample is kept, so that the periods add up exactly.
-    const double wanted = std::clamp(static_cast<double>(cycles) / each, 1.0, kMostCopies) + *carry;
-    *carry = wanted - std::floor(wanted);
+    const double wanted =
+        std::clamp(static_cast<double>(cycles) / each, 1.0, kMostCopies) + time->copies;
+    time->copies = wanted - std::floor(wanted);
     return std::min(static_cast<uint64_t>(wanted), cycles);
 }
 

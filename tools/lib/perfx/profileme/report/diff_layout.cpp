@@ -26,7 +26,7 @@ std::string relative(double ratio) {
 
 std::string limits(const Change& change) {
     if (std::isinf(change.high))
-        return change.low > 0 ? relative(change.low) + " or more" : "-";
+        return change.low > 0.01 ? relative(change.low) + " or more" : "-";
     return relative(change.low) + " to " + relative(change.high);
 }
 

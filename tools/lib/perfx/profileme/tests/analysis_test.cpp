@@ -113,7 +113,7 @@ TEST_F(Analyser, AFigureFromFewerThanFiveSamplesIsUnknownAndDoesNotHeadTheTable)
     EXPECT_FALSE(known("cycles", 4).unknown);
     EXPECT_THAT(sorted(""), ElementsAre(4, 0));
     ReportOptions options;
-    options.by_instruction = true;
+    options.grouping = Grouping::instruction;
     EXPECT_THAT(
         report_text(analyse(profile, {}, options), [](const Site&) { return std::nullopt; }),
         testing::Not(HasSubstr("95.00")));
