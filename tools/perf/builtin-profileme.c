@@ -263,6 +263,8 @@ static int profileme_report(int argc, const char **argv)
 		return -1;
 	if (!symbol_conf.addr2line_path)
 		symbol_conf.addr2line_path = alpha_code__find_binutil("addr2line");
+	/* libdw leaves out the folder of the compilation, without which no source text is found. */
+	srcline__use_command();
 
 	err = profileme_report__read(&pm, path);
 	if (!err) {

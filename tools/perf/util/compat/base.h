@@ -13,6 +13,7 @@
  *				whether the event's samples have such chains
  * sample_op__call(), session_op__call()
  *				pass a record that is being delivered on to another callback
+ * srcline__use_command()	takes source lines from addr2line, and not from a library
  * perf_data__use_stdio()	the flag, as an lvalue
  * evlist__forward_mmap()	the ring buffers that are not overwritten
  * evlist__env()		the environment of the list's session, or NULL

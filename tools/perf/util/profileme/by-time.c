@@ -200,6 +200,8 @@ static int prepare_file(struct perf_session *session, struct perf_tool *tool)
 	perf_tool__init(&defaults, /*ordered_events=*/false);
 	tool->compressed = defaults.compressed;
 	perf_header__clear_feat(&session->header, HEADER_COMPRESSED);
+	/* Keep every build ID, which may be all that finds an Alpha's files on this machine. */
+	perf_session__dsos_hit_all(session);
 	pass.copy_feature = tool->feature;
 	tool->feature = process_feature;
 	pass.copy = malloc(PERF_SAMPLE_MAX_SIZE);

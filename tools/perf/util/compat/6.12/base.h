@@ -45,6 +45,7 @@
 #define sample_op__call(op, tool, event, data, evsel, machine) \
 	((op)(tool, event, data, evsel, machine))
 #define session_op__call(op, session, event)	((op)(session, event))
+#define srcline__use_command()			((void)0)
 #define symbol__type(sym)			((sym)->type)
 #define perf_session__process_feature(session, event)	perf_event__process_feature(session, event)
 #define perf_data__use_stdio(data)		((data)->use_stdio)

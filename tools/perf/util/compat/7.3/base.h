@@ -28,6 +28,7 @@ static int op(const struct perf_tool *tool __maybe_unused, struct perf_session *
 #define sample_op__call(op, tool, event, data, evsel, machine) \
 	((void)(evsel), (op)(tool, event, data, machine))
 #define session_op__call(op, session, event)	((op)((session)->tool, session, event))
+#define srcline__use_command()			(symbol_conf.addr2line_style[0] = A2L_STYLE_CMD)
 #define perf_session__process_feature(session, event) \
 	perf_event__process_feature((session)->tool, session, event)
 #define perf_data__use_stdio(data)		((data)->file.use_stdio)
