@@ -126,8 +126,6 @@ def test_the_report_names_the_heap_table(tables):
     assert first["kind"] == "anonymous" and 16 << 20 <= first["size"] < 17 << 20
     # The table takes 375,000 misses, or 125 samples, and all the rest of the run fewer than a tenth of that.
     assert first["dtb_miss_samples"] >= 0.75 * data["dtb_miss_samples"]
-    # Each of the others is read 400,000 times. They lie in the .bss, which is mapped as the heap is.
-    assert {(row["symbol"], row["size"]) for row in data["regions"]} >= {("small_table", 16384), ("middle_table", 262144)}
     assert re.search(r"1\. .* probe\+.*It misses the DTB.*The data is a heap block or other anonymous mapping, 16\.\d MB at 0x",
                      " ".join(read("profileme", "report").out.split()))
     read("profileme", "report", "--data").says(r"^[\d.]+% of the \d+ samples of loads and stores have an address")

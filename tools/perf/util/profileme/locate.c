@@ -99,6 +99,10 @@ static void locate_data(void *sample, uint64_t address, bool kernel,
 	data->start = map__start(map);
 	data->end = map__end(map);
 
+	/* perf takes anonymous memory that may be executed, as an Alpha's .bss may, for a JIT's. */
+	if (is_perf_pid_map_name(data->mapping))
+		data->mapping = "//anon";
+
 	/* Only the first page of a .bss is mapped from its file. The rest is anonymous. */
 	if (is_anon_memory(data->mapping) || is_no_dso_memory(data->mapping)) {
 		map = find_map(sample, data->start - 1, kernel);

@@ -15,8 +15,8 @@ cp "$ROOT/Documentation/tutorial/totals.c" .
 
 heading "perf profileme: what each instruction costs, and why (all figures are the EV67 model's)"
 show "${ALPHA_CROSS}gcc -O2 -g -o totals totals.c"
-show "lab alpha -- perf --buildid-dir symbols profileme record -o perf.data ./totals"
-show "perf --buildid-dir symbols profileme report --top 5"
-show "perf --buildid-dir symbols profileme report --pc --symbol add_up --top 8 | sed '/^What costs\|^There are too few/,\$d'"
-show "perf --buildid-dir symbols mem report --stdio --sort op,tlb,sym --percent-limit 1 | grep '^[^#]'"
-show "perf --buildid-dir symbols annotate --stdio2 --no-source add_up"
+show "lab alpha -- perf profileme record -o perf.data ./totals"
+show "perf profileme report --top 5"
+show "perf profileme report --pc --symbol add_up --top 8 | sed '/^What costs\|^There are too few/,\$d'"
+show "perf mem report --stdio --sort op,tlb,sym --percent-limit 1 | grep '^[^#]'"
+show "perf annotate --stdio2 --no-source add_up"

@@ -137,6 +137,10 @@ std::string coverage(const DataReport& report) {
                              part(all.dtb_misses.samples, lacking.dtb_misses.samples),
                              all.dtb_misses.samples);
     }
+    if (2 * lacking.samples > all.samples)
+        words +=
+            ". An access that does not trap seldom has one, so waits for a cache are mostly in "
+            "the row [no address]";
     return wrapped("", words + ".");
 }
 
