@@ -2,6 +2,7 @@
 """--by-time in perf's own commands, with made-up recordings whose every sample is known."""
 
 import re
+import struct
 from collections import Counter
 from pathlib import Path
 
@@ -99,6 +100,17 @@ def test_inject_writes_time_for_readers_that_add_periods_and_for_those_that_coun
     for again in [], ["--by-time"]:
         read = support.perf("script", *again, "-F", "period,ip", "-i", "-" if pipe else "time.data", stdin=piped)
         assert periods(read.does_not_say(HINT)) == (CYCLES, {pc: copies * cycles for pc, cycles in CYCLES.items()})
+
+
+def test_inject_weighs_compressed_samples():
+    start = slow_load().write("plain.data", pipe=True).start
+    plain = Path("plain.data").read_bytes()
+    # The feature HEADER_COMPRESSED, then a PERF_RECORD_COMPRESSED: a zstd frame of one raw block (RFC 8878).
+    feature = struct.pack("<IHHQ6I", 80, 0, 40, 27, 0, 1, 1, 1, 1 << 20, 0)
+    frame = bytes.fromhex("28b52ffd0058") + (len(plain[start:]) << 3).to_bytes(3, "little") + plain[start:]
+    compressed = plain[:start] + feature + struct.pack("<IHH", 81, 0, 8 + len(frame)) + frame
+    injected = support.perf("inject", "--by-time", stdin=compressed).stdout
+    assert periods(support.perf("script", "-F", "period,ip", "-i", "-", stdin=injected))[0] == CYCLES
 
 
 def test_perf_profileme_refuses_a_file_that_is_weighed_already():
