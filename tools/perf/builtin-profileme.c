@@ -289,7 +289,7 @@ static int profileme_diff(int argc, const char **argv)
 	argc = parse_options(argc, argv, reader_options, usage, 0);
 	if (argc > 2)
 		usage_with_options_msg(usage, reader_options,
-				       "Unexpected argument '%s'; diff compares two files.", argv[2]);
+				       "Unexpected argument '%s'; diff takes two files.", argv[2]);
 	if (symbol__validate_sym_arguments())
 		return -1;
 

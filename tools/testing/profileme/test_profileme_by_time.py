@@ -46,7 +46,8 @@ def periods(result):
 
 @pytest.mark.parametrize("pipe", [False, True])
 def test_report_shows_time_with_the_option_and_names_it_without(pipe):
-    perf(slow_load(), "report", "--stdio", "--by-time", pipe=pipe).says(r"90\.00% .* _start", r"10\.00% .* callee").does_not_say(HINT)
+    by_time = perf(slow_load(), "report", "--stdio", "--by-time", pipe=pipe)
+    by_time.says(r"90\.00% .* _start", r"10\.00% .* callee").does_not_say(HINT)
     plain = perf(slow_load(), "report", "--stdio", pipe=pipe).says(r"20\.00% .* _start")
     assert plain.err.count(HINT) == 1 and HINT not in plain.out
 

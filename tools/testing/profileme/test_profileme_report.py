@@ -86,7 +86,8 @@ def test_the_report_opens_with_the_time_by_cause():
     causes = {cause["cause"]: value(cause, "cycles") for cause in report(busy())["sections"][0]["time_by_cause"]}
     assert {key: cycles for key, cycles in causes.items() if cycles} == \
         {"dtb-miss": 950_000, "slow-load": 2_000_000, "mispredict": 140_000, "work": 400_000}
-    assert re.search(r"delay\n\n +Time +Between +Cycles +Cause\n *57\.3% .* 2\.00M  slow loads\n *27\.2% .* DTB misses\n", text(busy()))
+    assert re.search(r"delay\n\n +Time +Between +Cycles +Cause\n *57\.3% .* 2\.00M  slow loads\n *27\.2% .* DTB misses\n",
+                     text(busy()))
 
 
 def test_rows_are_grouped_by_line_library_and_thread():
@@ -97,7 +98,8 @@ def test_rows_are_grouped_by_line_library_and_thread():
     assert [row["samples"] for row in lines if row["source"] and row["source"]["line"] == line] == [325]
     assert [(row["function"], row["samples"]) for row in lines if not row["source"]] == [("PAL DTB miss", 50)]
     assert [(os.path.basename(row["image"]), row["samples"]) for row in libraries] == [("prog", 675), ("[PALcode]", 50)]
-    assert [(row["tid"], row["command"], value(row, "time")) for row in threads] == [(PID, "prog", 0.75), (PID + 1, "worker", 0.25)]
+    assert [(row["tid"], row["command"], value(row, "time")) for row in threads] == \
+        [(PID, "prog", 0.75), (PID + 1, "worker", 0.25)]
     assert re.search(rf" {PID} +{PID + 1}  worker", text(recording, "--group-by", "thread"))
     assert re.search(rf" code.S:{line} +prog", text(recording, "--group-by", "line"))
 
@@ -128,7 +130,8 @@ def test_diff_compares_cycles_and_not_shares():
 
 def test_diff_refuses_what_it_cannot_compare():
     busy().write("perf.data")
-    diff(busy(Event("cycles:p", HARDWARE, 0, precise=1)), check=False).refused("cycles:p and cpu/cycles,profileme/, kept different")
+    precise = busy(Event("cycles:p", HARDWARE, 0, precise=1))
+    diff(precise, check=False).refused("cycles:p and cpu/cycles,profileme/, kept different")
     diff(busy(Event(config1=4)), check=False).refused("perf.data.old has no event that measures time")
     diff(busy(), "perf.data", "missing.data", check=False).refused("missing.data")
     diff(busy(), "a", "b", "c", check=False).refused("Unexpected argument 'c'")

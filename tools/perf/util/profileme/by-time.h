@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* --by-time: a command gets each ProfileMe sample with the cycles that it stands for as its period. */
+/* --by-time: a ProfileMe sample's period becomes the cycles that it stands for. */
 #ifndef __PERF_BY_TIME_H
 #define __PERF_BY_TIME_H
 
