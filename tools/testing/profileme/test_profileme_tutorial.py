@@ -40,7 +40,7 @@ def test_the_report_names_the_slow_line_its_cause_and_its_table(printed):
 def test_after_the_fix_the_dtb_misses_are_gone_and_the_program_is_three_times_as_fast(printed):
     # The cycles fall to an eighth. They are known to 15%, so a third is 6 standard errors away.
     says(printed("totals.data fixed.data"), r"^Cycles: .* now: -(6[7-9]|[7-9]\d)% ")
-    says(printed("totals.data fixed.data"), r" -(9\d|100)% .* DTB misses$")
+    says(printed("totals.data fixed.data"), r" -(9\d(\.\d)?|100)% .* DTB misses$")
 
 
 def test_the_fix_keeps_the_answer(printed):
@@ -58,7 +58,7 @@ def test_the_report_names_luas_remainder_its_line_and_the_compilers_option(print
 def test_lua_gets_faster_by_more_than_noise(printed):
     # The ratio of 0.67 has a standard error of 5%, so it is 8 of those from 1. Noise reaches to 3.
     says(printed("lua.data faster.data"), r"^Cycles: .* now: -[1-4]\d% ")
-    says(printed("lua.data faster.data"), r" -(9\d|100)% .* divides$")
+    says(printed("lua.data faster.data"), r" -(9\d(\.\d)?|100)% .* divides$")
 
 
 def test_lua_keeps_the_answer(printed):

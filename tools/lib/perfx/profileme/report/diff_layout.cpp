@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "perfx/base/text/escape.hpp"
@@ -21,6 +22,9 @@ using text::JsonWriter;
 std::string relative(double ratio) {
     if (ratio >= 10)
         return "x" + short_count(ratio);
+    // Only what has gone altogether is -100%.
+    if (ratio > 0 && ratio < 0.01)
+        return "-" + text::percent(1 - std::max(ratio, 0.001), 1);
     return (ratio < 1 ? "-" : "+") + short_percent(std::abs(ratio - 1));
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Time by cause, callers, advice on byte accesses, and data.
 #include <gmock/gmock.h>
+#include <linux/perf_event.h>
 
 #include <map>
 #include <random>
