@@ -2,7 +2,8 @@
 # Builds the unit tests, helper programs and fuzz targets of our C++, under $(O).
 # Run from the top of the tree that scripts/build.d/cxx-tree.sh makes; tools/lib/perfx/sources.mk says which file is what.
 #
-# A library LIB may have a tests/programs.mk that sets LIB_FLAGS and LIB_LIBS.
+# A library LIB may have a tests/programs.mk that sets LIB_FLAGS and LIB_LIBS, and in LIB_USES
+# names other libraries of perfx that it calls.
 
 include tools/lib/perfx/sources.mk
 
@@ -26,6 +27,7 @@ $(precompiled).gch:
 own_sources = $(if $(filter %/tests,$1),$(call library_sources,$(1:/tests=))) \
 	$(filter-out %_test.cpp %_main.cpp %_fuzz.cpp,$(wildcard $1/*.cpp))
 support = $(sort $(call own_sources,$1) \
+	$(foreach used,$($(notdir $(1:/tests=))_USES),$(call library_sources,tools/lib/perfx/$(used))) \
 	$(if $(filter tools/lib/perfx/%,$1),$(call own_sources,tools/lib/perfx/base/tests)))
 
 # $1: test, main or fuzz. $2: a folder of tests. $3: its library's folder. $4: its library's name.

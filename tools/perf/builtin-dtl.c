@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf dtl: reports the time stolen from a POWER partition, from its dispatch trace log. */
-#include <fcntl.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
 #include <perfx/base/error.h>
+#include <perfx/base/output-file.h>
 #include <subcmd/pager.h>
 #include <subcmd/parse-options.h>
 
@@ -52,7 +52,7 @@ struct perf_dtl {
 	bool ignores_tasks;
 	/* The result of starting on the trace; -ENODATA until one is found. */
 	int status;
-	bool made_output;
+	struct perfx_output_file *output_file;
 };
 
 static int select_times(struct perf_dtl *dtl, struct perf_session *session)
@@ -79,44 +79,37 @@ static int select_times(struct perf_dtl *dtl, struct perf_session *session)
 	return intervals ? 0 : -ENOMEM;
 }
 
-/* The file is not truncated yet, so that a failure leaves its old content. */
 static int open_output(struct perf_dtl *dtl)
 {
-	struct stat in, out;
-	int fd;
-
-	dtl->made_output = stat(dtl->output, &out);
-	if (!dtl->made_output && !fstat(perf_data__fd(&dtl->data), &in) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
-		pr_err("%s is the recording itself: choose another output file.\n", dtl->output);
-		return -EINVAL;
-	}
-
-	fd = open(dtl->output, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-	dtl->request.out = fd < 0 ? NULL : fdopen(fd, "w");
-	if (!dtl->request.out) {
-		pr_err("Cannot write %s: %m\n", dtl->output);
+	dtl->output_file = perfx_output_file__new(dtl->output, perf_data__fd(&dtl->data));
+	if (!dtl->output_file) {
+		pr_err("perf dtl: %s\n", perfx_last_error());
 		return -EIO;
 	}
+	dtl->request.out = perfx_output_file__stream(dtl->output_file);
 	return 0;
 }
 
 static int close_output(struct perf_dtl *dtl, int err)
 {
-	FILE *out = dtl->request.out;
-
-	/* Only a regular file can be truncated, or needs to be. */
-	if (!err && (fflush(out) || (ftruncate(fileno(out), max_t(off_t, ftello(out), 0)) &&
-				     errno != EINVAL))) {
-		pr_err("Cannot write %s: %m\n", dtl->output);
+	if (!err && perfx_output_file__commit(dtl->output_file)) {
+		pr_err("perf dtl: %s\n", perfx_last_error());
 		err = -EIO;
 	}
-	fclose(out);
-	if (err && dtl->made_output)
-		unlink(dtl->output);
+	perfx_output_file__delete(dtl->output_file);
 	if (!err)
 		pr_info("Wrote %s\n", dtl->output);
 	return err;
+}
+
+/* The lines of an open pipe appear in the output as they come, for tail -f. */
+static int publish_output(struct perf_dtl *dtl)
+{
+	if (!dtl->output_file || !dtl->live || !dtl->request.view.interval_ms ||
+	    !perf_data__is_pipe(&dtl->data) || !perfx_output_file__commit(dtl->output_file))
+		return 0;
+	pr_err("perf dtl: %s\n", perfx_last_error());
+	return -EIO;
 }
 
 static int start_trace(struct perf_session *session, union perf_event *event)
@@ -125,7 +118,8 @@ static int start_trace(struct perf_session *session, union perf_event *event)
 
 	if (dtl->status == -ENODATA && event->auxtrace_info.type == PERF_AUXTRACE_VPA_DTL)
 		dtl->status = vpa_dtl__open_announced(session, event, dtl->live) ?:
-			      select_times(dtl, session) ?: vpa_dtl__start(session, &dtl->request);
+			      select_times(dtl, session) ?:
+			      vpa_dtl__start(session, &dtl->request) ?: publish_output(dtl);
 	/* The error has been printed. Returning it would make perf report a bad record too. */
 	if (dtl->status)
 		session_done = 1;

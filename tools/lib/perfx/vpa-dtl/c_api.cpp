@@ -55,6 +55,8 @@ std::unique_ptr<Sink> make_sink(const SinkSetup& setup, const perfx_dtl_callback
             return make_svg_timeline(setup);
         case PERFX_DTL_OUTPUT_TIMELINE_JSON:
             return make_json_timeline(setup);
+        case PERFX_DTL_OUTPUT_TIMELINE:
+            return join_timeline(setup);
         default:
             return make_sample_sink(setup, callbacks);
     }

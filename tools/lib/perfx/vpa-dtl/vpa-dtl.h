@@ -165,9 +165,12 @@ enum perfx_dtl_output {
 	PERFX_DTL_OUTPUT_EXPORT,
 	/* The summary is added to a comparison. */
 	PERFX_DTL_OUTPUT_DIFF,
+	/* The entries are drawn on the request's timeline, which must be started next. */
+	PERFX_DTL_OUTPUT_TIMELINE,
 };
 
 struct perfx_dtl_diff;
+struct perfx_timeline;
 
 /* How stolen time is selected, grouped and shown. All may be 0. */
 struct perfx_dtl_view {
@@ -217,6 +220,7 @@ struct perfx_dtl_request {
 	unsigned int top;
 	unsigned int width;
 	struct perfx_dtl_view view;
+	struct perfx_timeline *timeline;
 };
 
 /* One PERF_RECORD_AUX: the driver copied the new entries of one CPU. */
