@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+"""One recording of fio in the NVMe guest, with tracepoints and readings. writes.fio gives the expected values."""
+
+import platform
+import shutil
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from nvme_support import require_libnvme
+from support import lab, need
+from timeline_output import picture, trace
+
+WRITTEN = "nvme1/fdp_hbmw,interval=100/"
+TEMPERATURE = "nvme1/smart_temperature/"
+BYTES = 64 << 20
+
+
+@pytest.fixture(scope="module")
+def recording():
+    if not shutil.which("apt-get") or platform.machine() != "x86_64":
+        pytest.skip("the guest needs Debian on x86-64, as it runs this machine's programs on Debian's kernel")
+    require_libnvme()
+    need("packages:timeline")
+    shutil.copy(Path(__file__).with_name("writes.fio"), ".")
+    # Writing to the shared folder causes context switches, which would keep perf record busy.
+    lab("nvme", "--", "sh", "-ec", f"perf record -a -z -o /tmp/perf.data --switch-events -e block:block_rq_issue -e {WRITTEN} "
+        f"-e {TEMPERATURE} -- fio writes.fio; cp /tmp/perf.data .")
+    return "perf.data"
+
+
+def test_the_drives_rate_and_the_requests_add_up_to_what_fio_wrote(recording):
+    found = trace(recording)
+    assert found.areas()[WRITTEN] == approx(BYTES, abs=0.5)
+    assert sum(each["args"]["bytes"] for each in found.of("tracepoint") if "W" in each["args"]["rwbs"]) == BYTES
+    assert f"{WRITTEN}: {BYTES} B in all" in picture(recording)
+
+
+def test_a_gauge_is_not_a_rate(recording):
+    assert {level for _, level in trace(recording).counters()[TEMPERATURE]} == {323}
+    assert f"{TEMPERATURE}: 323 K" in picture(recording)
+
+
+def test_each_write_is_issued_within_a_slice_of_its_task(recording):
+    found = trace(recording)
+    slices = found.of("task")
+    writes = [each for each in found.of("tracepoint") if "W" in each["args"]["rwbs"]]
+    assert len(writes) == 1024
+    for write in writes:
+        assert [each["args"]["task_tid"] for each in slices
+                if each["tid"] == write["tid"] and each["begin"] <= write["begin"] < each["end"]] == [write["args"]["task_tid"]]
+
+
+def test_a_selection_of_tasks_keeps_the_readings(recording):
+    found = trace(recording, "--comm", "fio")
+    assert {each["name"] for each in found.of("task")} == {"fio"}
+    assert found.areas()[WRITTEN] == approx(BYTES, abs=0.5)
