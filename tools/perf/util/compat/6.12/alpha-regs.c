@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Linux 6.12 asks the architecture that perf is built for which registers it can sample. */
 
+#include <dwarf-regs.h>
+
 #include "util/perf-regs-arch/perf_regs_alpha.h"
 #include "util/perf_regs.h"
 
@@ -24,3 +26,11 @@ const struct sample_reg *arch__sample_reg_masks(void)
 	}
 	return regs;
 }
+
+#ifdef HAVE_DWARF_SUPPORT
+/* The name is for a probe's argument, and an Alpha's kernel has no probes. */
+const char *get_arch_regstr(unsigned int n __maybe_unused)
+{
+	return NULL;
+}
+#endif
