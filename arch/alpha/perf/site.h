@@ -20,8 +20,8 @@ DECLARE_PER_CPU(struct alpha_sample_site, alpha_sample_site);
 /* entry.S marks where its code for entering the kernel starts, and where that for leaving lies. */
 extern const unsigned long alpha_entry_start, alpha_exit_start, alpha_exit_end;
 asmlinkage void ret_from_sys_call(void);
-asmlinkage void alpha_fault_entry(void) asm("entMM");
-asmlinkage void alpha_unaligned_entry(void) asm("entUna");
+extern const char alpha_fault_entry[] asm("entMM");
+extern const char alpha_unaligned_entry[] asm("entUna");
 
 static inline bool alpha_regs_are_synthetic(const struct pt_regs *regs)
 {
