@@ -53,12 +53,15 @@ step() {
 		printf '  %-52s' "$title" >&2
 		# Not "if (...)": a condition would switch errexit off for the whole command.
 		set +e
-		(
-			set -e
-			cd "$dir"
-			"$@"
-		) </dev/null >"$dir.log" 2>&1
-		status=$?
+		{
+			(
+				set -e
+				cd "$dir"
+				"$@"
+			) </dev/null >"$dir.log" 2>&1
+			exit
+		} | show_seconds "$started"
+		status=${PIPESTATUS[0]}
 		set -e
 		((status == 0)) || step_failed "$dir" "$title"
 		echo "$key" >"$dir.key"
@@ -66,6 +69,13 @@ step() {
 		sed -n 's/^note: upstream /    Upstream /p' "$dir.log" >&2
 	fi
 	exec {lock}>&-
+}
+
+# show_seconds STARTED: at a terminal, counts the seconds in place until standard input ends.
+show_seconds() {
+	while read -rt 1 || (($? > 128)); do
+		[[ ! -t 2 ]] || printf '%4d s\b\b\b\b\b\b' $((SECONDS - $1)) >&2
+	done
 }
 
 step_failed() {
