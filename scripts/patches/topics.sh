@@ -34,7 +34,7 @@ files 0090 'alpha: Give perf samples registers and call chains' \
 	arch/alpha/include/asm/perf_{entry,sample}.h arch/alpha/include/uapi/asm/perf_regs.h \
 	arch/alpha/perf/{callchain.c,regs.c,site.c,site.h,entry-macros.S}
 files 0100 'alpha: Add a performance counter driver with ProfileMe' \
-	'It offers what the older driver does, and precise samples with a weight, a data source and filters. It has run on a model of the EV67 counters only.' \
+	'It offers what the older driver does, and precise samples with a weight, a data source, a data address and filters. It has run on a model of the EV67 counters only.' \
 	arch/alpha/perf Documentation/ABI
 files 0101 'selftests/alpha: Test the counters, registers and call chains' \
 	'The tests open their own events. compare.sh prints their figures beside published ones.' \
@@ -66,6 +66,9 @@ cover 0400 'perf stat: Count the logs of NVMe drives' \
 files 0400 'perf tools: Add helpers that copy a pipe to a file' \
 	'A file that comes through a pipe, or a trace in one, can then be read out of order.' \
 	'tools/perf/util/data-spool.*'
+files 0410 'perf tools: Add a library that draws a timeline' \
+	'It writes tasks, stolen time, samples and counters as an SVG picture or as Trace Event JSON.' \
+	tools/lib/perfx/timeline
 files 0410 "perf tools: Add a decoder for POWER's dispatch trace log" \
 	'It also sums up and draws the time that the hypervisor took from each virtual CPU.' \
 	tools/lib/perfx/vpa-dtl
@@ -78,6 +81,9 @@ files 0413 'perf powerpc: Set up the recording of the dispatch trace' \
 files 0420 'perf tools: Add functions that print without a format string' \
 	'perf script spends most of its time in fprintf().' \
 	tools/perf/util/put.h
+files 0430 'perf timeline: Add the glue, the command and the manual' \
+	'A picture needs the span of the recording beforehand, so a quick pass finds that first.' \
+	'tools/perf/*timeline*'
 cover 0510 'perf tools: Sum up and draw the dispatch trace of POWER' \
 	'perf dtl shows when and why a hypervisor took time from each virtual CPU. It has run in QEMU, and on no real hypervisor.'
 
@@ -87,7 +93,10 @@ files 0510 'selftests/perf_events: Test inherited sample reads and inherit_stat'
 files 0510 'perf tools: Add a library for inherited sample reads' \
 	'It subtracts for each life of a thread, and writes a form that older readers get right.' \
 	tools/lib/perfx/sample-read 'tools/perf/*sample-read*'
-cover 0600 'perf tools: Give each thread its own periods with inherited sample reads' \
+cover 0540 'perf tools: Give each thread its own periods with inherited sample reads' \
 	'perf record follows new threads with :S, and writes files that older versions read right.'
+
+cover 0600 'perf tools: Read the recordings of newer versions' \
+	'Deferred call chains are joined to their samples before any command sees them.'
 
 cover 9999 'perf version: Name these additions' 'Scripts can then test for each.'
