@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from sample_read_checks import check_faults, periods, script
 from support import need, perf, run
 
@@ -33,6 +35,15 @@ def workload() -> str:
     return need("sample-read-selftests:host")["WORKLOAD"]
 
 
+def skip_unless_reads_are_inherited() -> None:
+    probe = perf("record", "-N", "-o", "perf.data", "-e", "page-faults:Su", "true", check=False)
+    if probe.status != 0:
+        probe.says("perf_event_paranoid|Permission|not permitted|not implemented|No such device")
+        pytest.skip("perf_event_open() is not allowed here")
+    if "cannot inherit" in probe.err:
+        pytest.skip("this kernel is older than 6.12")
+
+
 def can_record(mode: str) -> bool:
     return not mode.startswith("-a") or os.geteuid() == 0
 
@@ -46,14 +57,15 @@ def background(*command: str, **options: Any) -> Iterator["subprocess.Popen[byte
             process.kill()
 
 
-def record_attached() -> None:
+def record_attached(*options: str) -> None:
     """Gives perf record the workload's id, and lets the workload start once the events are enabled."""
     for fifo in "control", "ack":
         os.mkfifo(fifo)
     with (open("control", "r+b", 0) as control, open("ack", "r+b", 0) as ack,
-          background(workload(), "migrate", env={"WAIT_FOR": "/dev/stdin"}, stdin=subprocess.PIPE) as target,
-          background(need("perf")["PERF"], "record", "-o", "perf.data", *CLOCKED, "-p", str(target.pid), "-D", "-1",
-                     "--control", "fifo:control,ack", stderr=subprocess.DEVNULL) as recorder):
+          background(workload(), "migrate", env=os.environ | {"WAIT_FOR": "/dev/stdin"},
+                     stdin=subprocess.PIPE) as target,
+          background(need("perf")["PERF"], "record", "-o", "perf.data", *CLOCKED, *options, "-p", str(target.pid),
+                     "-D", "-1", "--control", "fifo:control,ack", stderr=subprocess.DEVNULL) as recorder):
         control.write(b"enable\n")
         assert select.select([ack], [], [], 300)[0], "perf record did not enable the events"
         target.communicate(b"\n", 300)
@@ -65,8 +77,8 @@ def record_in_mode(mode: str) -> list[Path]:
     # A CPU's counter also has other tasks' faults, so with -a each fault must be a sample.
     events = ["-e", "{page-faults,minor-faults}:Su", "-c", "1", "-m", "32M", "-B", "-N"] if mode.startswith("-a") else CLOCKED
     command = ["sh", "-c", SWITCH_ONCE, workload()] if "--switch-output" in mode else [workload(), "migrate"]
-    if mode == "-p":
-        record_attached()
+    if mode.endswith("-p"):
+        record_attached(*mode.split()[:-1])
     elif "-o -" in mode:
         Path("perf.data").write_bytes(perf("record", *events, *mode.split(), "--", *command).stdout)
     else:

@@ -11,8 +11,8 @@ import pytest
 
 from sample_read_checks import (HERE, Period, base_perf, check_faults, check_final_faults, periods, script, stock_perf,
                                 totals, unpatched_base)
-from sample_read_modes import (CLOCKED, MODES, STRAY_FAULTS, SWITCH_ONCE, background, can_record, record_in_mode, verdict,
-                               workload)
+from sample_read_modes import (CLOCKED, MODES, STRAY_FAULTS, SWITCH_ONCE, background, can_record, record_in_mode,
+                               skip_unless_reads_are_inherited, verdict, workload)
 from support import Kselftests, kselftest_cases, need, perf, run
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -23,12 +23,7 @@ SELFTEST_CASES = kselftest_cases("perf_events/sample_read/inherit_sample_read.c"
 
 @pytest.fixture(scope="module", autouse=True)
 def kernel_inherits_reads(folder):
-    probe = perf(*RECORD, "-e", "page-faults:Su", "true", check=False)
-    if probe.status != 0:
-        probe.says("perf_event_paranoid|Permission|not permitted|not implemented|No such device")
-        pytest.skip("perf_event_open() is not allowed here")
-    if "cannot inherit" in probe.err:
-        pytest.skip("this kernel is older than 6.12")
+    skip_unless_reads_are_inherited()
 
 
 def check_workers(reader, file="perf.data", pages=1000):
@@ -192,17 +187,16 @@ def test_report_shows_each_threads_final_faults():
     check_final_faults(perf("report", "-T"), 1000)
 
 
-def test_record_warns_about_final_counts_exactly_if_the_kernel_gets_them_wrong():
+def test_record_warns_about_final_counts_that_it_cannot_keep_apart_exactly_if_the_kernel_gets_them_wrong():
     """perf's probe and the kselftest find the kernel's faults in different ways.
 
     Omitted counts show in every run of the kselftest. Mixed counts need a switch from the parent directly to a child,
     for which a run has 20 chances. Even if other tasks take half of them, five runs miss it once in 2^100.
     """
-    result = perf(*RECORD, "-s", "-e", "page-faults:u,task-clock:u,cpu-clock:u", workload(), "threads")
     faulty = any(run_inherit_stat("separate").result.status != 0 for _ in range(5))
-    assert ("WARNING" in result.err and "his kernel" in result.err) == faulty, result.err
-    if not faulty:
-        check_final_faults(perf("report", "-T"), 1000)
+    for events in "page-faults:u", "page-faults:u,task-clock:u,cpu-clock:u":
+        result = perf(*RECORD, "-s", "--overwrite", "-e", events, workload(), "threads")
+        assert bool(re.search("WARNING.*the counts of threads", result.err)) == faulty, result.err
 
 
 def test_on_a_kernel_that_refuses_record_falls_back_and_says_what_is_missing():

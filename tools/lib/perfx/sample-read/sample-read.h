@@ -57,6 +57,30 @@ struct perfx_sample_read_block {
 	__u64 time_running;
 };
 
+/* What an event counted, in all threads and on all CPUs, while one file was written. */
+struct perfx_sample_read_total {
+	__u64 id;		/* any of the event's */
+	__u64 count;
+	bool known;
+	bool shared_rings;	/* the kernel wrote READ records into other CPUs' rings */
+};
+
+/* How much of an event's total is in its periods. */
+struct perfx_sample_read_coverage {
+	const char *name;
+	size_t index;		/* the event's position in the recording */
+	__u64 periods;
+	__u64 total;
+	bool known;
+};
+
+/* What bears on the advice for a low coverage. */
+struct perfx_sample_read_coverage_facts {
+	bool final_counts;	/* the recording was made with -s */
+	bool lost;
+	bool shared_rings;
+};
+
 enum perfx_sample_read_task {
 	PERFX_SAMPLE_READ_FORK,
 	PERFX_SAMPLE_READ_EXIT,
@@ -70,10 +94,13 @@ enum perfx_sample_read_task {
  * 2. For a file, note_cmdline() and find_targets(). For a pipe, note_targets()
  *    with the records as they arrive.
  * 3. add_sample() and note_task(), in time order if the records have times.
- *    make_portable() may directly follow an add_sample().
- * 4. warning(), then delete().
+ *    make_portable() may directly follow an add_sample(). add_period() stands for
+ *    a sample that has no values. For rests(), keep_rests() comes before this
+ *    step, and note_final_count() is part of it.
+ * 4. warning(), coverage() and rests(), then delete().
  *
- * is_raw(), is_inherited() and decode() may be called at any time after step 1.
+ * is_raw(), is_inherited(), decode() and note_total() may be called at any time
+ * after step 1. An @index is the number of events that were added before.
  */
 struct perfx_sample_read_reader;
 
@@ -120,9 +147,31 @@ int perfx_sample_read_reader__add_sample(struct perfx_sample_read_reader *reader
 void perfx_sample_read_reader__make_portable(struct perfx_sample_read_reader *reader,
 					     const struct perfx_sample_read_event *event,
 					     void *copy);
+/* @name is that of a thread that exits, or NULL. */
 int perfx_sample_read_reader__note_task(struct perfx_sample_read_reader *reader,
 					enum perfx_sample_read_task what, __u32 pid, __u32 tid,
-					__u64 time);
+					__u64 time, const char *name);
+int perfx_sample_read_reader__add_period(struct perfx_sample_read_reader *reader, size_t index,
+					 __u64 period);
+/* Takes any EVENT_UPDATE record. -EINVAL if it is a total that is damaged or has an unknown id. */
+int perfx_sample_read_reader__note_total(struct perfx_sample_read_reader *reader,
+					 const void *record);
+/*
+ * Fills in the counts for @coverage->index, and sets shared_rings in @facts if the
+ * total says so. Returns whether the recording has a total for that event.
+ */
+bool perfx_sample_read_reader__coverage(const struct perfx_sample_read_reader *reader,
+					struct perfx_sample_read_coverage *coverage,
+					struct perfx_sample_read_coverage_facts *facts);
+int perfx_sample_read_reader__keep_rests(struct perfx_sample_read_reader *reader);
+/* Takes a READ record for the event with this @id. Its errors are those of decode(). */
+int perfx_sample_read_reader__note_final_count(struct perfx_sample_read_reader *reader,
+					       const struct perfx_sample_read_event *event,
+					       const void *record, __u64 id);
+/* The table of each thread's unsampled rest of @events. Empty if no thread has final counts. */
+const char *perfx_sample_read_reader__rests(const struct perfx_sample_read_reader *reader,
+					    const struct perfx_sample_read_coverage *events,
+					    size_t nr);
 /* Says why the totals may be inexact, given that @lost records were lost. NULL if they are not. */
 const char *perfx_sample_read_reader__warning(struct perfx_sample_read_reader *reader, __u64 lost);
 
@@ -133,7 +182,7 @@ const char *perfx_sample_read_reader__warning(struct perfx_sample_read_reader *r
  * 2. For each pass over a ring buffer: begin(), read the buffer's head, drain().
  *    Different threads may do this for different buffers at once.
  * 3. split() between two output files, while no buffer is being drained.
- * 4. delete().
+ * 4. periods(), then delete().
  */
 struct perfx_sample_read_writer;
 
@@ -167,7 +216,91 @@ int perfx_sample_read_writer__drain(struct perfx_sample_read_writer *writer, siz
 				    const struct perfx_sample_read_ring *ring,
 				    perfx_sample_read_sink *sink, void *context, __u64 *garbled);
 /* Starts a new file, whose values leave out what was written so far. */
-void perfx_sample_read_writer__split(struct perfx_sample_read_writer *writer);
+int perfx_sample_read_writer__split(struct perfx_sample_read_writer *writer);
+/* The sum of the periods for these ids, in all files. */
+int perfx_sample_read_writer__periods(const struct perfx_sample_read_writer *writer,
+				      const __u64 *ids, size_t nr, __u64 *sum);
+
+/*
+ * Ring buffers that hold only the final counts of threads; see record/exit_rings.hpp.
+ * The order of their calls is:
+ *
+ * 1. new(). poll_fd() becomes readable when a ring is half full.
+ * 2. Once the events are open and mapped: add_event() for each event, add_group()
+ *    for each group on each CPU and thread, and map().
+ * 3. collect(), from any thread; collect_losses() and write(), from one.
+ * 4. delete().
+ *
+ * new(), add_group() and map() fail with the system's error.
+ */
+struct perfx_sample_read_exits;
+
+/* An open group, or an event on its own. Only the event @last_fd has inherit_stat. */
+struct perfx_sample_read_group {
+	int leader_fd;
+	__u64 leader_id;
+	int tid;
+	int cpu;
+	bool use_clockid;
+	int clockid;
+	/* A last member that takes no samples and reads its group, or -1 to have a dummy added. */
+	int last_fd;
+	struct perfx_sample_read_event last;
+};
+
+struct perfx_sample_read_exits *perfx_sample_read_exits__new(void);
+void perfx_sample_read_exits__delete(struct perfx_sample_read_exits *exits);
+int perfx_sample_read_exits__poll_fd(const struct perfx_sample_read_exits *exits);
+int perfx_sample_read_exits__add_event(struct perfx_sample_read_exits *exits,
+				       const struct perfx_sample_read_event *event,
+				       const __u64 *ids, size_t nr);
+int perfx_sample_read_exits__add_group(struct perfx_sample_read_exits *exits,
+				       const struct perfx_sample_read_group *group);
+/* Each ring gets up to @pages pages. */
+int perfx_sample_read_exits__map(struct perfx_sample_read_exits *exits, size_t pages);
+/* Empties the rings into memory. -EIO or -EINVAL if one holds a bad record. */
+int perfx_sample_read_exits__collect(struct perfx_sample_read_exits *exits);
+/* Adds a LOST record for each ring that has been full since. @lost gets the number of records. */
+int perfx_sample_read_exits__collect_losses(struct perfx_sample_read_exits *exits, __u64 *lost);
+/* Gives @sink the collected records, if any. -EIO if it returns a negative number. */
+int perfx_sample_read_exits__write(struct perfx_sample_read_exits *exits,
+				   perfx_sample_read_sink *sink, void *context);
+
+/* Reads what the open event @fd has counted and lost in all threads. Returns whether it could. */
+bool perfx_sample_read_read_count(int fd, __u64 read_format, struct perfx_sample_read_count *count);
+
+#define PERFX_SAMPLE_READ_TOTAL_WORDS 6
+
+void perfx_sample_read_encode_total(const struct perfx_sample_read_total *total,
+				    __u64 record[PERFX_SAMPLE_READ_TOTAL_WORDS]);
+/* Returns 1 if @record is a total, and 0 if it is any other. -EINVAL if it is a damaged one. */
+int perfx_sample_read_decode_total(const void *record, struct perfx_sample_read_total *total);
+
+/*
+ * Text for the user; see report/. What these functions and rests() return is
+ * valid until this thread's next call of one of them.
+ */
+const char *perfx_sample_read_coverage_summary(const struct perfx_sample_read_coverage *events,
+					       size_t nr);
+const char *perfx_sample_read_coverage_details(const struct perfx_sample_read_coverage *events,
+					       size_t nr);
+const char *perfx_sample_read_coverage_advice(const struct perfx_sample_read_coverage *events,
+					      size_t nr,
+					      const struct perfx_sample_read_coverage_facts *facts);
+
+/* An event of a group, and its period in one sample. */
+struct perfx_sample_read_member {
+	const char *name;
+	__u32 type;
+	__u64 config;
+	/* A bit for each of the attribute's exclude_ flags. */
+	unsigned int excluded;
+	__u64 period;
+};
+
+/* Each line ends with a newline. */
+const char *perfx_sample_read_metrics(const struct perfx_sample_read_member *group, size_t nr);
+const char *perfx_sample_read_format_ratio(double ratio);
 
 /*
  * The list of required capabilities that follows a PERFILE3 header. To read one,
@@ -187,6 +320,7 @@ int perfx_sample_read_check_caps(const char *list, size_t size, bool swapped);
 bool perfx_sample_read_kernel_refuses_inherit(void);
 bool perfx_sample_read_kernel_mixes_counts(void);
 bool perfx_sample_read_kernel_omits_counts(void);
+bool perfx_sample_read_kernel_shares_rings(void);
 
 #ifdef __cplusplus
 }

@@ -96,3 +96,14 @@ void sample_read__dump_periods(struct perf_session *session, const struct evsel 
 		printf("..... id %016" PRI_lx64 ", period %" PRI_lu64 "\n",
 		       state->block.counts[i].id, state->block.counts[i].period);
 }
+
+size_t sample_read__fprintf_total(union perf_event *event, FILE *fp)
+{
+	struct perfx_sample_read_total total;
+
+	if (perfx_sample_read_decode_total(event, &total) <= 0)
+		return fprintf(fp, "... unknown type\n");
+	if (!total.known)
+		return fprintf(fp, "... total: unknown\n");
+	return fprintf(fp, "... total: %" PRI_lu64 "\n", total.count);
+}

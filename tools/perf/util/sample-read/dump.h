@@ -18,5 +18,7 @@ bool sample_read__dump_read(struct perf_session *session, struct evsel *evsel,
 			    union perf_event *event, const struct perf_sample *sample);
 /* For 'perf report -D': the periods of the last sample, if the recording has inherited reads. */
 void sample_read__dump_periods(struct perf_session *session, const struct evsel *evsel);
+/* For 'perf report -D', with an EVENT_UPDATE of a type that perf does not know. */
+size_t sample_read__fprintf_total(union perf_event *event, FILE *fp);
 
 #endif /* __PERF_SAMPLE_READ_DUMP_H */

@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <internal/lib.h>
 #include <inttypes.h>
+#include <linux/zalloc.h>
 #include <perf/mmap.h>
+#include <stdlib.h>
 #include <string.h>
 #include <subcmd/parse-options.h>
 
@@ -15,6 +17,7 @@
 #include "util/record.h"
 #include "util/session.h"
 #include "util/target.h"
+#include "exits.h"
 #include "format.h"
 #include "recorder.h"
 
@@ -41,11 +44,6 @@ static bool samples_inherited_read(const struct evsel *evsel)
 static bool is_not_inherited(const struct evsel *evsel)
 {
 	return !evsel->core.attr.inherit;
-}
-
-static bool has_inherit_stat(const struct evsel *evsel)
-{
-	return evsel->core.attr.inherit && evsel->core.attr.inherit_stat;
 }
 
 /* How many events pass @test, in @leader's group or, if that is NULL, in all. */
@@ -123,20 +121,6 @@ int sample_read_recorder__parse_form(const struct option *opt, const char *str, 
 	return -1;
 }
 
-static void warn_about_inherit_stat(struct evlist *evlist)
-{
-	int nr_events = count_events(evlist, NULL, has_inherit_stat);
-
-	if (nr_events && perfx_sample_read_kernel_omits_counts())
-		pr_warning("WARNING: This kernel does not report the counts of threads that exit,\n"
-			   "so 'perf report -T' will have none to show.\n");
-	/* The kernel never swaps the contexts of threads that have an inherited read. */
-	else if (nr_events > 1 && !count_events(evlist, NULL, has_inherited_read) &&
-		 perfx_sample_read_kernel_mixes_counts())
-		pr_warning("WARNING: With -s and several events, this kernel mixes up the counts of\n"
-			   "threads, so 'perf report -T' may be wrong. Adding :S to an event avoids that.\n");
-}
-
 void sample_read_recorder__prepare(struct sample_read_recorder *recorder, struct evlist *evlist,
 				   bool split)
 {
@@ -160,7 +144,7 @@ void sample_read_recorder__prepare(struct sample_read_recorder *recorder, struct
 			recorder->raw = true;
 		}
 	}
-	warn_about_inherit_stat(evlist);
+	sample_read_recorder__prepare_exits(recorder);
 }
 
 static int create_writer(struct sample_read_recorder *recorder)
@@ -185,6 +169,12 @@ static int create_writer(struct sample_read_recorder *recorder)
 	return 0;
 }
 
+static void delete_writer(struct sample_read_recorder *recorder)
+{
+	perfx_sample_read_writer__delete(recorder->writer);
+	recorder->writer = NULL;
+}
+
 int sample_read_recorder__start(struct sample_read_recorder *recorder,
 				struct perf_session *session, bool split)
 {
@@ -192,13 +182,24 @@ int sample_read_recorder__start(struct sample_read_recorder *recorder,
 	bool inherited = count_events(evlist, NULL, has_inherited_read);
 	struct evsel *evsel;
 
-	if ((inherited && !recorder->raw) || (split && count_events(evlist, NULL, has_read))) {
+	recorder->data = session->data;
+	recorder->main_thread = pthread_self();
+	recorder->totals = calloc(evlist__nr_entries(evlist), sizeof(*recorder->totals));
+	if (!recorder->totals)
+		return -ENOMEM;
+	sample_read_recorder__start_exits(recorder);
+
+	/* Raw values are copied unread, so only a reader can add up their periods. */
+	if (count_events(evlist, NULL, has_read) && (split || !inherited || !recorder->raw)) {
 		int err = create_writer(recorder);
 
-		if (err) {
+		if (err && (split || inherited)) {
 			pr_err("Cannot record sample reads: %s\n", perfx_last_error());
 			return err;
 		}
+		/* Otherwise it would change no value, and only add up the periods. */
+		if (err)
+			delete_writer(recorder);
 	}
 	if (inherited && recorder->raw) {
 		session->header.version = PERF_HEADER_VERSION_3;
@@ -214,14 +215,17 @@ int sample_read_recorder__start(struct sample_read_recorder *recorder,
 
 void sample_read_recorder__exit(struct sample_read_recorder *recorder)
 {
-	perfx_sample_read_writer__delete(recorder->writer);
-	recorder->writer = NULL;
+	sample_read_recorder__print_coverage(recorder);
+	delete_writer(recorder);
+	perfx_sample_read_exits__delete(recorder->exits);
+	recorder->exits = NULL;
+	zfree(&recorder->totals);
 }
 
 void sample_read_recorder__split(struct sample_read_recorder *recorder)
 {
-	if (recorder->writer)
-		perfx_sample_read_writer__split(recorder->writer);
+	if (recorder->writer && perfx_sample_read_writer__split(recorder->writer))
+		pr_err("The next file will count earlier ones again: %s\n", perfx_last_error());
 }
 
 struct pusher {

@@ -11,7 +11,9 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/machine.h"
 #include "util/sample.h"
+#include "util/thread.h"
 #include "util/tool.h"
 #include "convert.h"
 #include "dump.h"
@@ -174,6 +176,10 @@ int sample_read__check(struct perf_session *session, union perf_event *event,
 	case PERF_RECORD_THREAD_MAP:
 		perfx_sample_read_reader__note_targets(state->reader, event);
 		return 0;
+	case PERF_RECORD_EVENT_UPDATE:
+		if (perfx_sample_read_reader__note_total(state->reader, event))
+			return refuse(session, file_offset, file_path, perfx_last_error());
+		return 0;
 	case PERF_RECORD_FINISHED_ROUND:
 		if (session->tool->ordered_events || !sample_read__orders(session, session->tool))
 			return 0;
@@ -220,7 +226,9 @@ static int account_sample(struct perf_session *session, union perf_event **event
 
 	state->block.nr = 0;
 	if (!(format.sample_type & PERF_SAMPLE_READ))
-		return 0;
+		return evsel->core.idx >= state->nr_events ? 0 :
+		       perfx_sample_read_reader__add_period(state->reader, evsel->core.idx,
+							    sample->period);
 	/* perf inject and -D need no such periods, and may see a backward buffer newest first. */
 	if ((dump_trace || state->converter) &&
 	    !perfx_sample_read_reader__is_inherited(state->reader))
@@ -238,6 +246,33 @@ static int account_sample(struct perf_session *session, union perf_event **event
 	return err;
 }
 
+static int account_exit(struct perf_session *session, union perf_event *event, u64 time)
+{
+	struct sample_read_state *state = session->sample_read;
+	struct thread *thread = NULL;
+	int err;
+
+	if (state->keeps_rests)
+		thread = machine__find_thread(&session->machines.host, event->fork.pid,
+					      event->fork.tid);
+	err = perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_EXIT,
+						  event->fork.pid, event->fork.tid, time,
+						  thread ? thread__comm_str(thread) : NULL);
+	thread__put(thread);
+	return err;
+}
+
+static int account_final_count(struct perf_session *session, union perf_event *event, u64 id)
+{
+	struct evsel *evsel = evlist__event2evsel(session->evlist, event);
+	struct perfx_sample_read_event format = evsel__read_event(evsel);
+
+	if (!(format.sample_type & PERF_SAMPLE_READ))
+		return 0;
+	return perfx_sample_read_reader__note_final_count(session->sample_read->reader, &format,
+							  event, id);
+}
+
 static int account(struct perf_session *session, union perf_event **eventp,
 		   struct perf_sample *sample)
 {
@@ -253,15 +288,18 @@ static int account(struct perf_session *session, union perf_event **eventp,
 		if (!event->fork.time)
 			return 0;
 		return perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_FORK,
-							   event->fork.pid, event->fork.tid, time);
+							   event->fork.pid, event->fork.tid, time,
+							   NULL);
 	case PERF_RECORD_EXIT:
-		return perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_EXIT,
-							   event->fork.pid, event->fork.tid, time);
+		return account_exit(session, event, time);
+	case PERF_RECORD_READ:
+		return state->keeps_rests ? account_final_count(session, event, sample->id) : 0;
 	case PERF_RECORD_COMM:
 		if (!(event->header.misc & PERF_RECORD_MISC_COMM_EXEC))
 			return 0;
 		return perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_EXEC,
-							   event->comm.pid, event->comm.tid, time);
+							   event->comm.pid, event->comm.tid, time,
+							   NULL);
 	case PERF_RECORD_LOST:
 		state->lost += event->lost.lost;
 		return 0;

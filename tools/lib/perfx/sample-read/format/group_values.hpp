@@ -24,6 +24,11 @@ inline u64 advance(u64& previous, u64 value) {
 
 class GroupValues {
 public:
+    struct Member {
+        u64 id;
+        u64 value;
+    };
+
     // The value for `id`, which is entry `position` of a block of `entries`. It starts at 0.
     u64& of(u64 id, size_t position, size_t entries) {
         if (position < members_.size() && members_[position].id == id) [[likely]]
@@ -37,6 +42,7 @@ public:
         return members_.back().value;
     }
 
+    std::span<const Member> members() const { return members_; }
     bool empty() const { return members_.empty(); }
     void clear() { *this = {}; }
 
@@ -44,10 +50,6 @@ public:
     u64 running = 0;
 
 private:
-    struct Member {
-        u64 id;
-        u64 value;
-    };
     std::vector<Member> members_;
 };
 

@@ -13,7 +13,9 @@ void Reader::add_event(const Event& event, std::span<const u64> ids) {
         check_format(event);
     const Counter counter{.inherited = reads && (event.inherit || event.portable),
                           .raw = reads && event.inherit,
-                          .samples = reads && event.samples};
+                          .samples = reads && event.samples,
+                          .event = events_.size()};
+    events_.emplace_back();
     for (const u64 id : ids) {
         if (counters_.try_emplace(id, counter).second) {
             raw_ids_ += counter.raw;
@@ -90,6 +92,7 @@ Block Reader::sample(const Event& event, const void* record, const Origin& origi
         u64& highest = &previous == &leader_->previous ? members_[i]->highest
                                                        : previous.of(count.id, i, counts_.size());
         count.period = advance(highest, count.value);
+        events_[members_[i]->event].periods += count.period;
         decreased |= highest != count.value;
     }
     decreases_ += decreased;
@@ -156,6 +159,13 @@ void Reader::task(perfx_sample_read_task what, u32 pid, u32 tid, u64 time) {
         case PERFX_SAMPLE_READ_EXEC:
             return threads_.exec(pid, time);
     }
+}
+
+void Reader::add_total(const Total& total) {
+    const auto counter = counters_.find(total.id);
+    if (counter == counters_.end())
+        throw Error(fmt::format("a total names the unknown event id {}", total.id));
+    events_[counter->second.event].total = total;
 }
 
 void Reader::release_tid(const TidRelease& release) {

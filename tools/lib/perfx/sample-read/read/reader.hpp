@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "perfx/sample-read/format/total.hpp"
 #include "perfx/sample-read/read/thread_table.hpp"
 
 namespace perfx::sample_read {
@@ -26,6 +27,19 @@ public:
     void make_portable(const Event& event, void* copy);
     void task(perfx_sample_read_task what, u32 pid, u32 tid, u64 time);
 
+    // Adds to the periods of the event at that position, whose samples have no values.
+    void add_period(size_t event, u64 period) { events_.at(event).periods += period; }
+    void add_total(const Total& total);
+
+    // What is known of the event at that position.
+    struct EventSums {
+        u64 periods = 0;
+        std::optional<Total> total;
+    };
+    const EventSums& sums(size_t event) const { return events_.at(event); }
+    // The position of the event that entry `entry` of the last block belongs to.
+    size_t event_of(size_t entry) const { return members_.at(entry)->event; }
+
     // Empty if the totals are exact.
     std::string warning(u64 lost) const;
 
@@ -38,6 +52,7 @@ private:
         bool inherited;
         bool raw;
         bool samples;
+        size_t event;
         u64 last_block = 0;
         // The id of its group's leader, or 0 until a block has shown it as a member.
         u64 group = 0;
@@ -54,6 +69,7 @@ private:
     void release_tid(const TidRelease& release);
 
     std::unordered_map<u64, Counter> counters_;
+    std::vector<EventSums> events_;
     size_t raw_ids_ = 0;
     size_t inherited_ids_ = 0;
     // Whether some inherited event's samples need FORK and EXIT records to be told apart.

@@ -10,9 +10,10 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 
-#include "perfx/sample-read/format/layout.hpp"
+#include "perfx/sample-read/record/counter.hpp"
 
 namespace perfx::sample_read {
 namespace {
@@ -30,32 +31,6 @@ perf_event_attr inherited(u64 config) {
     attr.exclude_kernel = attr.exclude_hv = 1;
     return attr;
 }
-
-// An event on the calling thread.
-class Counter {
-public:
-    explicit Counter(perf_event_attr attr, int cpu = -1)
-        : fd_(static_cast<int>(
-              syscall(SYS_perf_event_open, &attr, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC))),
-          error_(fd_ < 0 ? errno : 0) {}
-    Counter(const Counter&) = delete;
-    Counter& operator=(const Counter&) = delete;
-    ~Counter() {
-        if (fd_ >= 0)
-            close(fd_);
-    }
-
-    int fd() const { return fd_; }
-    int error() const { return error_; }
-    u64 count() const {
-        u64 value = 0;
-        return read(fd_, &value, sizeof(value)) == sizeof(value) ? value : 0;
-    }
-
-private:
-    int fd_;
-    int error_;
-};
 
 // Runs a probe in a thread of its own that stays on one CPU, as its children will.
 bool on_one_cpu(bool (*probe)(int cpu)) {
@@ -81,8 +56,8 @@ bool on_one_cpu(bool (*probe)(int cpu)) {
 bool probe_mixing(int cpu) {
     auto pinned_clock = inherited(PERF_COUNT_SW_TASK_CLOCK);
     pinned_clock.pinned = 1;
-    const Counter nothing(inherited(PERF_COUNT_SW_DUMMY), cpu);
-    const Counter clock(pinned_clock, cpu);
+    const OwnCounter nothing(inherited(PERF_COUNT_SW_DUMMY), cpu);
+    const OwnCounter clock(pinned_clock, cpu);
     if (nothing.error() != 0 || clock.error() != 0)
         return false;
     std::mutex mutex;
@@ -99,7 +74,8 @@ bool probe_mixing(int cpu) {
     std::thread child(take_turns, 1);
     take_turns(0);
     child.join();
-    return nothing.count() != 0;
+    const auto count = read_count(nothing.fd(), 0);
+    return count && count->value != 0;
 }
 
 // A thread can be joined before it has reached the part of its exit that concerns events.
@@ -123,23 +99,50 @@ bool run_thread_until_gone() {
     return true;
 }
 
-bool probe_omitting(int cpu) {
+// What a thread that exits on this CPU leaves in the ring buffer of an event.
+struct ExitRecord {
+    bool written;
+    // The CPU that wrote it.
+    int cpu;
+};
+
+// Nothing if that cannot be found out, as for an `event_cpu` that is offline.
+std::optional<ExitRecord> exit_record(int event_cpu) {
     // With an event that is not inherited, the child's context is no clone to swap with ours.
     auto own = inherited(PERF_COUNT_SW_DUMMY);
     own.inherit = own.inherit_stat = 0;
-    const Counter unshared(own, cpu);
-    const Counter faults(inherited(PERF_COUNT_SW_PAGE_FAULTS), cpu);
+    auto attr = inherited(PERF_COUNT_SW_PAGE_FAULTS);
+    attr.sample_id_all = 1;
+    attr.sample_type = PERF_SAMPLE_CPU;
+    const OwnCounter unshared(own, event_cpu);
+    const OwnCounter faults(attr, event_cpu);
     if (unshared.error() != 0 || faults.error() != 0)
-        return false;
-    const size_t size = 2 * sysconf(_SC_PAGESIZE);
-    void* ring = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, faults.fd(), 0);
+        return std::nullopt;
+    const size_t page = sysconf(_SC_PAGESIZE);
+    void* ring = mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED, faults.fd(), 0);
     if (ring == MAP_FAILED)
-        return false;
-    // The event asks for no other record.
-    const bool omitted = run_thread_until_gone() &&
-                         static_cast<volatile perf_event_mmap_page*>(ring)->data_head == 0;
-    munmap(ring, size);
-    return omitted;
+        return std::nullopt;
+    std::optional<ExitRecord> record;
+    if (run_thread_until_gone()) {
+        // The event asks for no other record. This has a header, the thread, a value and the CPU.
+        const auto* data = static_cast<const volatile char*>(ring) + page;
+        record = {static_cast<volatile perf_event_mmap_page*>(ring)->data_head != 0,
+                  *reinterpret_cast<const volatile int*>(data + 3 * sizeof(u64))};
+    }
+    munmap(ring, 2 * page);
+    return record;
+}
+
+bool probe_omitting(int cpu) {
+    const auto record = exit_record(cpu);
+    return record && !record->written;
+}
+
+bool probe_sharing(int cpu) {
+    for (int other = 0; other < sysconf(_SC_NPROCESSORS_CONF); other++)
+        if (const auto record = other == cpu ? std::nullopt : exit_record(other))
+            return record->written && record->cpu != other;
+    return false;
 }
 
 }  // namespace
@@ -148,14 +151,16 @@ bool refuses_inherited_reads() {
     auto attr = inherited(PERF_COUNT_SW_DUMMY);
     attr.disabled = 1;
     attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_READ;
-    if (Counter(attr).error() != EINVAL)
+    if (OwnCounter(attr).error() != EINVAL)
         return false;
     attr.inherit = 0;
-    return Counter(attr).error() == 0;
+    return OwnCounter(attr).error() == 0;
 }
 
 bool mixes_thread_counts() { return on_one_cpu(probe_mixing); }
 
 bool omits_thread_counts() { return on_one_cpu(probe_omitting); }
+
+bool writes_to_other_cpus_rings() { return on_one_cpu(probe_sharing); }
 
 }  // namespace perfx::sample_read

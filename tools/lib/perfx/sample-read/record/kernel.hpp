@@ -14,4 +14,7 @@ bool mixes_thread_counts();
 // With inherit_stat, a thread that exits leaves no READ record.
 bool omits_thread_counts();
 
+// With inherit_stat, a thread that exits writes READ records into the ring buffers of other CPUs.
+bool writes_to_other_cpus_rings();
+
 }  // namespace perfx::sample_read

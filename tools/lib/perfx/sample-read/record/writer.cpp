@@ -118,8 +118,10 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Lookup
         cache.stream = &buffer.streams[key];
     }
     auto& [owner, values] = *cache.stream;
-    if (values.sums == nullptr)
-        values.sums = portable_ ? &buffer.sums_by_id[leader] : &values.own_sums;
+    if (values.sums == nullptr) {
+        values.id_sums = &buffer.sums_by_id[leader];
+        values.sums = portable_ ? values.id_sums : &values.own_sums;
+    }
     if (inherit && layout.time != kAbsent) {
         const auto [pid, tid] = halves(record[layout.tid]);
         owner = {pid, tid, record[layout.time]};
@@ -132,6 +134,8 @@ inline void Writer::rewrite_sample(Buffer& buffer, std::span<u64> record, Lookup
         const u64 id = value[format.id];
         const u64 period = advance(previous.of(id, i, entries), *value);
         *value = sums.of(id, i, entries) += period;
+        if (!portable_)
+            values.id_sums->of(id, i, entries) += period;
     }
     if (format.enabled != kAbsent)
         block[format.enabled] = sums.enabled += advance(previous.enabled, block[format.enabled]);
@@ -160,7 +164,21 @@ const Writer::EventFormat* Writer::event_of(u64 id) const {
     return found == events_by_id_.end() ? nullptr : found->second;
 }
 
+std::unordered_map<u64, u64> Writer::periods() const {
+    std::unordered_map<u64, u64> periods;
+    for (const Buffer& buffer : buffers_) {
+        // A member that samples may show its counter alone, as well as with its group.
+        for (const auto& [leader, sums] : buffer.sums_by_id)
+            for (const auto& [id, sum] : sums.members())
+                periods[id] = std::max(periods[id], sum);
+    }
+    for (const auto& [id, sum] : periods_in_earlier_files_)
+        periods[id] += sum;
+    return periods;
+}
+
 void Writer::split() {
+    periods_in_earlier_files_ = periods();
     for (Buffer& buffer : buffers_) {
         for (auto& [id, sums] : buffer.sums_by_id)
             sums.clear();

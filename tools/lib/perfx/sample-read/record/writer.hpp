@@ -25,6 +25,8 @@ public:
     // Returns the number of bytes that were not valid records.
     u64 drain(size_t buffer, const Ring& ring, const Sink& sink);
     void split();
+    // The sum of the periods so far, in all files, for each id that has any.
+    std::unordered_map<u64, u64> periods() const;
 
     // The number of streams that state is kept for.
     size_t size() const;
@@ -40,6 +42,7 @@ private:
         GroupValues own_sums;
         // The sums that are written, which are either the stream's own or those of its id.
         GroupValues* sums = nullptr;
+        GroupValues* id_sums = nullptr;
     };
 
     // Aligned so that the threads of 'perf record --threads' share no cache line.
@@ -72,6 +75,7 @@ private:
     bool has_identifier_ = false;
     std::vector<Buffer> buffers_;
     TidReleaseLog releases_;
+    std::unordered_map<u64, u64> periods_in_earlier_files_;
 };
 
 }  // namespace perfx::sample_read

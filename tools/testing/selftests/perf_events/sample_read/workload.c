@@ -20,17 +20,21 @@
 
 #define WORKERS 4
 #define HALVES 2
+#define BRIEF_AT_ONCE 10
 #define EXIT_SKIP 4
 
 static const char usage[] =
 	"usage: workload threads|forks|migrate|reuse|exec [PAGES [SPIN_MS [LOOPS]]]\n"
+	"       workload brief PAGES 0 THREADS\n"
 	"With WAIT_FOR=FILE, it starts when it has read a byte from FILE.\n"
+	"With WORKER_LETTER=X, the workers are called XN.\n"
 	"With NOTIFY=PID, worker 2 sends PID a SIGUSR2 half way, and waits for perf.data.*.\n";
 
 static long pages = 1000, spin_ms = 5, loops;
 static char **arguments;
 static cpu_set_t allowed;
 static bool migrating;
+static char letter;
 static pid_t to_notify;
 
 /* On Alpha, each iteration is two instructions, whatever the compiler does. */
@@ -88,7 +92,7 @@ static void switch_output(void)
 static void *work(void *arg)
 {
 	long number = (long)arg;
-	char name[] = { 'w', '0' + number, '\0' };
+	char name[] = { letter, '0' + number, '\0' };
 
 	for (int half = 0; half < HALVES; half++) {
 		int nth = (number + (migrating ? half : 0)) % CPU_COUNT(&allowed);
@@ -193,12 +197,33 @@ static void after_exec(void)
 	work((void *)4);
 }
 
+static void *work_briefly(void *arg)
+{
+	move_to(nth_cpu(&allowed, (long)arg % CPU_COUNT(&allowed)));
+	prctl(PR_SET_NAME, "brief");
+	touch_pages(pages, pages + 1);
+	return NULL;
+}
+
+/* Many threads that each take PAGES faults and exit, while others run on other CPUs. */
+static void brief(void)
+{
+	pthread_t workers[BRIEF_AT_ONCE];
+
+	for (long left = loops; left > 0; left -= BRIEF_AT_ONCE) {
+		for (int i = 0; i < BRIEF_AT_ONCE && i < left; i++)
+			workers[i] = start_thread(work_briefly, i);
+		for (int i = 0; i < BRIEF_AT_ONCE && i < left; i++)
+			pthread_join(workers[i], NULL);
+	}
+}
+
 static const struct {
 	const char *name;
 	void (*run)(void);
 } scenarios[] = {
 	{ "threads", threads }, { "forks", forks }, { "migrate", migrate },
-	{ "reuse", reuse }, { "exec", exec }, { "after-exec", after_exec },
+	{ "reuse", reuse }, { "exec", exec }, { "after-exec", after_exec }, { "brief", brief },
 };
 
 int main(int argc, char **argv)
@@ -207,6 +232,7 @@ int main(int argc, char **argv)
 	const char *signal_file = getenv("WAIT_FOR");
 
 	arguments = argv;
+	letter = *(getenv("WORKER_LETTER") ?: "w");
 	to_notify = atoi(getenv("NOTIFY") ?: "0");
 	for (int i = 2; i < argc && i < 5; i++)
 		*numbers[i - 2] = atol(argv[i]);

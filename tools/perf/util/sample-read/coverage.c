@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "ui/ui.h"
+#include "util/compat/base.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "coverage.h"
+#include "state.h"
+
+struct coverage {
+	struct perfx_sample_read_coverage *events;
+	size_t nr;
+	struct perfx_sample_read_coverage_facts facts;
+};
+
+/* Of the events that have a total or, @for_rests, of those that have values and final counts. */
+static struct coverage get_coverage(struct perf_session *session, bool for_rests)
+{
+	struct sample_read_state *state = active_state(session);
+	struct coverage coverage = {};
+	struct evsel *evsel;
+	size_t index = 0;
+
+	/* After an interrupt, the periods are those of only a part of the recording. */
+	if (!state || session_done())
+		return coverage;
+	coverage.events = calloc(evlist__nr_entries(session->evlist), sizeof(*coverage.events));
+	if (!coverage.events)
+		return coverage;
+	coverage.facts.lost = state->lost || state->lost_samples;
+	evlist__for_each_entry(session->evlist, evsel) {
+		struct perfx_sample_read_coverage *event = &coverage.events[coverage.nr];
+		const struct perf_event_attr *attr = &evsel->core.attr;
+		bool has_rests = attr->inherit_stat && (attr->sample_type & PERF_SAMPLE_READ);
+		bool has_total;
+
+		event->name = evsel__name(evsel);
+		event->index = index++;
+		has_total = perfx_sample_read_reader__coverage(state->reader, event,
+							       &coverage.facts);
+		coverage.nr += for_rests ? has_rests : has_total;
+		coverage.facts.final_counts |= has_rests;
+	}
+	return coverage;
+}
+
+static void fprintf_comment(const char *lines, FILE *fp)
+{
+	if (!lines || !*lines)
+		return;
+	for (const char *end; (end = strchr(lines, '\n')); lines = end + 1)
+		fprintf(fp, "#%s%.*s\n", end == lines ? "" : " ", (int)(end - lines), lines);
+	fputs("#\n", fp);
+}
+
+int perf_session__keep_rests(struct perf_session *session)
+{
+	session->sample_read->keeps_rests = true;
+	return perfx_sample_read_reader__keep_rests(session->sample_read->reader);
+}
+
+void perf_session__fprintf_coverage(struct perf_session *session, FILE *fp)
+{
+	struct coverage coverage = get_coverage(session, /*for_rests=*/false);
+
+	fprintf_comment(perfx_sample_read_coverage_details(coverage.events, coverage.nr), fp);
+	fprintf_comment(perfx_sample_read_coverage_advice(coverage.events, coverage.nr,
+							  &coverage.facts), fp);
+	free(coverage.events);
+}
+
+void perf_session__fprintf_rests(struct perf_session *session, FILE *fp)
+{
+	struct coverage coverage = get_coverage(session, /*for_rests=*/true);
+
+	if (coverage.nr)
+		fprintf_comment(perfx_sample_read_reader__rests(session->sample_read->reader,
+								coverage.events, coverage.nr), fp);
+	free(coverage.events);
+}
+
+void perf_session__warn_about_coverage(struct perf_session *session)
+{
+	struct coverage coverage = get_coverage(session, /*for_rests=*/false);
+	char *details = strdup(perfx_sample_read_coverage_details(coverage.events,
+								  coverage.nr) ?: "");
+	const char *advice = perfx_sample_read_coverage_advice(coverage.events, coverage.nr,
+							       &coverage.facts);
+
+	if (details && advice && *advice)
+		ui__warning("%s\n%s", details, advice);
+	free(details);
+	free(coverage.events);
+}
+
+void perf_session__explain_no_samples(struct perf_session *session)
+{
+	if (use_browser > 0) {
+		perf_session__warn_about_coverage(session);
+	} else if (!quiet) {
+		perf_session__fprintf_coverage(session, stdout);
+		perf_session__fprintf_rests(session, stdout);
+	}
+}
