@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from sample_read_checks import HERE, check_final_faults, event_name, final_counts, periods, script, stock_perf, totals
+from sample_read_checks import (HERE, base_perf, check_final_faults, event_name, final_counts, periods, script, stock_perf,
+                                totals)
 from sample_read_damage import Recording
 from sample_read_modes import CLOCKED, can_record, record_in_mode, skip_unless_reads_are_inherited, workload
 from support import need, perf, run
@@ -151,7 +152,7 @@ def test_no_sample_or_final_count_is_lost_when_many_threads_exit(events, final_c
         pytest.skip("this user may not lock 4 MB for each CPU")
     recorded.succeeded().does_not_say("(?i)warning")
     sampled = Counter()
-    for row in periods(stock_perf(*script())):
+    for row in periods((stock_perf if ":S" in events else base_perf)(*script())):
         sampled[row.tid] += row.period * (row.event == "page-faults")
     finals = {tid: count for (tid, event), count in final_counts(perf("report", "-T")).items() if event == "page-faults"}
     assert len(finals) == 1000 and all(8 <= count < 8 + THREAD for count in finals.values())
@@ -165,7 +166,7 @@ def test_threads_that_take_turns_on_one_cpu_keep_their_final_counts(events, fina
     run("taskset", "-c", cpu, need("perf")["PERF"], *RECORD, "-s", "-e", events, workload(), "threads").does_not_say("WARNING")
     check_final_faults(perf("report", "-T"), 1000)
     if "," not in events:
-        check_final_faults(stock_perf("report", "-T"), 1000)
+        check_final_faults(base_perf("report", "-T"), 1000)
 
 
 @pytest.mark.parametrize("mode", ["-s -o -", "-s -z", "-s --aio", "-s --threads", "-s -p", "-s -k mono", "-s --sample-cpu"])
