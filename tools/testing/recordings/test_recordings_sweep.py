@@ -37,8 +37,13 @@ COMMANDS = [
     "trace -i",
     "lock contention SYMBOLS -i",
     "profileme report SYMBOLS -i",
+    "profileme report --data SYMBOLS -i",
+    "profileme diff SYMBOLS whole.data",
     "dtl summary SYMBOLS -i",
     "dtl timeline SYMBOLS -i",
+    "timeline SYMBOLS -o out.svg -i",
+    "timeline SYMBOLS -o out.json -i",
+    "inject --by-time -o out.data -i",
 ]
 # These read to the end of any recording.
 READ_ALL = {"report", "script", "inject", "data"}
