@@ -10,10 +10,8 @@ make_scratch
 cd "$SCRATCH" || exit
 seq 30000 | shuf --random-source=<(yes) >words
 
-heading "Backtraces and registers on an emulated EV6, which has no counters"
-show_on_alpha '^#|^[[:space:]|]*$' 24 --cpus 1 --cpu-type ev6 <<'EOF'
+heading "Backtraces on an emulated EV6, which has no counters"
+show_on_alpha '^#|^[[:space:]|]*$' 12 --cpus 1 --cpu-type ev6 <<'EOF'
 perf record -g sort words -o sorted
 perf report --no-children -g caller,5 --sort sym
-perf record -g --user-regs=a0,a2,sp dd if=/dev/zero of=/dev/null bs=64k count=2000
-perf script -F ip,sym,uregs | sed -n '/ read_zero/,$p' | sed /ABI/q
 EOF

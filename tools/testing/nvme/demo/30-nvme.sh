@@ -16,14 +16,10 @@ fi
 
 tour() {
 	exec 2>&1
-	show 'perf stat -e smart_temperature -- sleep 1'
 	show 'while dd if=/dev/zero of=/dev/nvme1n1 bs=64k count=1k oflag=direct status=none; do :; done &'
 	show 'perf nvme top --stdio -n 1'
+	show 'perf stat -a -I 1000 --interval-count 1 -e context-switches -M nvme:nvme1'
 	show 'perf nvme export /dev/nvme1n1 | grep -E "_(up|temperature_celsius|written_bytes_total)[{]"'
-	show 'perf stat -a -I 1000 --interval-count 3 -e context-switches -M nvme:nvme1'
-	show 'perf stat -x, -e nvme_FULL/ocp_physical_media_units_written,lifetime/ true'
-	show 'perf stat -I 500 --interval-count 4 -e smart_temperature -- \
-    sh -c "sleep 0.7; echo 1 >/sys/class/nvme/nvme0/device/remove; sleep 1.5"'
 }
 
 make_scratch

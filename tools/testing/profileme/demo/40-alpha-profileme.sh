@@ -16,5 +16,4 @@ heading "ProfileMe on an emulated Alpha: Debian's Lua. All figures are the model
 show_on_alpha '^#? *$|^# (To display|Total Lost|\()' 14 <<'EOF'
 perf record -e cycles:p ./lua work.lua 4
 perf report --sort mem
-perf report --sort mem,sym
 EOF

@@ -11,13 +11,12 @@ make_scratch
 cd "$SCRATCH" || exit
 PATH=$ROOT/build:$ROOT/scripts:$PATH
 export PERF_PAGER=cat
-cp "$ROOT/Documentation/tutorial/totals.c" .
+cp "$ROOT/Documentation/tutorial/"{totals.c,fix.patch} .
 
-heading "perf profileme: what each instruction costs, and why (all figures are the EV67 model's)"
+heading "perf profileme: what is slow, why, and whether a change helped (all figures are the EV67 model's)"
 show "${ALPHA_CROSS}gcc -O2 -g -o totals totals.c"
-show "lab alpha -- perf profileme record -o perf.data ./totals"
-show "perf profileme report --top 5"
-show "perf profileme report --pc --symbol add_up --top 8 | sed '/^What costs\|^There are too few/,\$d'"
-show "perf profileme report --data | sed '1,/^$/d; /^~ marks/,\$d'"
-show "perf mem report --stdio --sort op,tlb,sym --percent-limit 1 | grep '^[^#]'"
-show "perf annotate --by-time --stdio2 --no-source add_up"
+show "lab alpha -- perf profileme record -q -o perf.data ./totals"
+show "perf profileme report | sed -n '/^1\\./,/^\$/p'"
+show "patch <fix.patch && ${ALPHA_CROSS}gcc -O2 -g -o totals totals.c"
+show "lab alpha -- perf profileme record -q -o fixed.data ./totals"
+show "perf profileme diff perf.data fixed.data | grep -E '^(Cycles|Executions)'"

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Inherited sample reads: each thread's count beside the truth, in our perf and in unpatched perf.
+# Inherited sample reads: each thread's count beside the truth, in our perf and in Debian's perf 6.1.
 # shellcheck source=tools/testing/sample-read/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-need perf old-perf sample-read-selftests
+need perf peer-perf:6.1 sample-read-selftests
 build_sample_read_selftests host
 enter_scratch
 ln -s "$PERF" perf
-ln -s "$OLD_PERF" perf-6.12
 cp "$WORKLOAD" .
 PATH=$PWD:$PATH
 
@@ -28,18 +27,8 @@ heading "Inherited sample reads: exact counts for each thread"
 skip_unless_reads_are_inherited
 echo "Four threads move between CPUs. Thread wN takes N * 1000 page faults; a clock takes the samples."
 show "perf record -q -o perf.data -e '{cpu-clock,page-faults}:Su' -c 250000 ./workload migrate"
-show "perf report --header-only | grep 'sample reads'"
-show "perf report -q --group -F period,comm --comms w1,w2,w3,w4 -s comm"
-show "perf-6.12 record -q -o old.data -e '{cpu-clock/inherit/,page-faults/inherit/}:Su' -c 250000 ./workload migrate"
-show "perf inject -i old.data -o converted.data"
+show "perf report --stdio | grep '^# Periods cover'"
 
 printf '\n%-44s %8s %8s %8s %8s\n' "Page faults" w1 w2 w3 w4 "The truth" 1000 2000 3000 4000
-row "Our file, read by our perf" perf perf.data
-row "Our file, read by unpatched 6.12" perf-6.12 perf.data
-row "6.12's file, read by our perf" perf old.data
-row "6.12's file, read by unpatched 6.12" perf-6.12 old.data
-row "6.12's file, converted, then read by 6.12" perf-6.12 converted.data
-
-printf '\nRaw values are marked, so that other versions refuse them.\n'
-show "perf record -q -o raw.data --read-values=raw -e '{cpu-clock,page-faults}:Su' ./workload migrate"
-show "perf-6.12 script -i raw.data 2>&1 || true"
+row "This perf" perf perf.data
+[[ -z $PEER_PERF ]] || row "Debian's perf 6.1, on the same file" "$PEER_PERF" perf.data

@@ -9,10 +9,9 @@ need perf
 cd "$ROOT" || exit
 PATH=$ROOT/build:$PATH
 export PERF_PAGER=cat
-input="-i tools/testing/vpa-dtl/data/sched.data --kallsyms tools/testing/vpa-dtl/data/kallsyms.txt"
+input="-i tools/testing/vpa-dtl/data/sched.data"
 
-heading "POWER's dispatch trace: how much time was stolen, why and from whom"
+heading "POWER's dispatch trace: how much time the hypervisor took, and when"
 echo "A real kernel and perf recorded this file in an emulated POWER guest; its waits are invented."
-show "perf dtl summary --top 3 $input"
-show "perf script --cpu 1 $input | grep -B 1 vpa-dtl | sed -n 1,2p"
-show "perf dtl timeline -o build/dtl.svg $input"
+show "perf dtl summary $input --kallsyms tools/testing/vpa-dtl/data/kallsyms.txt | sed -n 1,11p"
+show "perf dtl summary $input -I 1000"
