@@ -155,6 +155,13 @@ def test_what_cannot_be_recorded_is_refused_before_the_command_runs(script, comm
     assert not Path("ran").exists()
 
 
+def test_a_report_adds_up_a_counter_and_not_a_gauge():
+    drives = FakeDrives(BUSY)
+    drives.perf(f"{RECORD} -e {WRITTEN},{TEMPERATURE} true")
+    report = perf("report", "--stdio", "-i", "perf.data").says("smart_temperature/'\n# These are levels")
+    assert re.findall(r"Event count.*: (\d+)", report.out) == [str(STEP * (drives.sent(SMART_READ) - 1))]
+
+
 def test_json_and_python_have_the_readings():
     FakeDrives(f"{BUSY} 2.1.2=300").perf(f"{RECORD} -e {WRITTEN},{TEMPERATURE} true")
     perf("data", "convert", "--to-json", "out.json")
