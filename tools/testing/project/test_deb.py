@@ -30,7 +30,7 @@ def test_no_file_has_the_name_of_one_of_linux_perf(packages):
     files = run("find", "root", "!", "-type", "d", "-printf", r"%P\n").out.splitlines()
     assert sorted(file for file in files if not re.search(r"/perf-extras(-lab)?(/|\.1\.gz$|$)", file)) == [
         "usr/lib/systemd/system/perf-extras-nvme.service",
-        *(f"usr/share/man/man1/perf-{page}.1.gz" for page in ("dtl", "nvme", "profileme", "sample-read"))]
+        *(f"usr/share/man/man1/perf-{page}.1.gz" for page in ("dtl", "nvme", "profileme", "sample-read", "timeline"))]
 
 
 def test_it_has_the_alert_rules_and_no_script_that_could_enable_the_unit(packages):
