@@ -22,13 +22,13 @@ public:
     Comparer(const Tally& before, const Tally& after)
         : period_ratio_(after.fetched.sample_weight() / before.fetched.sample_weight()) {}
 
-    // A side without samples still has a period, and so a weight for the sample that it just
-    // missed.
+    // A side may have missed the rare long delays that the other saw, or have no sample at all. So
+    // its samples are taken to be as heavy as the other's, for its own period.
     [[nodiscard]] Change change(const Sum& before, const Sum& after, double risk) const {
-        const double unseen =
+        const double weight =
             std::max(before.sample_weight(), after.sample_weight() / period_ratio_);
-        return {before, after, 1 / highest_ratio(before, after, unseen, risk / 2),
-                highest_ratio(after, before, unseen * period_ratio_, risk / 2)};
+        return {before, after, 1 / highest_ratio(before, after, weight, risk / 2),
+                highest_ratio(after, before, weight * period_ratio_, risk / 2)};
     }
 
 private:

@@ -70,13 +70,16 @@ Interval competing_share_interval(const Sum& part, const Sum& rest) {
     return interval(part, rest, true);
 }
 
-double highest_ratio(Sum part, const Sum& other, double unseen, double risk) {
+// Each side counts as samples of one weight. Given how many there are in all, the part's are then
+// a binomial trial, however much the two weights differ.
+double highest_ratio(const Sum& part, const Sum& other, double weight, double risk) {
     if (other.total <= 0)
         return INFINITY;
-    part.add(unseen);
-    const double share =
-        limit(part.total / (part.total + other.total), 1, trials_of(part, other), false, risk);
-    return share < 1 ? share / (1 - share) : INFINITY;
+    if (weight <= 0)
+        return 0;
+    const double own = part.total / weight + 1, trials = own + other.effective_samples();
+    const double share = limit(own / trials, 1, trials, false, risk);
+    return share < 1 ? share / (1 - share) * weight / other.sample_weight() : INFINITY;
 }
 
 }  // namespace perfx::profileme

@@ -20,8 +20,8 @@ Interval share_interval(const Sum& part, const Sum& rest);
 Interval competing_share_interval(const Sum& part, const Sum& rest);
 
 // The upper limit of `part` over `other`, which come from two recordings; it may be infinite. The
-// truth is higher with a chance of at most `risk`. `unseen` is the weight of one more sample of
-// `part`.
-double highest_ratio(Sum part, const Sum& other, double unseen, double risk);
+// truth is higher with a chance of at most `risk`. The samples of `part` are taken to have this
+// `weight`, and to be one more than were seen.
+double highest_ratio(const Sum& part, const Sum& other, double weight, double risk);
 
 }  // namespace perfx::profileme

@@ -79,7 +79,8 @@ TEST(Comparison, AGainShowsInTheFunctionThatMadeItAndNotInTheOthersShare) {
     // A ratio of counts of 1000 and 2000 has a standard error of 3.9%, and the risk is 3.4 of
     // those.
     EXPECT_NEAR(slow.cycles.low, 0.1 / 1.14, 0.002);
-    EXPECT_NEAR(slow.cycles.high, 0.1 * 1.14, 0.002);
+    // The short delays may hide long ones, so they count as 200 samples of those: 7.7%.
+    EXPECT_NEAR(slow.cycles.high, 0.1 * 1.30, 0.002);
     EXPECT_TRUE(slow.count.value().is_noise() && same.cycles.is_noise());
     EXPECT_TRUE(comparison.differs && !comparison.whole.cycles.is_noise());
 }
