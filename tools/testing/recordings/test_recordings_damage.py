@@ -146,7 +146,7 @@ def test_a_pipe_cut_in_a_record_gives_the_samples_before_it(kept):
 
 
 def test_a_sample_before_any_event_is_refused():
-    read("script", PIPE_HEADER + record(SAMPLE, words(1, 2, 3))).refused("none has been described")
+    read("script", PIPE_HEADER + record(SAMPLE, words(1, 2, 3))).refused("none is described")
 
 
 def test_inject_leaves_out_features_that_it_does_not_know():
@@ -168,4 +168,4 @@ def test_data_that_ends_within_the_header_of_a_record_is_refused():
     header = (b"PERFILE2" + words(104, 144, 104, 144, 248, 8 + 4)).ljust(104, b"\0")
     event = struct.pack("<II", 1, 128).ljust(144, b"\0")
     data = header + event + record(FINISHED_ROUND) + bytes(64)
-    read("report -D", data).refused("^0x100: the data of perf.data ends within a record")
+    read("report -D", data).refused("^0x100: perf.data ends within a record")
