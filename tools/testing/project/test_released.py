@@ -79,7 +79,8 @@ def test_json_of_profileme():
     recording.profiled(start, 200, counter=20)
     recording.profiled(start, 100, i_stat=TRP | DTB_MISS, flags=0, counter=8)
     recording.write("perf.data")
-    assert not missing(RELEASED["json"]["profileme report"], members(json.loads(perf("profileme", "report", "--pc", "--json").out)))
+    report = json.loads(perf("profileme", "report", "--pc", "--json").out)
+    assert not missing(RELEASED["json"]["profileme report"], members(report))
 
 
 def test_a_released_profileme_recording_has_all_its_samples():

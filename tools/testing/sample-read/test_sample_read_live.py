@@ -2,6 +2,7 @@
 """Recording on this machine's kernel: each way in which threads start and end, and each mode of perf record."""
 
 import functools
+import os
 import re
 import subprocess
 import time
@@ -154,8 +155,11 @@ def test_top_follows_new_threads_and_has_each_ones_faults():
 
     # perf top processes a batch of samples only when another follows, so the shell stays busy after the workload.
     # The name "done" appears when all the workload's samples have been processed.
-    line = 'read -r _; "$0" migrate; printf done >/proc/$$/comm; while :; do :; done'
-    with (open("screens", "wb") as screens, background("sh", "-c", line, workload(), stdin=subprocess.PIPE, bufsize=0) as shell,
+    # It can also take one CPU's records before another's older ones, and so mistake a name. Hence all runs on one CPU.
+    pinned = "taskset", "-c", str(min(os.sched_getaffinity(0)))
+    line = 'read -r _; "$0" threads; printf done >/proc/$$/comm; while :; do :; done'
+    with (open("screens", "wb") as screens,
+          background(*pinned, "sh", "-c", line, workload(), stdin=subprocess.PIPE, bufsize=0) as shell,
           background("stdbuf", "-oL", need("perf")["PERF"], "top", "--stdio", *CLOCKED, "-p", str(shell.pid), "-z", "-d", "1",
                      "-s", "comm", "--fields", "comm,period", stdin=subprocess.PIPE, stdout=screens) as top):
         await_screens(lambda text: "PerfTop" in text)
