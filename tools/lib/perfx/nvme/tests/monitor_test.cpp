@@ -189,7 +189,8 @@ TEST(Monitor, AHungDriveKeepsItsBlockCountsAndIsAskedOnlyOnce) {
     Rig rig({"block stat.1+=10 @2:hang=3600000", "block"});
     rig.round();
     rig.monitor.ask();
-    while (rig.collect()[1].state != State::answered || rig.host->drives[0].reads_of(0x02) < 2)
+    // An answer is reported only once, so the hang must have begun before it is collected.
+    while (rig.host->drives[0].reads_of(0x02) < 2 || rig.collect()[1].state != State::answered)
         std::this_thread::yield();
     // If a round waited for the hung drive, this one would take an hour.
     const auto reports = rig.round();
