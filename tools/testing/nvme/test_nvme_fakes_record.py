@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from nvme_support import TEMPERATURE, FakeDrives, require_kernel_events
+from sample_read_checks import unpatched_base
 from support import need, perf, run
 
 WRITTEN, OFTEN = "nvme0/smart_data_units_written/", "nvme0/smart_data_units_written,interval=20/"
@@ -84,12 +85,12 @@ def test_readings_are_on_the_clock_that_was_chosen():
     assert before < samples()[0].time < samples()[-1].time < time.time_ns()
 
 
-@pytest.mark.parametrize("reader", ["perf", "old-perf"])
+@pytest.mark.parametrize("unpatched", [False, True])
 @pytest.mark.parametrize("output", ["perf.data", "-"])
-def test_files_and_pipes_read_the_same_in_unpatched_perf(reader, output):
+def test_files_and_pipes_read_the_same_in_unpatched_perf(unpatched, output):
     drives = FakeDrives(BUSY)
     piped = drives.perf(f"record -e {FAULTS} -e {OFTEN} -o {output} sh -c", after_reads(3)).stdout
-    found = samples(output, reader=need(reader)[reader.upper().replace("-", "_")], stdin=piped)
+    found = samples(output, reader=unpatched and unpatched_base(), stdin=piped)
     assert periods(found, OFTEN) == [0] + [STEP] * (drives.sent(SMART_READ) - 1)
 
 

@@ -58,7 +58,8 @@ def root():
         "pipe": f"perf record -q -o - -e cycles:p -c 20011 {SORT} >pipe.data && perf report -i - --sort mem <pipe.data",
         "dump": "perf report -D",
         "default": f"perf record -o time.data {SORT} && perf evlist -v -i time.data && perf report -i time.data --sort sym",
-        "stat-group": "perf stat -e '{cycles,instructions}' true",
+        # An Alpha's clock for perf moves by ticks, and a command that ends within one is "not counted".
+        "stat-group": f"perf stat -e '{{cycles,instructions}}' {SORT}",
         "stat-default": f"perf stat {SORT}",
         "stat-precise": "perf stat -e cycles:p,task-clock true",
         "stat-branches": "perf stat -e branches,task-clock true",

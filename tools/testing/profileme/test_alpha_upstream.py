@@ -20,7 +20,7 @@ COMMANDS = {
     "missing": f"{RECORD} cycles:p --user-regs=s0 true",
     "dwarf": f"{RECORD} cycles:p --call-graph dwarf,64 {WORK}",
     "callers": f"{RECORD} cycles:p -g {WORK}",
-    "count-faults": "perf stat -e alignment-faults,emulation-faults,page-faults true",
+    "count-faults": "perf stat -e alignment-faults,emulation-faults,page-faults seq 5000 >/dev/null",
     "record-faults": "perf record -o x -e alignment-faults true",
 }
 

@@ -89,7 +89,9 @@ def test_report_by_time_gives_each_function_its_share_and_without_it_does_not(fa
 def test_the_file_from_inject_finds_its_programs_by_build_id(faults):
     _, read = faults
     read("inject", "--by-time", "-o", "time.data")
-    assert perf("buildid-list", "-i", "time.data").says(" /.*/faults$").out == read("buildid-list").out
+    # 7.3 lists only the files that have a sample, and samples without a delay are gone.
+    listed = perf("buildid-list", "-i", "time.data").says(" /.*/faults$").out.splitlines()
+    assert set(listed) <= set(read("buildid-list").out.splitlines())
 
 
 def test_annotate_by_time_gives_the_load_its_share(tables):
