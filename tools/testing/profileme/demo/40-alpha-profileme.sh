@@ -13,7 +13,7 @@ cd "$SCRATCH" || exit
 stage_program lua
 
 heading "ProfileMe on an emulated Alpha: Debian's Lua. All figures are the model's"
-show_on_alpha '^#? *$|^# (To display|Total Lost|\()' 14 <<'EOF'
+show_on_alpha '^#? *$|^# (To display|Total|Sort order|\()|^[0-9]+.w' 14 <<'EOF'
 perf record -e cycles:p ./lua work.lua 4
 perf report --sort mem
 EOF
