@@ -89,10 +89,13 @@ def test_report_by_time_gives_each_function_its_share_and_without_it_does_not(fa
 def test_the_file_from_inject_finds_its_programs_by_build_id(faults):
     _, read = faults
     read("inject", "--by-time", "-o", "time.data")
-    # 7.3 lists only the files that have a sample, and samples without a delay are gone.
-    # It names the kernel by its copy in the cache, if there is one.
-    listed = perf("buildid-list", "-i", "time.data").says(" /.*/faults$").out.split()
-    assert set(listed[::2]) <= set(read("buildid-list").out.split()[::2])
+    listed, recorded = perf("buildid-list", "-i", "time.data").says(" /.*/faults$").out, read("buildid-list").out
+    if need()["LINUX"] == "6.12":
+        assert listed == recorded
+    else:
+        # 7.3 lists only the files that have a sample, and samples without a delay are gone.
+        # It names the kernel by its copy in the cache, if there is one.
+        assert set(listed.split()[::2]) <= set(recorded.split()[::2])
 
 
 def test_annotate_by_time_gives_the_load_its_share(tables):
