@@ -92,6 +92,10 @@ def test_a_glob_counts_the_events_that_each_drive_has():
     FakeDrives("ocp log00 @1:errno=4").perf("stat -e ocp_* true", check=False).refused("cannot tell which events match")
 
 
+def test_a_glob_keeps_to_the_namespace_that_it_names():
+    assert matches(FakeDrives("block=2").stat("-e nvme0/block_busy*,nsid=1/ true"), "block_busy_time,nsid=1")
+
+
 def test_list_filters_json():
     drives = FakeDrives("")
 

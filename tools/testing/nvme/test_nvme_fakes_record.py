@@ -103,6 +103,13 @@ def test_each_file_of_switch_output_begins_with_a_reading_and_none_is_counted_tw
     assert first[1:] + second[1:] == [STEP] * (drives.sent(SMART_READ) - 1)
 
 
+def test_a_slow_log_does_not_lend_its_time_to_another():
+    fdp, smart = "nvme0/fdp_hbmw,interval=3600000/", "nvme0/smart_data_units_written,interval=3600000/"
+    FakeDrives(f"{BUSY} fdp 22.0.16=5 22.0.16+=7 @3-4:hang=100").perf(f"{RECORD} -e {fdp} -e {smart} true")
+    last = {sample.event: sample.time for sample in samples()}
+    assert abs(last[smart] - last[fdp]) >= 100 * 10**6
+
+
 def test_what_a_drive_does_while_disabled_is_left_out():
     drives = FakeDrives(BUSY)
     run("mkfifo", "control", "ack")

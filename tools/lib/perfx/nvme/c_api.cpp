@@ -64,7 +64,7 @@ std::vector<Controller> listable_drives(Session& session) {
     std::vector<Controller> drives;
     if (built_with_libnvme())
         drives = session.controllers();
-    std::erase_if(drives, [](const Controller& drive) { return drive.cntrltype == "discovery"; });
+    std::erase_if(drives, [](const Controller& drive) { return drive.is_discovery(); });
     return drives;
 }
 

@@ -308,9 +308,12 @@ void Session::observe(EventState& entry, const Snapshot& snapshot) {
         entry.counter.observe({*value, reading->time});
     } else if (is_blank(event.log, reading->page)) {
         print_once(Level::note, name + ": the " + info(event.log).title + " log is empty");
+    } else if (may_be_a_true_zero(event, reading->page)) {
+        entry.counter.suggest_baseline({0, reading->time});
+        print_once(Level::note,
+                   name + ": " + event.term() +
+                       " is 0: the drive has not yet counted one unit, or does not report it");
     } else {
-        if (may_be_a_true_zero(event, reading->page))
-            entry.counter.suggest_baseline({0, reading->time});
         print_once(Level::note, name + ": the drive gave no value for " + event.term());
     }
 }

@@ -155,7 +155,7 @@ Failure AdminChannel::failure_of_status(const Command& command, uint16_t status)
     if (was_interrupted(status) ||
         (is_transient(status) && ++failures_in_a_row_[command] < kMaxFailuresInARow))
         return {Fault::unavailable, locator_.explain(what)};
-    return rejected_[command] = {Fault::unsupported, what + " and will not be sent again"};
+    return rejected_[command] = {Fault::unsupported, what + " and will not be sent again", true};
 }
 
 }  // namespace perfx::nvme

@@ -30,9 +30,6 @@ public:
     bool needs_refresh() const { return kernel_.in_use(); }
     void refresh() { kernel_.refresh(); }
 
-    // As it was last seen, with its present number.
-    const Controller& controller() const { return locator_.controller(); }
-
 private:
     void fill(const PageRequest& page_request, Reading& reading);
     void read_ebs(const PageRequest& page_request, Reading& reading);

@@ -17,7 +17,8 @@ enum class Fault : uint8_t {
 
 struct Failure {
     Fault fault = Fault::none;
-    std::string reason;  // It is printed after "nvme0: ".
+    std::string reason;     // It is printed after "nvme0: ".
+    bool rejected = false;  // The drive has refused the command, which is not sent again.
 };
 
 constexpr const char* kRemoved = "the drive was removed";

@@ -28,6 +28,7 @@ struct Controller {
     // The cntlids of the other controllers that have the same NQN, serial and address.
     std::vector<std::string> twins{};
 
+    bool is_discovery() const { return cntrltype == "discovery"; }
     std::string name() const { return "nvme" + std::to_string(number); }
 };
 
@@ -90,10 +91,7 @@ public:
         return names;
     }
     // A file below the controller's folder in sysfs, without its padding, if it exists.
-    virtual std::optional<std::string> attribute(unsigned /*controller*/,
-                                                 const std::string& /*path*/) {
-        return std::nullopt;
-    }
+    virtual std::optional<std::string> attribute(unsigned controller, const std::string& path) = 0;
     // "live", "resetting" and so on; empty if the controller is gone.
     virtual std::string state(unsigned controller) = 0;
 

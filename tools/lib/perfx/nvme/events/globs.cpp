@@ -74,7 +74,8 @@ std::vector<Row> glob_rows(Session& session, const std::string& head, std::span<
         return std::ranges::count(rows, drive.number, &Row::drive) == 0;
     });
     std::set<std::pair<unsigned, uint64_t>> lacking;
-    for (const Listing& listing : list_events(session, drives, matching)) {
+    const PageId scope = rows.empty() ? PageId{} : rows.front().spec.page_id();
+    for (const Listing& listing : list_events(session, drives, matching, scope)) {
         // Counting an OCP event asks for that log even if it is not advertised.
         if (listing.event->log == Log::ocp && listing.failure.fault == Fault::unavailable) {
             throw ParseError{fmt::format("cannot tell which events match '{}': nvme{}: {}", glob,

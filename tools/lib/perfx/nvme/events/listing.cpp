@@ -74,12 +74,15 @@ Wanted wanted_by(const std::vector<std::string>& words) {
 }
 
 std::vector<Listing> list_events(Session& session, const std::vector<Controller>& drives,
-                                 std::vector<const Event*> wanted) {
+                                 std::vector<const Event*> wanted, PageId scope) {
+    const auto page_of = [&](const Event* event) {
+        return PageId{event->log, scope.nsid, scope.endgid};
+    };
     std::ranges::sort(wanted, {}, [](const Event* event) { return std::string_view(event->name); });
     std::vector<PageRequest> logs;
     for (const Event* event : wanted)
-        if (std::ranges::count(logs, PageId{event->log}, &PageRequest::page_id) == 0)
-            logs.push_back({{event->log}, Purpose::probe});
+        if (std::ranges::count(logs, page_of(event), &PageRequest::page_id) == 0)
+            logs.push_back({page_of(event), Purpose::probe});
     std::map<unsigned, std::vector<PageRequest>> requests;
     for (const Controller& drive : drives)
         requests[drive.number] = logs;
@@ -89,7 +92,7 @@ std::vector<Listing> list_events(Session& session, const std::vector<Controller>
     for (const Controller& drive : drives) {
         for (const Event* event : wanted) {
             const auto reading =
-                std::ranges::find(probes.at(drive.number), PageId{event->log}, &Reading::page_id);
+                std::ranges::find(probes.at(drive.number), page_of(event), &Reading::page_id);
             listings.push_back(describe(*event, drive, *reading));
         }
     }

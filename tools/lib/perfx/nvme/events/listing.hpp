@@ -32,8 +32,8 @@ Wanted wanted_by(const std::vector<std::string>& words);
 bool is_drive_word(const std::string& word);
 
 // Lists these events on these drives, by drive and then by name. If a drive cannot be read at
-// all, none of its events is deprecated.
+// all, none of its events is deprecated. `scope` gives the namespace and the endurance group.
 std::vector<Listing> list_events(Session& session, const std::vector<Controller>& drives,
-                                 std::vector<const Event*> wanted);
+                                 std::vector<const Event*> wanted, PageId scope = {});
 
 }  // namespace perfx::nvme

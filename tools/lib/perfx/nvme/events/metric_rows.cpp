@@ -43,8 +43,8 @@ std::vector<const Metric*> metrics_named(const std::string& name) {
 void move_to(Search& search, const Metric& metric, size_t source) {
     const size_t last = metric.sources.size() - 1;
     search.source = std::min(source, last);
-    search.done = metric.optional ? source > last : source >= last;
-    if (search.done && metric.optional)
+    search.done = metric.title_if_omitted ? source > last : source >= last;
+    if (search.done && metric.title_if_omitted)
         search.omission = metric.why_no_source;
 }
 
@@ -76,7 +76,7 @@ void advance(Search& search, const Metric& metric, const Reading& reading) {
         search.done = true;
     } else {
         move_to(search, metric, metric.sources.size());
-        if (metric.optional)
+        if (metric.title_if_omitted)
             search.omission = reading.failure.reason;
     }
 }
@@ -136,7 +136,7 @@ std::vector<Row> metric_rows(Session& session, const std::vector<std::string>& i
             add_rows(rows, drive, *metric, metric->sources[search.source]);
         else
             omissions.push_back(
-                fmt::format("nvme{}: no {}: {}", drive, metric->optional, search.omission));
+                fmt::format("nvme{}: no {}: {}", drive, metric->title_if_omitted, search.omission));
     }
     if (rows.empty() && !omissions.empty())
         throw ParseError{omissions.front()};

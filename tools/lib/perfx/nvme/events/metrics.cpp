@@ -47,7 +47,7 @@ std::vector<Metric> make_metrics() {
           {"intel_nand_bytes_written",
            "intel_nand_bytes_written / intel_host_bytes_written"
            " if intel_nand_bytes_written > 9 & intel_host_bytes_written > 9 else NaN"}},
-         "too few writes",
+         "too coarse a count of writes",
          "write amplification",
          "the drive advertises no FDP, OCP or Endurance Group log, nor NAND writes in Intel's log"},
 

@@ -27,7 +27,7 @@ struct Metric {
     std::vector<Source> sources;  // The best first.
     const char* why_no_value = "no value";
     // If set, a drive that has none of the sources gets no rows, but a note with this title.
-    const char* optional = nullptr;
+    const char* title_if_omitted = nullptr;
     const char* why_no_source = nullptr;
 };
 

@@ -101,8 +101,7 @@ std::vector<Controller> select_drives(const std::vector<Controller>& controllers
 
     // A discovery controller is a directory of drives, and has none of these logs.
     auto drives = controllers;
-    std::erase_if(drives,
-                  [&](const auto& drive) { return many && drive.cntrltype == "discovery"; });
+    std::erase_if(drives, [&](const auto& drive) { return many && drive.is_discovery(); });
 
     std::vector<Controller> found;
     std::ranges::copy_if(drives, std::back_inserter(found), [&](const Controller& drive) {

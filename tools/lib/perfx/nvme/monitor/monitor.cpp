@@ -17,8 +17,7 @@ using State = DriveReport::State;
 constexpr Clock::duration kMaxAge = std::chrono::seconds(2);
 
 bool has_failed(const Failure& failure) {
-    return failure.fault == Fault::unavailable ||
-           failure.reason.ends_with("will not be sent again");
+    return failure.fault == Fault::unavailable || failure.rejected;
 }
 
 std::string for_any_drive(std::string reason, const Controller& controller) {
@@ -95,7 +94,7 @@ void Monitor::scan() {
     }
     for (const Controller& controller : found) {
         const auto is_it = [&](const Controller& named) { return same_drive(named, controller); };
-        if (settings_.drives.empty() ? controller.cntrltype != "discovery"
+        if (settings_.drives.empty() ? !controller.is_discovery()
                                      : std::ranges::any_of(settings_.drives, is_it))
             add(controller);
     }

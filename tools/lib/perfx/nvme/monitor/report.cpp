@@ -7,8 +7,8 @@
 namespace perfx::nvme {
 
 const Event& named_event(std::string_view name) {
-    const auto found = std::ranges::find(events(), name, &Event::name);
-    if (found == events().end())
+    const Event* found = find_event(name);
+    if (found == nullptr)
         throw std::logic_error("there is no NVMe event " + std::string(name));
     return *found;
 }

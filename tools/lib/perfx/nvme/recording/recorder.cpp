@@ -145,10 +145,17 @@ void Recorder::collect(Session::DriveState& drive) {
             tracked.event->enabled = false;
 }
 
+// The logs of one request would all get the time of the last answer, which distorts their rates.
+// So only the log that has been due the longest is asked for.
 void Recorder::ask(Session::DriveState& drive, Clock::time_point now) {
+    auto& events = drives_[&drive];
+    const auto due = [](const Tracked& tracked) {
+        return tracked.event->enabled ? tracked.due : Clock::time_point::max();
+    };
+    const auto first = std::ranges::min_element(events, {}, due);
     std::vector<PageRequest> requests;
-    for (Tracked& tracked : drives_[&drive]) {
-        if (!tracked.event->enabled || tracked.due > now)
+    for (Tracked& tracked : events) {
+        if (due(tracked) > now || tracked.event->spec.page_id() != first->event->spec.page_id())
             continue;
         add_request(requests, tracked.event->spec);
         tracked.asked = true;
@@ -208,13 +215,14 @@ std::vector<Recorded> Recorder::finish() {
         session_.longest_hold([](const Session::EventState& event) { return event.enabled; });
     const auto deadline = Clock::now() + hold + session_.timeouts_.start_and_end;
     const auto is_enabled = [](const Tracked& tracked) { return tracked.event->enabled; };
-    // The first pass ends the requests that were under way, and the second the last ones.
-    for (int pass = 0; pass < 2; pass++) {
+    // Each pass ends one request of each drive: one that was under way, or the last for a log.
+    for (bool answered = true; std::exchange(answered, false);) {
         serve_drives();
         for (auto& [drive, events] : drives_) {
             if (std::ranges::any_of(events, is_enabled) && drive->poller.wait_until(deadline)) {
                 collect(*drive);
                 ask(*drive, Clock::now());
+                answered = true;
             }
         }
     }

@@ -81,7 +81,7 @@ TEST(Cells, ARatioNeedsBothCountsOverTheSameTime) {
     counts["fdp_hbmw"].nanoseconds = kSecond;
     EXPECT_STREQ(cell("fdp_mbmw", kAmplification, counts).value().format, "%8.2f");
     EXPECT_STREQ(cell("fdp_mbmw", kAmplification, counts, kHumanReadable, NAN).value().format,
-                 "too few writes");
+                 "too coarse a count of writes");
     EXPECT_EQ(cell("fdp_mbmw", kAmplification, counts, kMachineReadable, NAN).value().format,
               nullptr);
 }
