@@ -100,6 +100,9 @@ def test_rows_are_grouped_by_line_library_and_thread():
     assert [(os.path.basename(row["image"]), row["samples"]) for row in libraries] == [("prog", 675), ("[PALcode]", 50)]
     assert [(row["tid"], row["command"], value(row, "time")) for row in threads] == \
         [(PID, "prog", 0.75), (PID + 1, "worker", 0.25)]
+    # PALcode, whose code is never known, does not take away a thread's rates.
+    program = next(row for row in libraries if row["image"].endswith("prog"))
+    assert value(threads[0], "dtb") == value(program, "dtb") > 0
     assert re.search(rf" {PID} +{PID + 1}  worker", text(recording, "--group-by", "thread"))
     assert re.search(rf" code.S:{line} +prog", text(recording, "--group-by", "line"))
 

@@ -24,9 +24,9 @@ void add_filter_notes(std::vector<std::string>& notes, const Section& section) {
                                : "instructions that trapped"));
     } else if (filters.retired) {
         notes.emplace_back(
-            "This event kept only retired instructions, so kills, DTB misses, "
-            "replays and unaligned accesses cannot be seen. To get them, record "
-            "with 'perf profileme record'.");
+            "This event kept only retired instructions, so those that were killed, replayed, "
+            "missed the DTB or were unaligned cannot be seen; only their handlers' time can. To "
+            "get them, record with 'perf profileme record'.");
     }
     if (filters.keep_executions() && !has_time(section)) {
         notes.push_back(
@@ -133,7 +133,7 @@ std::vector<std::string> recording_notes(const Profile& profile, const Recording
                         counted(facts.lost, "record", "records")));
     }
     if (!facts.throttling.empty())
-        notes.push_back(facts.throttling + " Execution counts here are too low by those samples.");
+        notes.push_back(facts.throttling + " Execution counts here lack any such samples.");
     if (facts.shared_counters) {
         notes.emplace_back(
             "Several events took turns on the counters, so each one's execution "

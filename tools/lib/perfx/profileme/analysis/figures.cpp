@@ -52,12 +52,12 @@ MaybeFigure executions(const Row& row, const Tally&) {
 }
 
 MaybeFigure mispredict_rate(const Row& row, const Tally&) {
-    return row.lacks_code ? MaybeFigure() : rate(row.tally.mispredicts(), row.predictions);
+    return row.lacks_code ? MaybeFigure() : rate(row.mispredicts, row.predictions);
 }
 
 // An access that misses aborts, and is fetched again: it is not among the executions.
 MaybeFigure dtb_miss_rate(const Row& row, const Tally&) {
-    return row.lacks_code ? MaybeFigure() : ratio(row.tally.dtb_misses(), row.accesses);
+    return row.lacks_code ? MaybeFigure() : ratio(row.dtb_misses, row.accesses);
 }
 
 MaybeFigure window_mean(const Row& row, const Tally&) {
@@ -128,6 +128,10 @@ Figure count_of(const Sum& sum) {
 void Row::add(const Site& added, const Tally& its_tally) {
     function = added.function;
     tally += its_tally;
+    if (function->mode == Mode::pal)
+        return;
+    mispredicts += its_tally.mispredicts();
+    dtb_misses += its_tally.dtb_misses();
     const auto& instruction = added.instruction;
     // Without the code, only a trap tells what kind of instruction this is.
     if ((instruction && (instruction->is_conditional_branch() || instruction->is_jump())) ||

@@ -38,6 +38,9 @@ struct Row {
     const Site* site = nullptr;
     std::shared_ptr<const Group> group;
     Tally tally;
+    // These four leave out PALcode, whose code is never known.
+    Sum mispredicts;
+    Sum dtb_misses;
     // The executions of instructions that can be mispredicted, and of those that can miss the DTB.
     Sum predictions;
     Sum accesses;

@@ -67,7 +67,7 @@ std::string key_for(const std::string& typed) {
                 ". For a row for each line, library or thread, use --group-by.");
 }
 
-const Metric* measure_for(std::string_view key) {
+const Metric* metric_for(std::string_view key) {
     for (const Metric& metric : all_metrics())
         if (metric.key == key)
             return &metric;
@@ -90,7 +90,7 @@ Rank rank_of(const Metric& metric, const std::optional<Figure>& figure, double t
 }
 
 Rank rank_of(std::string_view key, const Row& row, const Section& section, const Tally& whole) {
-    if (const Metric* metric = measure_for(key)) {
+    if (const Metric* metric = metric_for(key)) {
         return metric->known_in(section)
                    ? rank_of(*metric, metric->of(row, whole), row.tally.counter.effective_samples())
                    : Rank();
@@ -172,7 +172,7 @@ void SortOrder::sort(std::vector<Row>& rows, const Section& section, const Tally
 std::vector<std::string> SortOrder::unknown_in(const Section& section) const {
     std::vector<std::string> unknown;
     for (const std::string& key : keys_)
-        if (const Metric* metric = measure_for(key); metric && !metric->known_in(section))
+        if (const Metric* metric = metric_for(key); metric && !metric->known_in(section))
             unknown.push_back(key);
     return unknown;
 }

@@ -78,6 +78,7 @@ uint64_t perfx_profileme_time__of(perfx_profileme_time* time, const perf_event_a
     if (!event || event->filters)
         return cycles;
     if (mode_of(*sample) == Mode::pal) {
+        // One pass cannot tell a later block of PALcode from the first, as the report does.
         if (!pal_entry::is_for_dtb_miss(pal_flow_at(sample->pmpc & ALPHA_PMPC_PC).entry))
             return cycles;
         time->handler_cycles += cycles;

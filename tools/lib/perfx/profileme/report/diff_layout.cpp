@@ -18,10 +18,10 @@ namespace {
 using text::Align;
 using text::JsonWriter;
 
-// "-7.5%" for 0.925; from ten times on, "x12".
+// "-7.5%" for 0.925; from ten times on, "12 times".
 std::string relative(double ratio) {
     if (ratio >= 10)
-        return "x" + short_count(ratio);
+        return short_count(ratio) + " times";
     // Only what has gone altogether is -100%.
     if (ratio > 0 && ratio < 0.01)
         return "-" + text::percent(1 - std::max(ratio, 0.001), 1);
@@ -29,7 +29,8 @@ std::string relative(double ratio) {
 }
 
 std::string limits(const Change& change) {
-    if (std::isinf(change.high))
+    // A limit this far off comes from a handful of samples, and tells nothing.
+    if (std::isinf(change.high) || (change.is_noise() && change.high >= 100))
         return change.low > 0.01 ? relative(change.low) + " or more" : "-";
     return relative(change.low) + " to " + relative(change.high);
 }
@@ -100,10 +101,7 @@ void write_change(JsonWriter& json, std::string_view key, const std::optional<Ch
 }  // namespace
 
 std::string diff_text(const Comparison& comparison, const DiffSide& before, const DiffSide& after) {
-    const SampleFilters& filters = after.section.event.filters;
-    const std::string mode = filters.exclude_kernel ? " in user mode"
-                             : filters.exclude_user ? " in the kernel"
-                                                    : "";
+    const std::string mode = mode_suffix(after.section.event.filters);
     std::string out = heading("Old", before) + heading("New", after) + "\n";
     std::string notes;
     for (const DiffSide* side : {&before, &after})

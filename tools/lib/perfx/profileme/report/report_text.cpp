@@ -115,7 +115,7 @@ std::string heading(const SectionAnalysis& part) {
         text::printable(part.section->event.name), counter_label(*part.section));
     if (part.section->event.filters.keep_executions()) {
         line += "\n# About " + short_count(part.whole.executed.total) + " instructions executed";
-        line += part.section->event.filters.exclude_kernel ? " in user mode" : "";
+        line += mode_suffix(part.section->event.filters);
     }
     if (has_time(*part.section))
         line += ", in " + short_count(part.whole.counter.total) + " cycles of retire delay";
@@ -142,11 +142,7 @@ std::string notes(const std::vector<std::string>& all) {
 
 // What the findings' shares are of.
 std::string whole_of(const Section& section) {
-    const SampleFilters& filters = section.event.filters;
-    return std::string(has_time(section) ? "the time" : "the traps") +
-           (filters.exclude_kernel ? " in user mode"
-            : filters.exclude_user ? " in the kernel"
-                                   : "");
+    return (has_time(section) ? "the time" : "the traps") + mode_suffix(section.event.filters);
 }
 
 std::string share_text(double share) { return text::percent(share, 1, share < 0.001 ? 2 : 1); }

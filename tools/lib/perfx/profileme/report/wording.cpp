@@ -35,6 +35,10 @@ std::string short_size(std::uint64_t bytes) {
     return fmt::format("{:.{}f} {}B", size, (size < 9.995) + (size < 99.95), kPrefixes[prefix]);
 }
 
+std::string mode_suffix(const SampleFilters& filters) {
+    return filters.exclude_kernel ? " in user mode" : filters.exclude_user ? " in the kernel" : "";
+}
+
 std::string file_and_line(const SourceLine& line) {
     return fmt::format("{}:{}", line.path.substr(line.path.rfind('/') + 1), line.number);
 }

@@ -16,6 +16,9 @@ std::string short_percent(double fraction);
 // "512 bytes", "16.0 KB", "1.25 MB".
 std::string short_size(std::uint64_t bytes);
 
+// " in user mode" or " in the kernel" if the event has only that.
+std::string mode_suffix(const SampleFilters& filters);
+
 // "main.c:12".
 std::string file_and_line(const SourceLine& line);
 std::string image_name(const Function& function);
