@@ -9,18 +9,6 @@ step "$SHARED_WORK/cost" "Building the benchmarks' meter" "$(fingerprint tools/t
 # measure NAME COMMAND...: adds the two figures of one run to the file NAME.
 measure() { "$SHARED_WORK/cost/cost" "${@:2}" >>"$1" 2>errors || die "${*:2} failed: $(<errors)"; }
 
-# least NAME COLUMN: other load only ever adds to a figure.
-least() { sort -gk "$2,$2" "$1" | awk -v column="$2" 'NR == 1 { print $column }'; }
-
-# least_of RUNS COLUMN COMMAND...: leaves the runs in the file "runs".
-least_of() {
-	local run
-	rm -f runs
-	for ((run = 0; run < $1; run++)); do measure runs "${@:3}"; done
-	least runs "$2"
-}
-
-# seconds RUNS COMMAND...
-seconds() { least_of "$1" 1 "${@:2}"; }
-# megabytes COMMAND...
-megabytes() { least_of 1 2 "$@"; }
+# seconds NAME, megabytes NAME: that figure of each run.
+seconds() { cut -d' ' -f1 "$1"; }
+megabytes() { cut -d' ' -f2 "$1"; }

@@ -24,14 +24,5 @@ show_on_alpha() {
 # ratio A B: A / B to two decimal places.
 ratio() { awk -v a="$1" -v b="$2" 'BEGIN { printf "%.2f", a / b }'; }
 
-# figure WHAT OURS BASELINE UNIT at-most|at-least TARGET: one line of a benchmark, with
-# OURS / BASELINE beside its target. A miss is reported; it is no failure.
-figure() {
-	awk -v what="$1" -v ours="$2" -v base="$3" -v unit="$4" -v sense="$5" -v target="$6" 'BEGIN {
-		ratio = ours / base
-		met = sense == "at-most" ? ratio <= target : ratio >= target
-		sub("-", " ", sense)
-		printf "%-58s %9.4g / %-9.4g %-6s = %7.2f  (%s %s: %s)\n", what, ours, base, unit,
-			ratio, sense, target, met ? "met" : "MISSED"
-	}'
-}
+# figure WHAT OURS BASELINE UNIT at-most|at-least TARGET: see figure.py. A miss is reported; it is no failure.
+figure() { "$PYTHON" -IB "$ROOT/tools/testing/support/figure.py" "$@"; }

@@ -19,7 +19,7 @@ while read -r command && [ "$command" ]; do
 done
 EOF
 
-declare -A commands answers emulator least
+declare -A commands answers emulator times
 
 await() {
 	local answer=
@@ -40,32 +40,32 @@ boot() {
 
 cpu_ns() { awk '{ sum += $1 } END { printf "%.0f", sum }' /proc/"${emulator[$1]}"/task/*/schedstat; }
 
-# measure NAME GUEST COMMAND: keeps the emulator's least CPU time for any run with this NAME.
+# measure NAME GUEST COMMAND: adds the emulator's CPU time to the times of this NAME.
 measure() {
-	local before spent
+	local before
 	before=$(cpu_ns "$2")
 	echo "$3" >&"${commands[$2]}"
 	await "$2"
-	spent=$((($(cpu_ns "$2") - before) / 1000000))
-	((spent > ${least[$1]:-$spent})) || least[$1]=$spent
+	times[$1]+=" $((($(cpu_ns "$2") - before) / 1000000))"
 }
 
+perfs=('perf stat -e cycles,instructions' 'perf record -e cycles:p')
 boot stock "$STOCK_QEMU"
 boot model "$ALPHA_QEMU"
 heading "The guest's slowdown under the EV67 model, in the host's CPU time, beside unpatched QEMU; both on counted time"
 # shellcheck disable=SC2016 # awk's own variables
 for program in 'sort -f text' 'gzip -9 -c text text text' 'awk "{ for (i = 1; i <= NF; i++) n[\$i]++ }" text'; do
-	least=()
-	for _ in 1 2 3 4 5 6 7; do
+	times=()
+	for _ in 1 2 3 4 5; do
 		measure stock stock "$program"
-		measure off model "$program"
-	done
-	figure "${program%% *}, counters off" "${least[off]}" "${least[stock]}" ms at-most 1.05
-	for perf in 'perf stat -e cycles,instructions' 'perf record -e cycles:p'; do
-		for _ in 1 2 3; do
+		measure 'counters off' model "$program"
+		for perf in "${perfs[@]}"; do
 			measure "$perf" model "$perf -o output -- $program"
 		done
-		figure "${program%% *}, $perf" "${least[$perf]}" "${least[stock]}" ms at-most 15
+	done
+	figure "${program%% *}, counters off" "${times[counters off]}" "${times[stock]}" ms at-most 1.05
+	for perf in "${perfs[@]}"; do
+		figure "${program%% *}, $perf" "${times[$perf]}" "${times[stock]}" ms at-most 15
 	done
 done
 for guest in stock model; do

@@ -18,15 +18,11 @@ CPU_TIME=("$PYTHON" -IS "$ROOT/tools/testing/nvme/bench/cpu_time.py")
 READINGS=300
 EXPORTS=5
 
-# per_reading ROUNDS EVENTS PERF...: sets WORDS to cpu_time.py's arguments for a short and a long
-# run. Their difference is READINGS readings, without the start.
-per_reading() {
-	local stat=("${@:3}" stat '-x,' -e "$2" -I 10 --interval-count)
-	WORDS=("$1" "${stat[@]}" 1 ::: "${stat[@]}" $((1 + READINGS)))
-}
+# each FILE FORMULA: awk's formula for each round of cpu_time.py.
+each() { awk "{ print $2 }" "$1"; }
 
 # In the guest. Prints the Get Log Page commands of one export and the logs that it shows, then the
-# CPU time of one export, of EXPORTS more, and of nvme smart-log for an eighth of the drives.
+# CPU times of one export, of EXPORTS more, and of nvme smart-log for an eighth of the drives.
 export_in_lab() {
 	local before
 	before=$(grep -c pci_nvme_get_log trace)
@@ -34,30 +30,36 @@ export_in_lab() {
 	echo $(($(grep -c pci_nvme_get_log trace) - before)) \
 		"$(grep -Ec '^perf_nvme_(wear_ratio|(endurance|fdp|ocp)_media_written_bytes_total)' /tmp/export)"
 	# shellcheck disable=SC2016 # for the inner shell
-	"$@" 3 perf nvme export -o /tmp/export ::: perf nvme export -o /tmp/export -I 500 -n $((1 + EXPORTS)) ::: \
+	"$@" 5 perf nvme export -o /tmp/export ::: perf nvme export -o /tmp/export -I 500 -n $((1 + EXPORTS)) ::: \
 		sh -ec 'for drive in 0 1 2 3 4 5 6 7; do nvme smart-log -o json /dev/nvme$drive; done'
 }
 
 against_nvme_cli() {
-	local output commands logs once more theirs
-	output=$("$ROOT/scripts/lab" nvme --cpus 1 --drives 64 --trace trace -- \
-		bash -c "EXPORTS=$EXPORTS; $(declare -f export_in_lab); export_in_lab \"\$@\"" bash "${CPU_TIME[@]}")
-	read -r commands logs once more theirs <<<"${output//$'\n'/ }"
+	local commands logs
+	"$ROOT/scripts/lab" nvme --cpus 1 --drives 64 --trace trace -- \
+		bash -c "EXPORTS=$EXPORTS; $(declare -f export_in_lab); export_in_lab \"\$@\"" bash "${CPU_TIME[@]}" >output
+	{ read -r commands logs && cat >rounds; } <output
 	figure "an export of 64 drives: commands / logs (in the lab)" "$commands" "$logs" "" at-most 1
-	figure "64 nvme smart-log / an export, with its start (in the lab)" $((8 * theirs)) "$once" us at-least 30
-	figure "64 nvme smart-log / an export of -I (in the lab)" $((8 * theirs)) $(((more - once) / EXPORTS)) us at-least 30
+	# shellcheck disable=SC2016 # awk's columns
+	{
+		figure "64 nvme smart-log / an export, with its start (in the lab)" "$(each rounds '8 * $3')" \
+			"$(each rounds '$1')" us at-least 30
+		figure "64 nvme smart-log / an export of -I (in the lab)" "$(each rounds '8 * $3')" \
+			"$(each rounds "(\$2 - \$1) / $EXPORTS")" us at-least 30
+	}
 }
 
-# The cost of one drive's reading, among this many drives.
+# The cost of one drive's reading among this many drives, in each round. A short and a long run
+# differ by READINGS readings, without the start.
 per_drive() {
-	local times short long sysfs=$SCRATCH/sys$1
+	local sysfs=$SCRATCH/sys$1
+	local stat=(env "SYSFS_PATH=$sysfs" "FAKE_NVME=$(printf '%*s' $(($1 - 1)) '' | tr ' ' ';')"
+		"LD_PRELOAD=$PROGRAMS/main/nvme/fake-kernel.so" "$PERF" stat '-x,'
+		-e 'smart_temperature,smart_data_units_written' -I 10 --interval-count)
 	mkdir "$sysfs"
 	ln -s /sys/{bus,devices,fs,kernel} "$sysfs"
-	per_reading 3 smart_temperature,smart_data_units_written env "SYSFS_PATH=$sysfs" \
-		"FAKE_NVME=$(printf '%*s' $(($1 - 1)) '' | tr ' ' ';')" "LD_PRELOAD=$PROGRAMS/main/nvme/fake-kernel.so" "$PERF"
-	times=$("${CPU_TIME[@]}" "${WORDS[@]}")
-	read -r short long <<<"$times"
-	ratio $((long - short)) $((READINGS * $1))
+	"${CPU_TIME[@]}" 5 "${stat[@]}" 1 ::: "${stat[@]}" $((1 + READINGS)) >rounds
+	each rounds "(\$2 - \$1) / $((READINGS * $1))"
 }
 
 if nvme_lab_runs_here; then
@@ -66,9 +68,8 @@ else
 	echo "No comparison with nvme-cli: the guest needs $NVME_LAB_NEEDS."
 fi
 
-times=$("${CPU_TIME[@]}" 500 "$PERF" stat true ::: "$STOCK_PERF" stat true)
-read -r ours stock <<<"$times"
-figure "perf stat true: ours / unpatched" "$ours" "$stock" us at-most 1.02
+"${CPU_TIME[@]}" 500 "$PERF" stat true ::: "$STOCK_PERF" stat true >rounds
+figure "perf stat true: ours / unpatched" "$(each rounds \$1)" "$(each rounds \$2)" us at-most 1.02
 
 few=$(per_drive 4)
 for drives in 16 64; do

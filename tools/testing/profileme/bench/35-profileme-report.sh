@@ -20,19 +20,19 @@ recording() {
 
 heading "perf profileme report"
 recording 500000 20000
-few_samples=$(megabytes "$PERF" profileme report)
+measure few-samples "$PERF" profileme report
 recording 500000 200000
-many_pcs=$(megabytes "$PERF" profileme report)
+measure many-pcs "$PERF" profileme report
 recording 5000000 20000
-stock=$(seconds 3 "$PERF" report --stdio)
-stock_memory=$(least runs 2)
-ours=$(seconds 3 "$PERF" profileme report)
-memory=$(least runs 2)
-by_pc=$(seconds 3 "$PERF" profileme report --pc)
+for _ in 1 2 3 4 5; do
+	measure stock "$PERF" report --stdio
+	measure ours "$PERF" profileme report
+	measure by-pc "$PERF" profileme report --pc
+done
 
-figure "5M samples: CPU time, over perf report's" "$ours" "$stock" s at-most 1
-figure "5M samples, --pc: CPU time, over perf report's" "$by_pc" "$stock" s at-most 1
-figure "5M samples: peak memory, over perf report's" "$memory" "$stock_memory" MB at-most 1
-figure "peak memory for 5M samples, over that for 0.5M" "$memory" "$few_samples" MB at-most 1.1
-awk -v more="$many_pcs" -v fewer="$few_samples" \
+figure "5M samples: CPU time, over perf report's" "$(seconds ours)" "$(seconds stock)" s at-most 1
+figure "5M samples, --pc: CPU time, over perf report's" "$(seconds by-pc)" "$(seconds stock)" s at-most 1
+figure "5M samples: peak memory, over perf report's" "$(megabytes ours)" "$(megabytes stock)" MB at-most 1
+figure "peak memory for 5M samples, over that for 0.5M" "$(megabytes ours)" "$(megabytes few-samples)" MB at-most 1.1
+awk -v more="$(megabytes many-pcs)" -v fewer="$(megabytes few-samples)" \
 	'BEGIN { printf "each further distinct PC takes %.0f bytes\n", (more - fewer) * 1e6 / 180000 }'

@@ -21,18 +21,16 @@ done
 for _ in 1 2 3 4 5; do
 	report ours "$PERF" 100000
 	report stock "$STOCK_PERF" 100000
+	report ours "$PERF" 1000000
+	[[ -z $PEER_PERF ]] || report peer "$PEER_PERF" 100000
 done
-report ours "$PERF" 1000000
 report stock "$STOCK_PERF" 1000000
-figure "100,000 threads, against unpatched $LINUX" "$(least ours-100000 1)" "$(least stock-100000 1)" s at-most 1.2
-figure "1,000,000 threads, against ten times 100,000" "$(least ours-1000000 1)" \
-	"$(ratio "$(least ours-100000 1)" 0.1)" s at-most 1.2
-figure "Peak memory at 1,000,000 threads, against unpatched $LINUX" "$(least ours-1000000 2)" \
-	"$(least stock-1000000 2)" MB at-most 1.02
-if [[ -n $PEER_PERF ]]; then
-	report peer "$PEER_PERF" 100000
-	figure "perf 7.3 on 100,000 threads, against ours" "$(least peer-100000 1)" "$(least ours-100000 1)" s at-least 30
-fi
+figure "100,000 threads, against unpatched $LINUX" "$(seconds ours-100000)" "$(seconds stock-100000)" s at-most 1.2
+figure "1,000,000 threads, against 100,000" "$(seconds ours-1000000)" "$(seconds ours-100000)" s at-most 12
+figure "Peak memory at 1,000,000 threads, against unpatched $LINUX" "$(megabytes ours-1000000)" \
+	"$(megabytes stock-1000000)" MB at-most 1.02
+[[ -z $PEER_PERF ]] ||
+	figure "perf 7.3 on 100,000 threads, against ours" "$(seconds peer-100000)" "$(seconds ours-100000)" s at-least 30
 rm ./*.data
 
 heading "Inherited sample reads: perf record, in CPU time for each sample"
@@ -49,11 +47,7 @@ record() {
 			-e '{page-faults/inherit/,minor-faults/inherit/,task-clock/inherit/}:Su' "$WORKLOAD" threads "$pages" 0
 	done
 }
-# This takes the median of the rounds, since a difference of two minimums would depend on one outlier.
-per_sample() {
-	paste "$1-$PAGES" "$1-2" | awk -v samples=$((10 * PAGES)) '{ print ($1 - $3) / samples * 1e9 }' | sort -g |
-		sed -n $((ROUNDS / 2 + 1))p
-}
+per_sample() { paste "$1-$PAGES" "$1-2" | awk -v samples=$((10 * PAGES)) '{ print ($1 - $3) / samples * 1e9 }'; }
 
 for ((round = 0; round < ROUNDS; round++)); do
 	record portable "$PERF"

@@ -19,13 +19,13 @@ generate() { "$PROGRAMS/main/timeline/generate" cpus=4 "$@" >perf.data; }
 compare() {
 	local input=(-i perf.data "${@:2}")
 	rm -f script svg json
-	for _ in 1 2 3; do
+	for _ in 1 2 3 4 5; do
 		measure script "$PERF" script "${input[@]}"
 		measure svg "$PERF" timeline "${input[@]}"
 		measure json "$PERF" timeline --json "${input[@]}"
 	done
-	figure "$1: SVG / perf script" "$(least svg 1)" "$(least script 1)" s at-most 1
-	figure "$1: JSON / perf script" "$(least json 1)" "$(least script 1)" s at-most 1
+	figure "$1: SVG / perf script" "$(seconds svg)" "$(seconds script)" s at-most 1
+	figure "$1: JSON / perf script" "$(seconds json)" "$(seconds script)" s at-most 1
 }
 
 heading "perf timeline, in CPU seconds"
@@ -35,10 +35,10 @@ heading "perf timeline, in CPU seconds"
 } >kallsyms
 generate turns=25000 samples=10
 compare "1 million samples, 100,000 switches" --kallsyms kallsyms
-small_svg=$(least svg 2) small_json=$(least json 2)
+small_svg=$(megabytes svg | tail -n 1) small_json=$(megabytes json | tail -n 1)
 generate turns=100000 samples=10
-large_svg=$(megabytes "$PERF" timeline -i perf.data --kallsyms kallsyms)
-large_json=$(megabytes "$PERF" timeline --json -i perf.data --kallsyms kallsyms)
+measure large-svg "$PERF" timeline -i perf.data --kallsyms kallsyms
+measure large-json "$PERF" timeline --json -i perf.data --kallsyms kallsyms
 generate turns=12500 samples=10 pipe=1
 compare "500,000 samples in a pipe's format" --kallsyms kallsyms
 
@@ -53,5 +53,5 @@ else
 fi
 
 heading "perf timeline: growth"
-figure "SVG's memory: 4 million / 1 million samples" "$large_svg" "$small_svg" MB at-most 1.2
-figure "JSON's memory: 4 million / 1 million samples" "$large_json" "$small_json" MB at-most 1.2
+figure "SVG's memory: 4 million / 1 million samples" "$(megabytes large-svg)" "$small_svg" MB at-most 1.2
+figure "JSON's memory: 4 million / 1 million samples" "$(megabytes large-json)" "$small_json" MB at-most 1.2

@@ -37,36 +37,30 @@ for _ in 1 2 3 4 5; do
 	measure summary "${summary[@]}"
 	measure dd dd if=perf.data bs=64K
 done
-script_time=$(least script 1) report_time=$(least report 1) summary_time=$(least summary 1) read_time=$(least dd 1)
 if [[ $PEER_PERF ]]; then
-	peer_script=$(least peer-script 1) peer_report=$(least peer-report 1)
-	figure "perf script: 7.3 / ours" "$peer_script" "$script_time" s at-least 1.3
-	figure "perf report: 7.3 / ours" "$peer_report" "$report_time" s at-least 1
-	figure "7.3's perf report / perf dtl summary" "$peer_report" "$summary_time" s at-least 25
-	echo "The limit: 7.3's perf report / reading the file with dd = $(ratio "$peer_report" "$read_time")"
-else
-	echo "Without perf 7.3: script $script_time, report $report_time, dtl summary $summary_time, dd $read_time"
+	figure "perf script: 7.3 / ours" "$(seconds peer-script)" "$(seconds script)" s at-least 1.3
+	figure "perf report: 7.3 / ours" "$(seconds peer-report)" "$(seconds report)" s at-least 1
+	figure "7.3's perf report / perf dtl summary" "$(seconds peer-report)" "$(seconds summary)" s at-least 25
 fi
+figure "The limit: perf dtl summary / reading the file with dd" "$(seconds summary)" "$(seconds dd)" s at-least 1
 
 heading "vpa-dtl: growth"
-report_memory=$(megabytes "$PERF" report --stdio "${input[@]}")
 generate entries=1000000
-small_memory=$(megabytes "$PERF" report --stdio "${input[@]}")
-figure "perf report's memory: 4 million / 1 million entries" "$report_memory" "$small_memory" MB at-most 1.2
+measure small "$PERF" report --stdio "${input[@]}"
+figure "perf report's memory: 4 million / 1 million entries" "$(megabytes report)" "$(megabytes small)" MB at-most 1.2
 
-generate entries=40000000
-large_time=$(seconds 3 "${summary[@]}")
-large_memory=$(megabytes "${summary[@]}")
-figure "summary's time: 40 million / 4 million entries" "$large_time" "$summary_time" s at-most 11
-figure "summary's memory at 40 million entries / the limit" "$large_memory" 64 MB at-most 1
-
-generate entries=4000000 cpus=2048
-wide_time=$(seconds 3 "${summary[@]}")
-generate entries=40000000 cpus=2048
-large_time=$(seconds 2 "${summary[@]}")
-large_memory=$(megabytes "${summary[@]}")
-figure "2048 CPUs, summary's time: 40 million / 4 million" "$large_time" "$wide_time" s at-most 11
-figure "2048 CPUs, summary's memory at 40 million / the limit" "$large_memory" 64 MB at-most 1
+for cpus in 4 2048; do
+	rm -f small large
+	generate entries=4000000 cpus=$cpus
+	mv perf.data small.data
+	generate entries=40000000 cpus=$cpus
+	for _ in 1 2 3 4 5; do
+		measure small "$PERF" dtl summary -i small.data --kallsyms kallsyms
+		measure large "${summary[@]}"
+	done
+	figure "$cpus CPUs, summary's time: 40 million / 4 million" "$(seconds large)" "$(seconds small)" s at-most 11
+	figure "$cpus CPUs, summary's memory at 40 million / the limit" "$(megabytes large)" 64 MB at-most 1
+done
 
 heading "vpa-dtl: a day through a pipe"
 # 4 CPUs that are each polled 100 times a second and have an entry every time, in perf record's rounds of 50 ms.
@@ -84,6 +78,6 @@ done
 wait $meter || die "perf dtl export failed: $(<errors)"
 [[ $(awk '/^perf_dtl_dispatches_total/ { sum += $2 } END { print sum }' day.prom) == "$day" ]] ||
 	die "perf dtl export did not read $day entries"
-echo "$day entries in $(least cost 1) CPU seconds: $(least cost 2) MB, and a copy of $((copy_size * 512 / 1000)) kB"
+echo "$day entries in $(seconds cost) CPU seconds: $(megabytes cost) MB, and a copy of $((copy_size * 512 / 1000)) kB"
 figure "memory and copy for a day's entries / the limit" "$(awk -v blocks="$copy_size" '{ print $2 + blocks * 512e-6 }' cost)" \
 	64 MB at-most 1
