@@ -39,6 +39,7 @@ mutant storm-not-throttled $interrupt 'cpu->enabled && event &&' '0 && event &&'
 mutant storm-not-stopped $interrupt $'perf_event_account_interrupt(event))\n\t\talpha_stop_sampling(event);' \
 	$'perf_event_account_interrupt(event))\n\t\treturn;' \
 	exit races an_event_that_a_stale_interrupt_throttles_is_stopped
+harmless_on 7.3 storm-not-stopped 'perf_event_throttle() stops the event itself'
 mutant refresh-as-throttle $interrupt '!event->pending_disable' true \
 	usual periods the_end_of_a_refresh_does_not_lengthen_the_period
 mutant full-range $counters '(COUNTER_RANGE / 2 - 1)' '(COUNTER_RANGE - 1)' \
