@@ -20,6 +20,9 @@ files 0001 'perf tools: Add libperfx, with the code that its libraries share' \
 files 0003 'perf tools: Add the version and the prefix of perf-extras' \
 	'The prefix is the folder of the program if its helpers lie beside it.' \
 	'tools/perf/util/perf-extras.*'
+files 0003 'perf session: Add helpers that release the pages of a file' \
+	'A command that reads a large recording once then needs no memory for it.' \
+	'tools/perf/util/session-pages.*'
 cover 0090 'perf tools: Link a C++ library of decoders and reports' \
 	'The topics that follow keep their logic in this library, behind small C headers.'
 
@@ -44,7 +47,7 @@ cover 0101 'alpha: Add ProfileMe sampling, call chains and registers' \
 
 files 0110 'perf tools: Add a library for Alpha ProfileMe samples' \
 	'It decodes the raw record, disassembles, explains refusals, and estimates what each instruction costs.' \
-	tools/lib/perfx/profileme tools/perf/util/profileme
+	tools/lib/perfx/profileme tools/perf/util/profileme tools/perf/Documentation/by-time.txt
 files 0210 'perf alpha: Describe the events, registers and instructions' \
 	'This is what perf record, perf mem and perf annotate need to know of the architecture.' \
 	tools/perf/arch/alpha tools/perf/util/perf-regs-arch
@@ -74,7 +77,7 @@ files 0410 "perf tools: Add a decoder for POWER's dispatch trace log" \
 	tools/lib/perfx/vpa-dtl
 files 0410 'perf dtl: Add the glue, the command and the manual' \
 	'Entries become samples of the event vpa-dtl, in time order with all others.' \
-	'tools/perf/*dtl*'
+	'tools/perf/*dtl*' tools/perf/util/task-records.h
 files 0413 'perf powerpc: Set up the recording of the dispatch trace' \
 	'The setup needs no POWER, so it lives in util/, where it is tested on every machine.' \
 	tools/perf/arch/powerpc

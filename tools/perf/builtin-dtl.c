@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf dtl: reports the time stolen from a POWER partition, from its dispatch trace log. */
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <linux/ctype.h>
+#include <unistd.h>
 #include <linux/err.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include <perf/cpumap.h>
 #include <perfx/base/error.h>
 #include <perfx/base/output-file.h>
+#include <perfx/base/selection.h>
+#include <perfx/timeline/timeline.h>
 #include <subcmd/pager.h>
 #include <subcmd/parse-options.h>
 
@@ -19,6 +18,7 @@
 #include "util/auxtrace.h"
 #include "util/compat/base.h"
 #include "util/data.h"
+#include "util/data-spool.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/header.h"
@@ -79,23 +79,30 @@ static int select_times(struct perf_dtl *dtl, struct perf_session *session)
 	return intervals ? 0 : -ENOMEM;
 }
 
+static int report_failure(void)
+{
+	pr_err("perf dtl: %s\n", perfx_last_error());
+	return -EINVAL;
+}
+
+static int keep_recording(const char *output, const char *recording)
+{
+	return perfx_check_output(output, recording) ? report_failure() : 0;
+}
+
 static int open_output(struct perf_dtl *dtl)
 {
-	dtl->output_file = perfx_output_file__new(dtl->output, perf_data__fd(&dtl->data));
-	if (!dtl->output_file) {
-		pr_err("perf dtl: %s\n", perfx_last_error());
-		return -EIO;
-	}
+	dtl->output_file = perfx_output_file__new(dtl->output);
+	if (!dtl->output_file)
+		return report_failure();
 	dtl->request.out = perfx_output_file__stream(dtl->output_file);
 	return 0;
 }
 
 static int close_output(struct perf_dtl *dtl, int err)
 {
-	if (!err && perfx_output_file__commit(dtl->output_file)) {
-		pr_err("perf dtl: %s\n", perfx_last_error());
-		err = -EIO;
-	}
+	if (!err && perfx_output_file__commit(dtl->output_file))
+		err = report_failure();
 	perfx_output_file__delete(dtl->output_file);
 	if (!err)
 		pr_info("Wrote %s\n", dtl->output);
@@ -108,8 +115,7 @@ static int publish_output(struct perf_dtl *dtl)
 	if (!dtl->output_file || !dtl->live || !dtl->request.view.interval_ms ||
 	    !perf_data__is_pipe(&dtl->data) || !perfx_output_file__commit(dtl->output_file))
 		return 0;
-	pr_err("perf dtl: %s\n", perfx_last_error());
-	return -EIO;
+	return report_failure();
 }
 
 static int start_trace(struct perf_session *session, union perf_event *event)
@@ -169,7 +175,10 @@ static int read_trace(struct perf_dtl *dtl)
 {
 	struct itrace_synth_opts itrace_opts = {};
 	struct perf_session *session;
-	int err;
+	int err = keep_recording(dtl->output ?: dtl->request.view.export_path, dtl->data.path);
+
+	if (err)
+		return err;
 
 	init_tool(&dtl->tool, !dtl->ignores_tasks);
 	session = perf_session__new(&dtl->data, &dtl->tool);
@@ -226,20 +235,13 @@ static int prepare_summary(struct perf_dtl *dtl)
 	return check_range("--top", request->top, 0, PERFX_DTL_MAX_TOP);
 }
 
-static bool stdin_is_pipe(void)
-{
-	struct stat st;
-
-	return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode);
-}
-
 static int prepare_top(struct perf_dtl *dtl)
 {
 	struct perfx_dtl_view *view = &dtl->request.view;
 
 	view->interval_ms = view->interval_ms ?: 1000;
 	dtl->request.output = dtl->json ? PERFX_DTL_OUTPUT_INTERVALS_JSON : PERFX_DTL_OUTPUT_TOP;
-	dtl->records |= !dtl->data.path && !stdin_is_pipe();
+	dtl->records |= !dtl->data.path && !perf_data__stdin_is_pipe();
 	dtl->live = true;
 	dtl->ignores_tasks = true;
 	if (dtl->output || (dtl->json && view->sort)) {
@@ -320,48 +322,8 @@ static int prepare_timeline(struct perf_dtl *dtl)
 					  PERFX_DTL_OUTPUT_TIMELINE_SVG;
 	if (!dtl->output && isatty(STDOUT_FILENO))
 		dtl->output = dtl->json ? "dtl.json" : "dtl.svg";
-	return check_range("--width", dtl->request.width, PERFX_DTL_MIN_WIDTH, PERFX_DTL_MAX_WIDTH);
-}
-
-/* perf_cpu_map__new() ignores text after a comma, and takes hours for a mistyped end of a range. */
-static bool is_cpu_list(const char *list)
-{
-	regex_t syntax;
-	bool matches;
-
-	if (regcomp(&syntax, "^ *0*[0-9]{1,4} *([,-] *0*[0-9]{1,4} *)*$", REG_EXTENDED | REG_NOSUB))
-		return false;
-	matches = !regexec(&syntax, list, 0, NULL, 0);
-	regfree(&syntax);
-	return matches;
-}
-
-/* perf_cpu_map__new() gets one range at a time, since it refuses ranges that overlap. */
-static bool select_cpus(const char *list, bool *cpus)
-{
-	while (*list) {
-		char range[16] = "", *end = range;
-		struct perf_cpu_map *map;
-		bool valid;
-
-		/* Blanks are dropped, and so are leading zeros, which would mean octal. */
-		for (; *list && *list != ',' && end < range + sizeof(range) - 1; list++) {
-			bool leads = isdigit(list[1]) && (end == range || end[-1] == '-');
-
-			if (*list != ' ' && !(*list == '0' && leads))
-				*end++ = *list;
-		}
-		list += *list == ',';
-
-		map = perf_cpu_map__new(range);
-		valid = map && perf_cpu_map__max(map).cpu < PERFX_DTL_MAX_CPUS;
-		for (int idx = valid ? perf_cpu_map__nr(map) : 0; idx--;)
-			cpus[perf_cpu_map__cpu(map, idx).cpu] = true;
-		perf_cpu_map__put(map);
-		if (!valid)
-			return false;
-	}
-	return true;
+	return check_range("--width", dtl->request.width, PERFX_TIMELINE_MIN_WIDTH,
+			   PERFX_TIMELINE_MAX_WIDTH);
 }
 
 static int prepare_input(struct perf_dtl *dtl)
@@ -376,40 +338,19 @@ static int prepare_input(struct perf_dtl *dtl)
 		pr_err("A count of intervals needs their length: add -I.\n");
 		return -EINVAL;
 	}
-	if (perfx_dtl_request__check(&dtl->request)) {
+	if (perfx_dtl_request__check(&dtl->request) ||
+	    perfx_select_cpus(dtl->cpu_list, dtl->cpus)) {
 		pr_err("%s.\n", perfx_last_error());
 		return -EINVAL;
 	}
 
 	if (!dtl->data.path)
-		dtl->data.path = dtl->records || stdin_is_pipe() ? "-" : "perf.data";
+		dtl->data.path = dtl->records || perf_data__stdin_is_pipe() ? "-" : "perf.data";
 	if (dtl->output && !strcmp(dtl->output, "-"))
 		dtl->output = NULL;
 
-	if (dtl->cpu_list &&
-	    !(is_cpu_list(dtl->cpu_list) && select_cpus(dtl->cpu_list, dtl->cpus))) {
-		pr_err("--cpu takes CPUs below %d, as in 0,4-7; not '%s'.\n", PERFX_DTL_MAX_CPUS,
-		       dtl->cpu_list);
-		return -EINVAL;
-	}
 	dtl->request.cpus = dtl->cpu_list ? dtl->cpus : NULL;
 	return symbol__validate_sym_arguments();
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return a && !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino && S_ISREG(first.st_mode);
-}
-
-static int keep_recording(const char *output, const char *recording)
-{
-	if (!is_same_file(output, strcmp(recording, "-") ? recording : "/dev/stdin"))
-		return 0;
-	pr_err("%s is the recording itself: choose another output file.\n", output);
-	return -EINVAL;
 }
 
 static int read_or_record(struct perf_dtl *dtl)
@@ -422,8 +363,7 @@ static int read_or_record(struct perf_dtl *dtl)
 	int err;
 
 	if (!dtl->records)
-		return keep_recording(dtl->request.view.export_path, dtl->data.path) ?:
-		       read_trace(dtl);
+		return read_trace(dtl);
 
 	dtl->data.file.fd = vpa_dtl_recorder__start(&recorder);
 	if (dtl->data.file.fd < 0)
@@ -446,7 +386,6 @@ static int compare(struct perf_dtl *dtl)
 		one.request.view.diff = diff;
 		err = keep_recording(dtl->output, one.data.path) ?: read_trace(&one);
 	}
-	dtl->data.file.fd = -1;
 	if (!err && dtl->output)
 		err = open_output(dtl);
 	if (!err) {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include <api/fs/fs.h>
 #include <linux/err.h>
@@ -29,12 +28,11 @@
 #include "util/record.h"
 #include "util/sample.h"
 #include "util/session.h"
+#include "util/session-pages.h"
 #include "util/symbol.h"
 #include "util/thread.h"
 #include "util/tool.h"
 #include "util/util.h"
-
-#define SAMPLES_BETWEEN_RELEASES	(1 << 16)
 
 struct profileme_report {
 	struct perf_tool tool;
@@ -42,7 +40,7 @@ struct profileme_report {
 	struct perf_session *session;
 	struct perfx_profileme_report *report;
 	int nr_events;
-	u64 nr_samples;
+	const void *released;
 };
 
 /* The options of both report and diff. */
@@ -94,17 +92,6 @@ static int add_new_events(struct profileme_report *pm)
 	return 0;
 }
 
-/*
- * The session maps the whole file, and what it has read would stay resident.
- * Unless it swaps bytes there, the mapping is clean and can be read again.
- */
-static void release_file_pages(struct perf_session *session)
-{
-	if (session->one_mmap && !session->header.needs_swap)
-		madvise(session->one_mmap_addr,
-			session->header.data_offset + session->header.data_size, MADV_DONTNEED);
-}
-
 static int add_sample(const struct perf_tool *tool, union perf_event *event,
 		      struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
@@ -127,8 +114,7 @@ static int add_sample(const struct perf_tool *tool, union perf_event *event,
 
 	if (evsel->core.idx >= pm->nr_events && add_new_events(pm))
 		return -1;
-	if (++pm->nr_samples % SAMPLES_BETWEEN_RELEASES == 0)
-		release_file_pages(pm->session);
+	perf_session__release_before(pm->session, event, &pm->released);
 
 	site.thread = machine__findnew_thread(machine, sample->pid, sample->tid);
 	if (!site.thread)
@@ -333,7 +319,8 @@ static int profileme_record(int argc, const char **argv)
 	const char **args;
 	int err;
 
-	if (argc == 2 && (!strcmp(argv[1], "-h") || !strcmp(argv[1], "--help")))
+	if (argc == 2 && (!strcmp(argv[1], "-h") || !strcmp(argv[1], "--help") ||
+			  strstarts(argv[1], "--list-")))
 		return cmd_record(argc, argv);
 	if (!perf_pmus__have_profileme()) {
 		pr_err("This machine has no ProfileMe. It takes an Alpha EV67 or later, and a kernel with\n"

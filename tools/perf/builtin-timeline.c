@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf timeline: draws the tasks, stolen time, events and counters of a recording on one axis. */
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <perfx/base/error.h>
 #include <perfx/base/output-file.h>
 #include <subcmd/parse-options.h>
 
 #include "builtin.h"
+#include "util/data-spool.h"
 #include "util/debug.h"
 #include "util/symbol.h"
 #include "util/timeline/timeline.h"
@@ -42,16 +41,6 @@ static int choose_format(const char *output, bool json, enum perfx_timeline_form
 	return -EINVAL;
 }
 
-static struct perfx_output_file *open_output(const char *output, const char *input)
-{
-	int fd = strcmp(input, "-") ? open(input, O_PATH | O_CLOEXEC) : dup(STDIN_FILENO);
-	struct perfx_output_file *file = perfx_output_file__new(output, fd);
-
-	if (fd >= 0)
-		close(fd);
-	return file;
-}
-
 static int draw(struct perfx_timeline_request *request, const struct timeline_options *options)
 {
 	struct perfx_timeline *drawing = perfx_timeline__new(request);
@@ -64,9 +53,10 @@ static int draw(struct perfx_timeline_request *request, const struct timeline_op
 static int draw_to_file(struct perfx_timeline_request *request,
 			const struct timeline_options *options, const char *output)
 {
-	struct perfx_output_file *file = open_output(output, options->input);
+	struct perfx_output_file *file;
 	int err;
 
+	file = perfx_check_output(output, options->input) ? NULL : perfx_output_file__new(output);
 	if (!file)
 		return report_failure();
 
@@ -110,7 +100,6 @@ int cmd_timeline(int argc, const char **argv)
 		OPT_END()
 	};
 	static const char *const usage[] = { "perf timeline [<options>]", NULL };
-	struct stat st;
 	int err;
 
 	if (parse_options(argc, argv, options, usage, 0))
@@ -118,8 +107,7 @@ int cmd_timeline(int argc, const char **argv)
 				       argv[0]);
 
 	if (!reading.input)
-		reading.input = !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode) ? "-" :
-										    "perf.data";
+		reading.input = perf_data__stdin_is_pipe() ? "-" : "perf.data";
 	if (!output && isatty(STDOUT_FILENO))
 		output = json ? "timeline.json" : "timeline.svg";
 	if (output && !strcmp(output, "-"))

@@ -16,7 +16,9 @@
 #include "data.h"
 #include "data-spool.h"
 #include "debug.h"
+#include "event.h"
 #include "header.h"
+#include "session.h"
 
 #define COPY_SIZE (64 * 1024)
 
@@ -37,7 +39,6 @@ static volatile sig_atomic_t interrupts;
 static pid_t writer;
 
 static int payload_fd = -1;
-static struct perf_data around_payload;
 
 static void count_interrupt(int sig __maybe_unused)
 {
@@ -173,6 +174,13 @@ int perf_data__spool_if_file(struct perf_data *data, const struct perf_pipe_file
 	data->file.size = lseek(data->file.fd, 0, SEEK_END);
 	data->file.path = strdup("-");
 	return data->file.path ? 0 : -ENOMEM;
+}
+
+bool perf_data__stdin_is_pipe(void)
+{
+	struct stat st;
+
+	return !fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode);
 }
 
 bool perf_data__is_open_pipe(struct perf_data *data)
@@ -317,38 +325,6 @@ u64 perf_data__position(struct perf_data *data)
 					    lseek(data->file.fd, 0, SEEK_CUR);
 }
 
-int perf_data__enter_payload(struct perf_data *data, u64 size)
-{
-	char buf[COPY_SIZE];
-	ssize_t done = 1;
-
-	around_payload = *data;
-	if (!perf_data__is_pipe(data))
-		return 0;
-
-	if (payload_fd >= 0)
-		close(payload_fd);
-	payload_fd = open_temporary();
-	if (payload_fd < 0)
-		return report_failure(payload_fd);
-
-	/* The payload's reader notices if it is cut short. */
-	for (; size && done > 0; size -= done) {
-		done = read_some(data, buf, min_t(u64, size, sizeof(buf)));
-		if (done < 0 || writen(payload_fd, buf, done) != done)
-			return report_failure(-errno);
-	}
-	lseek(payload_fd, 0, SEEK_SET);
-	data->file.fd = payload_fd;
-	perf_data__use_stdio(data) = false;
-	return 0;
-}
-
-void perf_data__leave_payload(struct perf_data *data)
-{
-	*data = around_payload;
-}
-
 int perf_data__features_fd(struct perf_data *data)
 {
 	return perf_data__is_pipe(data) ? payload_fd : perf_data__fd(data);
@@ -372,3 +348,59 @@ void perf_data__skip_payload(struct perf_data *data, u64 size)
 		size -= done;
 	}
 }
+
+void perf_data__flush_after(struct perf_data *output, const union perf_event *event)
+{
+	if ((event->header.type == PERF_RECORD_HEADER_TRACING_DATA ||
+	     event->header.type == PERF_RECORD_FINISHED_ROUND) && perf_data__use_stdio(output))
+		fflush(output->file.fptr);
+}
+
+#ifdef HAVE_LIBTRACEEVENT
+/* Gives the pipe @data the descriptor of a file which holds just its next @size bytes. */
+static int enter_payload(struct perf_data *data, u64 size)
+{
+	char buf[COPY_SIZE];
+	ssize_t done = 1;
+
+	if (!perf_data__is_pipe(data))
+		return 0;
+
+	if (payload_fd >= 0)
+		close(payload_fd);
+	payload_fd = open_temporary();
+	if (payload_fd < 0)
+		return report_failure(payload_fd);
+
+	/* The payload's reader notices if it is cut short. */
+	for (; size && done > 0; size -= done) {
+		done = read_some(data, buf, min_t(u64, size, sizeof(buf)));
+		if (done < 0 || writen(payload_fd, buf, done) != done)
+			return report_failure(-errno);
+	}
+	lseek(payload_fd, 0, SEEK_SET);
+	data->file.fd = payload_fd;
+	perf_data__use_stdio(data) = false;
+	return 0;
+}
+
+bool perf_session__keep_tracing_data(struct perf_session *session, const union perf_event *event,
+				     struct perf_data *output, struct perf_file_section *sections)
+{
+	if (!perf_data__is_pipe(session->data) || output->is_pipe)
+		return false;
+	sections[HEADER_TRACING_DATA].size = event->tracing_data.size;
+	perf_header__set_feat(&session->header, HEADER_TRACING_DATA);
+	return true;
+}
+
+int perf_session__process_tracing_payload(struct perf_session *session, union perf_event *event)
+{
+	struct perf_data around = *session->data;
+	int ret = enter_payload(session->data, event->tracing_data.size) ? -1 :
+		  session_op__call(perf_event__process_tracing_data, session, event);
+
+	*session->data = around;
+	return ret;
+}
+#endif

@@ -9,7 +9,10 @@
 
 struct perf_data;
 struct perf_data_spool;
+struct perf_file_section;
 struct perf_pipe_file_header;
+struct perf_session;
+union perf_event;
 
 /*
  * Unless @data is a file already, copies what is left of it to an unnamed file
@@ -23,6 +26,8 @@ int perf_data__make_seekable(struct perf_data *data);
  */
 int perf_data__spool_if_file(struct perf_data *data, const struct perf_pipe_file_header *header,
 			     bool needs_swap);
+
+bool perf_data__stdin_is_pipe(void);
 
 /* Whether more of @data may still be written, as to a pipe or a socket. */
 bool perf_data__is_open_pipe(struct perf_data *data);
@@ -45,13 +50,18 @@ void perf_data__set_writer(pid_t pid);
 /* The offset of the next byte that @data will give. */
 u64 perf_data__position(struct perf_data *data);
 
+/* For perf inject, after it has written @event: passes on what the next reader is waiting for. */
+void perf_data__flush_after(struct perf_data *output, const union perf_event *event);
+
 /*
- * Between these two, the descriptor of the pipe @data is that of a file which holds
- * just its next @size bytes. They are for a reader that does not know of stdio.
+ * If a pipe's tracing data goes to the file @output, it becomes a feature there. Then this
+ * notes its size among the input's @sections, and returns true.
  */
-int perf_data__enter_payload(struct perf_data *data, u64 size);
-void perf_data__leave_payload(struct perf_data *data);
-/* The descriptor of a file's features; for a pipe, that of the last payload entered. */
+bool perf_session__keep_tracing_data(struct perf_session *session, const union perf_event *event,
+				     struct perf_data *output, struct perf_file_section *sections);
+/* perf_event__process_tracing_data() for an input that may use stdio, which it does not know. */
+int perf_session__process_tracing_payload(struct perf_session *session, union perf_event *event);
+/* The descriptor of a file's features; for a pipe, that of its last tracing data. */
 int perf_data__features_fd(struct perf_data *data);
 
 /* Skips the payload of a record in a pipe, or what there is of it. Does nothing for a file. */

@@ -3,7 +3,7 @@
 #ifndef __PERF_EXTRAS_H
 #define __PERF_EXTRAS_H
 
-#define PERF_EXTRAS_VERSION "1.0"
+#define PERF_EXTRAS_VERSION "2.0"
 #define HAVE_PERF_EXTRAS 1
 
 /*

@@ -77,13 +77,16 @@ def test_it_finds_its_man_pages(prefix, own_folder):
     Path("man").write_text('#!/bin/sh\ncat "${MANPATH%%:*}/man1/$1.1"\n')
     Path("man").chmod(0o755)
     run("perf-extras", "help", "record", env={"PATH": f"{own_folder}:{os.environ['PATH']}"}).says(re.escape(r"read\-values"))
-    for page in "extras", "dtl", "nvme", "profileme", "sample-read":
+    assert r"by\-time" in (prefix / "lib/perf-extras/share/man/man1/perf-diff.1").read_text()
+    for page in "extras", "dtl", "nvme", "profileme", "sample-read", "timeline":
         assert (prefix / f"share/man/man1/perf-{page}.1").exists()
 
 
 @pytest.mark.parametrize("typed, offered", [
     ("profi", "profileme"), ("nvme e", "export"), ("nvme export --o", "--ocp --output"),
-    ("nvme top --s", "--sort --stdio"), ("top --stdi", "--stdio")])
+    ("nvme top --s", "--sort --stdio"), ("top --stdi", "--stdio"), ("timel", "timeline"), ("timeline --wi", "--width"),
+    ("dtl s", "summary"), ("dtl top --thr", "--threshold"), ("dtl diff --pe", "--per-core"), ("profileme d", "diff"),
+    ("profileme report --gr", "--group-by"), ("profileme record --read-v", "--read-values")])
 def test_bash_completes_its_commands(prefix, typed, offered):
     script = """. "$1"; shift; COMP_WORDS=(perf-extras "$@") COMP_CWORD=$#
         $(complete -p perf-extras | sed "s/.*-F //"); echo ${COMPREPLY[*]}; ! complete -p perf"""

@@ -48,7 +48,7 @@ def coverage(*options, stdin=None):
             in re.findall(r"(?m)^# Periods cover ([\d.]+)% of (\S+) \((\d+) of (\d+)\)$", report.out)}
 
 
-def rests(report):
+def unsampled_counts(report):
     """The table of perf report -T: the name, thread id and rest of each event for each row."""
     heading, *rows = report.says("^# Unsampled rest").out.split("\n# Command")[1].split("\n#\n")[0].splitlines()
     events = list(map(event_name, heading.split()[2:]))
@@ -113,7 +113,7 @@ def test_a_recording_without_totals_states_no_coverage_but_has_its_rests():
     truth = [row.split(",") for row in Path("inherit-stat.truth.csv").read_text().splitlines()[1:]]
     expected = {(name, int(tid), event): str(int(final) - int(sampled))
                 for _, _, tid, name, _, _, _, event, sampled, final, *_ in truth if final}
-    *threads, others = rests(perf("report", "-T", "-i", "inherit-stat.data").does_not_say("Periods cover"))
+    *threads, others = unsampled_counts(perf("report", "-T", "-i", "inherit-stat.data").does_not_say("Periods cover"))
     assert {(name, tid, event): rest for name, tid, row in threads for event, rest in row.items()} == expected
     assert set(others[2].values()) == {"unknown"}
 
@@ -121,7 +121,7 @@ def test_a_recording_without_totals_states_no_coverage_but_has_its_rests():
 def test_each_threads_rest_is_what_it_counted_after_its_last_sample(final_counts_are_reported):
     """Each thread takes its 100 faults on one CPU, and has its only sample at the 70th fault there."""
     perf(*RECORD, "-s", "-e", GROUP, "-c", 70, workload(), "brief", 100, 0, 30).says("'perf report -T' shows")
-    *threads, others = rests(perf("report", "-T"))
+    *threads, others = unsampled_counts(perf("report", "-T"))
     assert [name for name, _, _ in threads] == ["brief"] * 30
     assert all(30 <= int(row["page-faults"]) < 30 + THREAD for _, _, row in threads), threads
     _, covered, total = coverage()["page-faults"]
@@ -131,7 +131,7 @@ def test_each_threads_rest_is_what_it_counted_after_its_last_sample(final_counts
 
 def test_a_recording_without_samples_still_has_its_rests(final_counts_are_reported):
     perf(*RECORD, "-s", "-e", GROUP, "-c", 100000, workload(), "brief", 100, 0, 3)
-    *threads, _ = rests(perf("report", "-T").says(r"Periods cover 0\.0% of page-faults", "has no samples"))
+    *threads, _ = unsampled_counts(perf("report", "-T").says(r"Periods cover 0\.0% of page-faults", "has no samples"))
     assert [100 <= int(row["page-faults"]) < 100 + THREAD for _, _, row in threads] == [True] * 3
 
 
@@ -140,7 +140,7 @@ def test_a_thread_that_is_sampled_at_each_fault_has_no_rest(scenario, final_coun
     if scenario == "reuse" and (probe := run(workload(), "reuse", 2, 0, check=False)).status != 0:
         pytest.skip(probe.says("cannot create the process").err.strip())
     perf(*RECORD, "-s", "-e", GROUP, "-c", 1, workload(), scenario, 10, 0)
-    table = rests(perf("report", "-T"))
+    table = unsampled_counts(perf("report", "-T"))
     assert len(table) > 1 and {row["page-faults"] for _, _, row in table} == {"0"}
 
 

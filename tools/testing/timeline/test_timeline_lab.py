@@ -25,8 +25,8 @@ def recording():
     need("packages:timeline")
     shutil.copy(Path(__file__).with_name("writes.fio"), ".")
     # Writing to the shared folder causes context switches, which would keep perf record busy.
-    lab("nvme", "--", "sh", "-ec", f"perf record -a -z -o /tmp/perf.data --switch-events -e block:block_rq_issue -e {WRITTEN} "
-        f"-e {TEMPERATURE} -- fio writes.fio; cp /tmp/perf.data .")
+    lab("nvme", "--", "sh", "-ec", f"perf record -a -z -o /tmp/perf.data --switch-events -e block:block_rq_issue --filter dev!=0 "
+        f"-e {WRITTEN} -e {TEMPERATURE} -- fio writes.fio; cp /tmp/perf.data .")
     return "perf.data"
 
 
@@ -35,11 +35,16 @@ def test_the_drives_rate_and_the_requests_add_up_to_what_fio_wrote(recording):
     assert found.areas()[WRITTEN] == approx(BYTES, abs=0.5)
     assert sum(each["args"]["bytes"] for each in found.of("tracepoint") if "W" in each["args"]["rwbs"]) == BYTES
     assert f"{WRITTEN}: {BYTES} B in all" in picture(recording)
+    assert ">nvme1/fdp_hbmw/<" in picture(recording)
+
+
+def test_the_filter_leaves_out_the_commands_that_read_the_logs(recording):
+    assert [each for each in trace(recording).of("tracepoint") if each["args"]["comm"].startswith("perf")] == []
 
 
 def test_a_gauge_is_not_a_rate(recording):
     assert {level for _, level in trace(recording).counters()[TEMPERATURE]} == {323}
-    assert f"{TEMPERATURE}: 323 K" in picture(recording)
+    assert f"{TEMPERATURE}: 323 K" in picture(recording) and ">50 °C<" in picture(recording)
 
 
 def test_each_write_is_issued_within_a_slice_of_its_task(recording):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from dtl_recordings import (AUX, H_CEDE, KALLSYMS, RECORDINGS, entries, generate, generated_truth, intervals, load, perf,
-                            position, records, refusal, script, steal, stolen_between, summary, truth)
+from dtl_recordings import (ATTR, AUX, AUXTRACE_INFO, H_CEDE, KALLSYMS, RECORDINGS, entries, generate, generated_truth,
+                            intervals, load, perf, position, records, refusal, script, steal, stolen_between, summary, truth)
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -130,7 +130,55 @@ def test_comm_and_pid_select(words, wanted):
 
 
 def test_a_filter_says_what_it_cannot_know():
-    perf("dtl", "summary", "--comm", "dd", data=load("basic")).says(r"Left out \d+ dispatches whose task is not known")
+    perf("dtl", "summary", "--comm", "dd", data=load("basic")).says(
+        r"Left out \d+ dispatches whose task is not known", "^At least .* from the chosen tasks", "^Another .* not known")
+    perf("dtl", "summary", data=load("basic")).says("Any of these may have lost more")
+    perf("dtl", "summary", "--comm", "dd", data=load("sched")).does_not_say("At least", "Another", "may have lost more")
+    result = summary(load("basic"), "--comm", "dd")
+    true_ticks = sum(steal(row) for row in truth("basic") if row["comm"] == "dd")
+    assert result["total"]["steal_ticks"] < true_ticks <= result["total"]["steal_ticks"] + result["unknown_task_steal_ticks"]
+
+
+@pytest.mark.parametrize("interval", [[], ["-I", "1000"]])
+def test_a_threshold_does_not_pass_for_lack_of_data(interval):
+    # dd lost 4% of the CPUs' time, and all tasks together 9%.
+    words = "dtl", "summary", *interval, "--comm", "dd", "--threshold"
+    assert "cannot tell whether" in refusal(*words, "2", data=load("basic"))
+    perf(*words, "50", data=load("basic"))
+    assert "cannot tell whether" in refusal("dtl", "summary", *interval, "--threshold", "50", data=load("sched")[:60000])
+
+
+def test_a_cut_recording_shows_in_the_headline_and_in_the_export():
+    cut = load("sched")[:60000]
+    assert "not whole" in perf("dtl", "summary", data=cut).out.splitlines()[2]
+    perf("dtl", "export", data=cut).says('^perf_dtl_gaps_total{cpu="0"} [1-9]')
+
+
+def test_lost_records_put_the_tasks_in_doubt():
+    data = load("pipe")
+    # A poll ends with the fields that every record of its event has.
+    poll = records(data, AUX)[-1]
+    sample_id = data[poll.offset + 32:poll.offset + poll.size]
+    data[poll.offset:poll.offset] = struct.pack("<IHHQQ", 2, 0, 24 + len(sample_id), 0, 5) + sample_id
+    perf("dtl", "summary", data=data).says("Other records were lost, so some tasks may be wrong").does_not_say("No sign")
+
+
+def test_a_drives_reading_does_not_hide_the_running_task():
+    data = load("pipe")
+    last = records(data, ATTR)[-1]
+    # Its samples have IDENTIFIER, TID, TIME, CPU and PERIOD.
+    attr = struct.pack("<IIQQQQQ", 0xfffd0000, 128, 0, 1, 0x10186, 4, 1 << 18).ljust(128, b"\0")
+    readings = [struct.pack("<IHHQiiQQQ", 9, 2, 48, 1 << 62, -1, -1, row["time_ns"] - 1, row["cpu"], 0) for row in truth("pipe")]
+    after = records(data, AUXTRACE_INFO)[0]
+    data[after.offset + after.size:after.offset + after.size] = b"".join(readings)
+    data[last.offset + last.size:last.offset + last.size] = struct.pack("<IHH", ATTR, 0, 144) + attr + struct.pack("<Q", 1 << 62)
+    assert entries(script(data)) == entries(script(load("pipe")))
+
+
+def test_diff_reads_tracepoints_twice_and_leaves_out_tasks_that_do_not_compare():
+    perf("dtl", "diff", RECORDINGS / "sched.data", RECORDINGS / "pipe.data").says("by preempted task")
+    unlike = perf("dtl", "diff", RECORDINGS / "basic.data", RECORDINGS / "sched.data")
+    unlike.says("do not compare").does_not_say("preempted task")
 
 
 def test_lists_by_stolen_time_and_by_process():

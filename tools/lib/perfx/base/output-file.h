@@ -16,8 +16,11 @@ extern "C" {
 
 struct perfx_output_file;
 
-/* Fails if @path cannot be written, or is the file that @input_fd reads. */
-struct perfx_output_file *perfx_output_file__new(const char *path, int input_fd);
+/* Fails if @output is the file @recording, where "-" is standard input. @output may be NULL. */
+int perfx_check_output(const char *output, const char *recording);
+
+/* Fails if @path cannot be written. */
+struct perfx_output_file *perfx_output_file__new(const char *path);
 FILE *perfx_output_file__stream(struct perfx_output_file *file);
 /* Puts what was written in the old file's place. What is written later is added to it. */
 int perfx_output_file__commit(struct perfx_output_file *file);

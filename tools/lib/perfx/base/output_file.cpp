@@ -57,15 +57,10 @@ using perfx::guarded;
 
 struct perfx_output_file {
 public:
-    perfx_output_file(const char* path, int input_fd) : path_(path) {
-        struct stat old{}, input{};
+    explicit perfx_output_file(const char* path) : path_(path) {
+        struct stat old{};
         const bool exists = stat(path, &old) == 0;
         check(exists || (errno == ENOENT && !path_.empty()));
-        if (exists && S_ISREG(old.st_mode) && fstat(input_fd, &input) == 0 &&
-            input.st_dev == old.st_dev && input.st_ino == old.st_ino) {
-            throw perfx::Error(perfx::text::printable(path) +
-                               " is the recording itself: choose another output file");
-        }
         if (exists && !S_ISREG(old.st_mode)) {
             stream_ = open_stream(path_);
             return;
@@ -159,8 +154,22 @@ private:
     Stream stream_;
 };
 
-perfx_output_file* perfx_output_file__new(const char* path, int input_fd) {
-    return guarded([&] { return new perfx_output_file(path, input_fd); });
+int perfx_check_output(const char* output, const char* recording) {
+    return guarded([&] {
+        struct stat written{}, input{};
+        const bool has_input = std::string_view(recording) == "-" ? fstat(STDIN_FILENO, &input) == 0
+                                                                  : stat(recording, &input) == 0;
+        if (has_input && output != nullptr && stat(output, &written) == 0 &&
+            S_ISREG(written.st_mode) && input.st_dev == written.st_dev &&
+            input.st_ino == written.st_ino) {
+            throw perfx::Error(perfx::text::printable(output) +
+                               " is the recording itself: choose another output file");
+        }
+    });
+}
+
+perfx_output_file* perfx_output_file__new(const char* path) {
+    return guarded([&] { return new perfx_output_file(path); });
 }
 
 FILE* perfx_output_file__stream(perfx_output_file* file) { return file->stream(); }

@@ -7,7 +7,7 @@
 #include "perfx/sample-read/record/kernel.hpp"
 #include "perfx/sample-read/record/writer.hpp"
 #include "perfx/sample-read/report/metrics.hpp"
-#include "perfx/sample-read/report/rests.hpp"
+#include "perfx/sample-read/report/unsampled.hpp"
 
 using namespace perfx::sample_read;
 using perfx::guarded;
@@ -15,7 +15,7 @@ using perfx::guarded;
 struct perfx_sample_read_reader : Reader {
     Targets targets{*this};
     std::string last_warning;
-    std::optional<Rests> rests;
+    std::optional<UnsampledCounts> unsampled;
 };
 
 struct perfx_sample_read_writer : Writer {
@@ -81,9 +81,9 @@ int perfx_sample_read_reader__add_sample(perfx_sample_read_reader* reader, const
                                          const void* record, const Origin* origin, Block* block) {
     return guarded([&] {
         *block = reader->sample(*event, record, *origin);
-        for (size_t i = 0; reader->rests && i < block->nr; i++) {
-            reader->rests->add_period(origin->pid, origin->tid, reader->event_of(i),
-                                      block->counts[i].period);
+        for (size_t i = 0; reader->unsampled && i < block->nr; i++) {
+            reader->unsampled->add_period(origin->pid, origin->tid, reader->event_of(i),
+                                          block->counts[i].period);
         }
     });
 }
@@ -98,8 +98,8 @@ int perfx_sample_read_reader__note_task(perfx_sample_read_reader* reader,
                                         const char* name) {
     return guarded([&] {
         reader->task(what, pid, tid, time);
-        if (reader->rests)
-            reader->rests->task(what, pid, tid, name != nullptr ? name : "");
+        if (reader->unsampled)
+            reader->unsampled->task(what, pid, tid, name != nullptr ? name : "");
     });
 }
 
@@ -127,29 +127,30 @@ bool perfx_sample_read_reader__coverage(const perfx_sample_read_reader* reader, 
            }) > 0;
 }
 
-int perfx_sample_read_reader__keep_rests(perfx_sample_read_reader* reader) {
-    return guarded([&] { reader->rests.emplace(); });
+int perfx_sample_read_reader__keep_unsampled(perfx_sample_read_reader* reader) {
+    return guarded([&] { reader->unsampled.emplace(); });
 }
 
 int perfx_sample_read_reader__note_final_count(perfx_sample_read_reader* reader, const Event* event,
                                                const void* record, u64 id) {
     return guarded([&] {
-        if (!reader->rests)
+        if (!reader->unsampled)
             return;
         const Block block = reader->decode(*event, record);
         const auto* thread = reinterpret_cast<const u32*>(&header_of(record) + 1);
         for (size_t i = 0; i < block.nr; i++) {
             if (block.nr == 1 || block.counts[i].id == id) {
-                reader->rests->add_final_count(thread[0], thread[1], reader->event_of(i),
-                                               block.counts[i].value);
+                reader->unsampled->add_final_count(thread[0], thread[1], reader->event_of(i),
+                                                   block.counts[i].value);
             }
         }
     });
 }
 
-const char* perfx_sample_read_reader__rests(const perfx_sample_read_reader* reader,
-                                            const Coverage* events, size_t nr) {
-    return guarded_text([&] { return reader->rests ? reader->rests->table({events, nr}) : ""; });
+const char* perfx_sample_read_reader__unsampled(const perfx_sample_read_reader* reader,
+                                                const Coverage* events, size_t nr) {
+    return guarded_text(
+        [&] { return reader->unsampled ? reader->unsampled->table({events, nr}) : ""; });
 }
 
 const char* perfx_sample_read_reader__warning(perfx_sample_read_reader* reader, u64 lost) {

@@ -95,9 +95,9 @@ enum perfx_sample_read_task {
  *    with the records as they arrive.
  * 3. add_sample() and note_task(), in time order if the records have times.
  *    make_portable() may directly follow an add_sample(). add_period() stands for
- *    a sample that has no values. For rests(), keep_rests() comes before this
+ *    a sample that has no values. For unsampled(), keep_unsampled() comes before this
  *    step, and note_final_count() is part of it.
- * 4. warning(), coverage() and rests(), then delete().
+ * 4. warning(), coverage() and unsampled(), then delete().
  *
  * is_raw(), is_inherited(), decode() and note_total() may be called at any time
  * after step 1. An @index is the number of events that were added before.
@@ -163,15 +163,15 @@ int perfx_sample_read_reader__note_total(struct perfx_sample_read_reader *reader
 bool perfx_sample_read_reader__coverage(const struct perfx_sample_read_reader *reader,
 					struct perfx_sample_read_coverage *coverage,
 					struct perfx_sample_read_coverage_facts *facts);
-int perfx_sample_read_reader__keep_rests(struct perfx_sample_read_reader *reader);
+int perfx_sample_read_reader__keep_unsampled(struct perfx_sample_read_reader *reader);
 /* Takes a READ record for the event with this @id. Its errors are those of decode(). */
 int perfx_sample_read_reader__note_final_count(struct perfx_sample_read_reader *reader,
 					       const struct perfx_sample_read_event *event,
 					       const void *record, __u64 id);
 /* The table of each thread's unsampled rest of @events. Empty if no thread has final counts. */
-const char *perfx_sample_read_reader__rests(const struct perfx_sample_read_reader *reader,
-					    const struct perfx_sample_read_coverage *events,
-					    size_t nr);
+const char *perfx_sample_read_reader__unsampled(const struct perfx_sample_read_reader *reader,
+						const struct perfx_sample_read_coverage *events,
+						size_t nr);
 /* Says why the totals may be inexact, given that @lost records were lost. NULL if they are not. */
 const char *perfx_sample_read_reader__warning(struct perfx_sample_read_reader *reader, __u64 lost);
 
@@ -277,7 +277,7 @@ void perfx_sample_read_encode_total(const struct perfx_sample_read_total *total,
 int perfx_sample_read_decode_total(const void *record, struct perfx_sample_read_total *total);
 
 /*
- * Text for the user; see report/. What these functions and rests() return is
+ * Text for the user; see report/. What these functions and unsampled() return is
  * valid until this thread's next call of one of them.
  */
 const char *perfx_sample_read_coverage_summary(const struct perfx_sample_read_coverage *events,
@@ -293,7 +293,7 @@ struct perfx_sample_read_member {
 	const char *name;
 	__u32 type;
 	__u64 config;
-	/* A bit for each of the attribute's exclude_ flags. */
+	/* A bit each for exclude_user, _kernel, _hv, _idle and _host. */
 	unsigned int excluded;
 	__u64 period;
 };

@@ -24,6 +24,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "../base/selection.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -31,7 +33,7 @@ extern "C" {
 #define PERFX_TIMELINE_MIN_WIDTH 600
 #define PERFX_TIMELINE_MAX_WIDTH 20000
 /* The largest NR_CPUS of any architecture. */
-#define PERFX_TIMELINE_MAX_CPUS 8192
+#define PERFX_TIMELINE_MAX_CPUS PERFX_MAX_CPUS
 
 enum perfx_timeline_format {
 	PERFX_TIMELINE_SVG,

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "perfx/base/error.hpp"
+#include "perfx/base/output_file.hpp"
 #include "perfx/vpa-dtl/decode/dump.hpp"
 #include "perfx/vpa-dtl/decode/progress.hpp"
 #include "perfx/vpa-dtl/intervals/views.hpp"
@@ -30,7 +31,7 @@ std::unique_ptr<Sink> make_sink(const SinkSetup& setup, const perfx_dtl_callback
     const auto summarize = [&](std::string (*render)(const Summary&)) {
         return make_summarizer(setup, remarks,
                                [render, out = setup.request.out](const Summary& summary) {
-                                   write_all(out, render(summary));
+                                   write_text(out, render(summary));
                                });
     };
     switch (setup.request.output) {
@@ -189,8 +190,8 @@ const char* perfx_dtl_trace__convert_times(perfx_dtl_trace* trace, const char* t
         const std::optional<WallClock> wall = recording.wall_clock();
         if (!wall) {
             throw perfx::Error(
-                "this recording has no reference to the wall clock, as those of other versions of "
-                "perf have not: give --time in seconds");
+                "this recording has no reference to the wall clock, which other versions of perf "
+                "do not record: give --time in seconds");
         }
         const std::optional<Interval> span = recording.polled_span();
         trace->times =
@@ -268,6 +269,10 @@ void perfx_dtl_trace__set_current_task(perfx_dtl_trace* trace, uint32_t cpu, uin
 
 void perfx_dtl_trace__note_record(perfx_dtl_trace* trace, uint64_t time, bool after_start) {
     trace->recording.note_record(time, after_start);
+}
+
+void perfx_dtl_trace__note_loss(perfx_dtl_trace* trace) {
+    trace->recording.file_status.has_lost_records = true;
 }
 
 void perfx_dtl_trace__invalidate_names(perfx_dtl_trace* trace, bool kernel) {
@@ -376,7 +381,8 @@ perfx_dtl_diff* perfx_dtl_diff__new(const char* old_name, const char* new_name) 
 void perfx_dtl_diff__delete(perfx_dtl_diff* diff) { delete diff; }
 
 int perfx_dtl_diff__fprintf(const perfx_dtl_diff* diff, unsigned int top, bool json, FILE* out) {
-    return guarded([&] { write_all(out, (json ? diff_as_json : diff_as_text)(*diff, top)); });
+    return guarded(
+        [&] { perfx::write_text(out, (json ? diff_as_json : diff_as_text)(*diff, top)); });
 }
 
 int perfx_dtl_entry__fprintf(const void* entry, size_t size, FILE* out) {

@@ -11,8 +11,8 @@
  *   2. __start();
  *   3. for the records in the order of the file, __set_initial_task(), __poll(),
  *      __end_round() and __dump(); and for the records in time order,
- *      __advance(), then __set_current_task(), __note_record() and
- *      __invalidate_names();
+ *      __advance(), then __set_current_task(), __note_record(), __note_loss()
+ *      and __invalidate_names();
  *   4. __finish(), then __warning();
  *   5. __delete(), or __start() for another pass.
  *
@@ -38,16 +38,15 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "../base/selection.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define PERFX_DTL_ENTRY_SIZE 48
-/* The largest NR_CPUS of powerpc. */
-#define PERFX_DTL_MAX_CPUS 8192
+#define PERFX_DTL_MAX_CPUS PERFX_MAX_CPUS
 #define PERFX_DTL_MAX_TOP 100000
-#define PERFX_DTL_MIN_WIDTH 600
-#define PERFX_DTL_MAX_WIDTH 20000
 #define PERFX_DTL_MIN_INTERVAL_MS 1
 #define PERFX_DTL_MAX_INTERVAL_MS 86400000
 
@@ -291,6 +290,9 @@ void perfx_dtl_trace__set_current_task(struct perfx_dtl_trace *trace, uint32_t c
 
 /* Another record has this time. If @after_start, the events had been enabled by then. */
 void perfx_dtl_trace__note_record(struct perfx_dtl_trace *trace, uint64_t time, bool after_start);
+
+/* The kernel has lost records, which may have told of other tasks. */
+void perfx_dtl_trace__note_loss(struct perfx_dtl_trace *trace);
 
 /* Drops the cached lookups of kernel addresses, or else those of tasks and user addresses. */
 void perfx_dtl_trace__invalidate_names(struct perfx_dtl_trace *trace, bool kernel);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens, enables and reads the events that have a table of operations. */
 #include <errno.h>
+#include <internal/xyarray.h>
 #include <linux/kernel.h>
 #include <perf/cpumap.h>
 #include "counts.h"
@@ -12,6 +13,9 @@
 
 #define NO_SAMPLES \
 	"This event can be counted but not sampled. Try 'perf stat -I' or 'perf record'."
+
+/* Why the first event that must not be skipped failed to open. */
+static char refusal[BUFSIZ];
 
 /* It goes by the type, because an event that was read from a file has no PMU yet. */
 const struct perf_pmu_ops *evsel__ops(const struct evsel *evsel)
@@ -122,6 +126,33 @@ int pmu_ops__open(struct evsel *evsel)
 	if (err)
 		errno = -err;
 	return err;
+}
+
+/* These two are for a perf stat that skips every event that fails to open. */
+void pmu_ops__note_refusal(struct evsel *evsel, int err)
+{
+	if (err != EOPNOTSUPP && !*refusal)
+		pmu_ops__open_strerror(evsel, refusal, sizeof(refusal));
+}
+
+int pmu_ops__report_refusal(void)
+{
+	if (*refusal)
+		ui__error("%s\n", refusal);
+	return *refusal ? -1 : 0;
+}
+
+/* The kernel's ids count up from 1, and never get this far. */
+int pmu_ops__make_ids(struct evsel *evsel, struct evlist *evlist)
+{
+	static u64 next_id = 1ULL << 62;
+
+	for (int idx = 0; idx < xyarray__max_x(evsel->core.sample_id); idx++) {
+		for (int thread = 0; thread < xyarray__max_y(evsel->core.sample_id); thread++)
+			perf_evlist__id_add(evlist__core(evlist), &evsel->core, idx, thread,
+					    next_id++);
+	}
+	return 0;
 }
 
 int pmu_ops__open_strerror(struct evsel *evsel, char *msg, size_t size)

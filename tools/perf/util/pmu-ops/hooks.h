@@ -54,6 +54,9 @@ int pmu_ops__open_strerror(struct evsel *evsel, char *msg, size_t size);
 void pmu_ops__enable(struct evlist *evlist, const char *name, bool enable);
 int pmu_ops__read(struct evsel *evsel, int cpu_map_idx, int thread);
 void pmu_ops__exit(struct evsel *evsel);
+int pmu_ops__make_ids(struct evsel *evsel, struct evlist *evlist);
+void pmu_ops__note_refusal(struct evsel *evsel, int err);
+int pmu_ops__report_refusal(void);
 
 /* stat.c */
 int evlist__nr_machine_wide(struct evlist *evlist);

@@ -108,7 +108,7 @@ void pmu_ops__read_counters(struct evlist *evlist, const struct perf_stat_config
 	}
 }
 
-/* How long the last reading took: at most half an interval. */
+/* How long the last reading took: at most half an interval, if more follow. */
 unsigned int pmu_ops__waited_ms(void)
 {
 	return waited_ms;

@@ -40,6 +40,12 @@ void sample_read__convert_events(struct perf_session *session)
 		decompress_for_converter(session);
 }
 
+void sample_read__convert_attr(struct perf_session *session, struct perf_event_attr *attr)
+{
+	if (session->data->is_pipe && perf_event_attr__has_inherited_read(attr))
+		perf_event_attr__make_portable(attr);
+}
+
 int sample_read__convert(struct perf_session *session, struct perf_tool *tool)
 {
 	session->sample_read->copy = malloc(PERF_SAMPLE_MAX_SIZE);

@@ -16,8 +16,8 @@ struct coverage {
 	struct perfx_sample_read_coverage_facts facts;
 };
 
-/* Of the events that have a total or, @for_rests, of those that have values and final counts. */
-static struct coverage get_coverage(struct perf_session *session, bool for_rests)
+/* Of the events that have a total or, @for_unsampled, of those with values and final counts. */
+static struct coverage get_coverage(struct perf_session *session, bool for_unsampled)
 {
 	struct sample_read_state *state = active_state(session);
 	struct coverage coverage = {};
@@ -34,15 +34,15 @@ static struct coverage get_coverage(struct perf_session *session, bool for_rests
 	evlist__for_each_entry(session->evlist, evsel) {
 		struct perfx_sample_read_coverage *event = &coverage.events[coverage.nr];
 		const struct perf_event_attr *attr = &evsel->core.attr;
-		bool has_rests = attr->inherit_stat && (attr->sample_type & PERF_SAMPLE_READ);
+		bool has_unsampled = attr->inherit_stat && (attr->sample_type & PERF_SAMPLE_READ);
 		bool has_total;
 
 		event->name = evsel__name(evsel);
 		event->index = index++;
 		has_total = perfx_sample_read_reader__coverage(state->reader, event,
 							       &coverage.facts);
-		coverage.nr += for_rests ? has_rests : has_total;
-		coverage.facts.final_counts |= has_rests;
+		coverage.nr += for_unsampled ? has_unsampled : has_total;
+		coverage.facts.final_counts |= has_unsampled;
 	}
 	return coverage;
 }
@@ -56,15 +56,15 @@ static void fprintf_comment(const char *lines, FILE *fp)
 	fputs("#\n", fp);
 }
 
-int perf_session__keep_rests(struct perf_session *session)
+int perf_session__keep_unsampled(struct perf_session *session)
 {
-	session->sample_read->keeps_rests = true;
-	return perfx_sample_read_reader__keep_rests(session->sample_read->reader);
+	session->sample_read->keeps_unsampled = true;
+	return perfx_sample_read_reader__keep_unsampled(session->sample_read->reader);
 }
 
 void perf_session__fprintf_coverage(struct perf_session *session, FILE *fp)
 {
-	struct coverage coverage = get_coverage(session, /*for_rests=*/false);
+	struct coverage coverage = get_coverage(session, /*for_unsampled=*/false);
 
 	fprintf_comment(perfx_sample_read_coverage_details(coverage.events, coverage.nr), fp);
 	fprintf_comment(perfx_sample_read_coverage_advice(coverage.events, coverage.nr,
@@ -72,25 +72,26 @@ void perf_session__fprintf_coverage(struct perf_session *session, FILE *fp)
 	free(coverage.events);
 }
 
-void perf_session__fprintf_rests(struct perf_session *session, FILE *fp)
+void perf_session__fprintf_unsampled(struct perf_session *session, FILE *fp)
 {
-	struct coverage coverage = get_coverage(session, /*for_rests=*/true);
+	struct coverage coverage = get_coverage(session, /*for_unsampled=*/true);
 
-	if (coverage.nr)
-		fprintf_comment(perfx_sample_read_reader__rests(session->sample_read->reader,
-								coverage.events, coverage.nr), fp);
+	if (coverage.nr && !quiet)
+		fprintf_comment(perfx_sample_read_reader__unsampled(session->sample_read->reader,
+								    coverage.events, coverage.nr),
+				fp);
 	free(coverage.events);
 }
 
 void perf_session__warn_about_coverage(struct perf_session *session)
 {
-	struct coverage coverage = get_coverage(session, /*for_rests=*/false);
+	struct coverage coverage = get_coverage(session, /*for_unsampled=*/false);
 	char *details = strdup(perfx_sample_read_coverage_details(coverage.events,
 								  coverage.nr) ?: "");
 	const char *advice = perfx_sample_read_coverage_advice(coverage.events, coverage.nr,
 							       &coverage.facts);
 
-	if (details && advice && *advice)
+	if (use_browser > 0 && details && advice && *advice)
 		ui__warning("%s\n%s", details, advice);
 	free(details);
 	free(coverage.events);
@@ -98,10 +99,9 @@ void perf_session__warn_about_coverage(struct perf_session *session)
 
 void perf_session__explain_no_samples(struct perf_session *session)
 {
-	if (use_browser > 0) {
-		perf_session__warn_about_coverage(session);
-	} else if (!quiet) {
+	perf_session__warn_about_coverage(session);
+	if (use_browser <= 0 && !quiet) {
 		perf_session__fprintf_coverage(session, stdout);
-		perf_session__fprintf_rests(session, stdout);
+		perf_session__fprintf_unsampled(session, stdout);
 	}
 }

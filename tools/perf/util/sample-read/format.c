@@ -41,6 +41,11 @@ u64 perf_header__magic(const struct perf_header *header, u64 usual)
 	return header->version == PERF_HEADER_VERSION_3 ? PERF_MAGIC3 : usual;
 }
 
+bool evsel__has_read(const struct evsel *evsel)
+{
+	return evsel->core.attr.sample_type & PERF_SAMPLE_READ;
+}
+
 bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr)
 {
 	return attr->inherit && (attr->sample_type & PERF_SAMPLE_READ);

@@ -21,6 +21,7 @@ int perf_header__take_magic3(struct perf_header *header, u64 magic);
 /* The magic to write, which is PERFILE3 if @header needs it and @usual otherwise. */
 u64 perf_header__magic(const struct perf_header *header, u64 usual);
 
+bool evsel__has_read(const struct evsel *evsel);
 bool perf_event_attr__has_inherited_read(const struct perf_event_attr *attr);
 bool perf_event_attr__is_portable(const struct perf_event_attr *attr);
 /* Makes @attr describe values that are running sums for each id. */

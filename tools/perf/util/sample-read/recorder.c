@@ -26,11 +26,6 @@ static bool asks_for_read(const struct evsel *evsel)
 	return evsel->sample_read;
 }
 
-static bool has_read(const struct evsel *evsel)
-{
-	return evsel->core.attr.sample_type & PERF_SAMPLE_READ;
-}
-
 static bool has_inherited_read(const struct evsel *evsel)
 {
 	return perf_event_attr__has_inherited_read(&evsel->core.attr);
@@ -103,7 +98,7 @@ void evlist__config_sample_read(struct evlist *evlist, struct record_opts *opts)
 		allowed = false;
 	}
 	evlist__for_each_entry(evlist, leader) {
-		if (evsel__is_group_leader(leader) && count_events(evlist, leader, has_read))
+		if (evsel__is_group_leader(leader) && count_events(evlist, leader, evsel__has_read))
 			set_inherit(evlist, leader,
 				    allowed && !leader->core.system_wide &&
 				    !count_events(evlist, leader, is_not_inherited));
@@ -190,7 +185,8 @@ int sample_read_recorder__start(struct sample_read_recorder *recorder,
 	sample_read_recorder__start_exits(recorder);
 
 	/* Raw values are copied unread, so only a reader can add up their periods. */
-	if (count_events(evlist, NULL, has_read) && (split || !inherited || !recorder->raw)) {
+	if (count_events(evlist, NULL, evsel__has_read) &&
+	    (split || !inherited || !recorder->raw)) {
 		int err = create_writer(recorder);
 
 		if (err && (split || inherited)) {

@@ -41,7 +41,10 @@ void evlist__target_sample_read(struct evlist *evlist, struct record_opts *opts)
 /* Decides, for each group with such an event, whether it follows new threads. */
 void evlist__config_sample_read(struct evlist *evlist, struct record_opts *opts);
 
-/* For --read-values; the option's value is the recorder. */
+#define OPT_READ_VALUES(recorder)							\
+	OPT_CALLBACK(0, "read-values", recorder, "portable|raw",			\
+		     "Write inherited :S events for any perf (default), or as each thread's own", \
+		     sample_read_recorder__parse_form)
 int sample_read_recorder__parse_form(const struct option *opt, const char *str, int unset);
 
 /* Before and after the events are opened. @split says that there will be several files. */

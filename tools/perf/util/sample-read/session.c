@@ -252,7 +252,7 @@ static int account_exit(struct perf_session *session, union perf_event *event, u
 	struct thread *thread = NULL;
 	int err;
 
-	if (state->keeps_rests)
+	if (state->keeps_unsampled)
 		thread = machine__find_thread(&session->machines.host, event->fork.pid,
 					      event->fork.tid);
 	err = perfx_sample_read_reader__note_task(state->reader, PERFX_SAMPLE_READ_EXIT,
@@ -293,7 +293,7 @@ static int account(struct perf_session *session, union perf_event **eventp,
 	case PERF_RECORD_EXIT:
 		return account_exit(session, event, time);
 	case PERF_RECORD_READ:
-		return state->keeps_rests ? account_final_count(session, event, sample->id) : 0;
+		return state->keeps_unsampled ? account_final_count(session, event, sample->id) : 0;
 	case PERF_RECORD_COMM:
 		if (!(event->header.misc & PERF_RECORD_MISC_COMM_EXEC))
 			return 0;

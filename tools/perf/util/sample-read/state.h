@@ -19,7 +19,7 @@ struct sample_read_state {
 	/* The line about sample reads in a pipe's header has been printed. */
 	bool described;
 	/* The reader follows each thread to its final counts. */
-	bool keeps_rests;
+	bool keeps_unsampled;
 	/* The same losses are reported as they happen and as totals. */
 	u64 lost, lost_samples;
 	int deferred_err;

@@ -14,18 +14,13 @@
 #include "format.h"
 #include "recorder.h"
 
-static bool has_read(const struct evsel *evsel)
-{
-	return evsel->core.attr.sample_type & PERF_SAMPLE_READ;
-}
-
 /* Where the kernel may lose samples in silence, only a total shows the loss. */
 static bool keeps_total(const struct sample_read_recorder *recorder, struct evsel *evsel)
 {
 	bool at_risk = recorder->shared_rings && evsel->core.attr.inherit_stat &&
 		       !evsel__is_dummy_event(evsel);
 
-	return evsel->core.ids && evsel->core.fd && (has_read(evsel) || at_risk);
+	return evsel->core.ids && evsel->core.fd && (evsel__has_read(evsel) || at_risk);
 }
 
 static bool read_total(struct evsel *evsel, __u64 *total, bool *lost)
@@ -99,7 +94,7 @@ void sample_read_recorder__print_coverage(struct sample_read_recorder *recorder)
 	evlist__for_each_entry(recorder->evlist, evsel) {
 		if (!keeps_total(recorder, evsel))
 			continue;
-		if (!has_read(evsel) || !recorder->writer ||
+		if (!evsel__has_read(evsel) || !recorder->writer ||
 		    perfx_sample_read_writer__periods(recorder->writer, (__u64 *)evsel->core.id,
 						      evsel->core.ids, &events[nr].periods)) {
 			fputs("[ perf record: 'perf report' says how much the periods cover ]\n",

@@ -59,14 +59,7 @@ static size_t describe_fields(struct evsel *evsel, struct perfx_timeline_field *
 /* In a recording of some tasks only, the tracepoint shows when they stop but not when they run. */
 static void try_switch_tracepoint(struct timeline_reader *reader, struct evsel *evsel)
 {
-	const struct perf_event_attr *attr = &evsel->core.attr;
-
-	/* With PERF_SAMPLE_PERIOD, the kernel ignores a tracepoint's period. */
-	if (attr->type != PERF_TYPE_TRACEPOINT || !evsel__tp_format(evsel) ||
-	    strcmp(evsel__tp_format(evsel)->name, "sched_switch") || attr->freq ||
-	    (attr->sample_period != 1 && !(attr->sample_type & PERF_SAMPLE_PERIOD)) ||
-	    !attr->sample_period || !(attr->sample_type & PERF_SAMPLE_RAW) ||
-	    !(attr->sample_type & PERF_SAMPLE_CPU) ||
+	if (!evsel__samples_every_switch(evsel) ||
 	    (evsel->core.ids && timeline__is_per_thread(reader, evsel->core.id[0])))
 		return;
 

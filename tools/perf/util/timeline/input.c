@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <internal/lib.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
 
@@ -18,31 +17,9 @@
 #include "util/event.h"
 #include "util/header.h"
 #include "util/session.h"
+#include "util/session-pages.h"
 #include "util/symbol.h"
 #include "internal.h"
-
-#define RELEASE_STEP (2 << 20)
-/* Records that were still queued at a release bring their pages back, at most this far behind. */
-#define RELEASE_REACH (512 << 20)
-
-/* The session maps the whole file. In the other byte order, it also changes records in place. */
-static void release_pages(struct timeline_reader *reader, const char *event)
-{
-	struct perf_session *session = reader->session;
-	const char *begin = session->one_mmap_addr;
-	u64 mapped = session->header.data_offset + session->header.data_size -
-		     session->one_mmap_offset;
-	size_t size, skip;
-
-	if (!session->one_mmap || session->header.needs_swap || event < begin ||
-	    (u64)(event - begin) > mapped || event < reader->released + RELEASE_STEP)
-		return;
-
-	reader->released = event;
-	size = (event - begin) / page_size * page_size;
-	skip = size > RELEASE_REACH ? size - RELEASE_REACH : 0;
-	madvise((void *)(begin + skip), size - skip, MADV_DONTNEED);
-}
 
 /* The session keeps all that it has decompressed. Here it queues copies, and so need not. */
 static void release_decompressed(struct decomp_data *data, const char *event)
@@ -63,7 +40,7 @@ static int process_finished_round(const struct perf_tool *tool, union perf_event
 	struct timeline_reader *reader = tool_reader(tool);
 	int err = tool->ordered_events ? perf_event__process_finished_round(tool, event, oe) : 0;
 
-	release_pages(reader, (const char *)event);
+	perf_session__release_before(reader->session, event, &reader->released);
 	if (oe->copy_on_queue)
 		release_decompressed(reader->session->active_decomp, (const char *)event);
 	return err;
@@ -162,7 +139,6 @@ static int extend_span_by_sample(const struct perf_tool *tool, union perf_event 
 
 PERF_SAMPLE_OP(measure_sample, extend_span_by_sample);
 
-/* perf cannot parse a pipe's tracing data twice, since it keeps counting the bytes. */
 static int skip_tracing_data(struct perf_session *session, union perf_event *event)
 {
 	perf_data__skip_payload(session->data, event->tracing_data.size);

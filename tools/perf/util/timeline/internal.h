@@ -6,6 +6,7 @@
 
 #include "util/compat/base.h"
 #include "util/sample.h"
+#include "util/task-records.h"
 #include "util/tool.h"
 #include "timeline.h"
 
@@ -21,7 +22,7 @@ struct timeline_reader {
 	struct perfx_timeline *drawing;
 	const struct timeline_options *options;
 	/* The pages of the file's mapping have been released up to this address. */
-	const char *released;
+	const void *released;
 	/* This pass only finds the span of the recording. */
 	bool only_measures;
 	bool started;
@@ -38,12 +39,6 @@ struct timeline_reader {
 static inline struct timeline_reader *tool_reader(const struct perf_tool *tool)
 {
 	return container_of(tool, struct timeline_reader, tool);
-}
-
-/* The records that perf record synthesizes have no time. */
-static inline bool sample_is_timed(const struct perf_sample *sample)
-{
-	return sample->time && sample->time != -1ULL;
 }
 
 /* events.c */

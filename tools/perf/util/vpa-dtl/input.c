@@ -2,8 +2,6 @@
 /* Describes a session's input to the library, and opens the trace in it. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
@@ -14,10 +12,10 @@
 #include "util/evsel.h"
 #include "util/header.h"
 #include "util/session.h"
+#include "util/session-pages.h"
 #include "util/tool.h"
 #include "internal.h"
 
-#define RELEASE_STEP (2 << 20)
 #define MAX_THREADS_PER_CORE 8
 
 /* perf record moves the PMU's event, with its group, to the front. */
@@ -161,29 +159,14 @@ int vpa_dtl__add_traced_cpus(struct vpa_dtl *dtl)
 }
 
 /*
- * The session maps the whole file, and reading a record faults in the trace data around
- * it. Those pages are released here, or memory would grow with the trace.
+ * Reading a record faults in the trace data around it, so memory would grow with the
+ * trace. Of a file in the other byte order, only that data can be released.
  */
 void vpa_dtl__release_input(struct vpa_dtl *dtl, const union perf_event *event)
 {
-	struct perf_session *session = dtl->session;
-	unsigned long begin = (unsigned long)session->one_mmap_addr, end = (unsigned long)event;
-	u64 mapped = session->header.data_offset + session->header.data_size -
-		     session->one_mmap_offset;
-
-	if (!session->one_mmap || end < begin || event->auxtrace.size > mapped ||
-	    end - begin + event->header.size > mapped - event->auxtrace.size)
-		return;
-
-	if (session->header.needs_swap) {
-		/* Records have been swapped in place, and may still be queued. */
-		begin = end + event->header.size;
-		end = begin + event->auxtrace.size;
-	} else if ((const void *)event < dtl->released + RELEASE_STEP) {
-		return;
-	}
-	dtl->released = event;
-	begin = PERF_ALIGN(begin, (unsigned long)page_size);
-	if (end >= begin + page_size)
-		madvise((void *)begin, (end - begin) / page_size * page_size, MADV_DONTNEED);
+	if (dtl->session->header.needs_swap)
+		perf_session__release_bytes(dtl->session, (const void *)event + event->header.size,
+					    event->auxtrace.size);
+	else
+		perf_session__release_before(dtl->session, event, &dtl->released);
 }

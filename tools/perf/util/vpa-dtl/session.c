@@ -12,9 +12,11 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/pmu.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/symbol_conf.h"
+#include "util/task-records.h"
 #include "util/tool.h"
 #include "internal.h"
 
@@ -74,10 +76,15 @@ static int read_until(struct vpa_dtl *dtl, u64 time)
 	return err;
 }
 
-/* The records that perf record synthesizes have no time, and say nothing about a CPU. */
-static bool is_timed(const struct perf_sample *sample)
+/* A drive's reading names a CPU, but does not tell what was running there. */
+static bool names_task(struct vpa_dtl *dtl, union perf_event *event, struct perf_sample *sample)
 {
-	return sample->time && sample->time != -1ULL;
+	struct evsel *evsel;
+
+	if (event->header.type != PERF_RECORD_SAMPLE || sample->tid != -1U)
+		return true;
+	evsel = evlist__id2evsel(dtl->session->evlist, sample->id);
+	return !evsel || !evsel__is_machine_wide(evsel);
 }
 
 static int process_poll(struct vpa_dtl *dtl, union perf_event *event, struct perf_sample *sample)
@@ -106,7 +113,7 @@ static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct p
 {
 	int err = 0;
 
-	if (is_timed(sample)) {
+	if (sample_is_timed(sample) && names_task(dtl, event, sample)) {
 		/* perf record starts its command only after it has enabled the events. */
 		bool after_start = event->header.type == PERF_RECORD_SAMPLE ||
 				   (event->header.type == PERF_RECORD_COMM &&
@@ -116,6 +123,8 @@ static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct p
 		err = perfx_dtl_trace__advance(dtl->trace, sample->time);
 		perfx_dtl_trace__set_current_task(dtl->trace, sample->cpu, sample->time,
 						  vpa_dtl__task_after(dtl, event, sample));
+	} else if (sample_is_timed(sample)) {
+		err = perfx_dtl_trace__advance(dtl->trace, sample->time);
 	}
 
 	switch (event->header.type) {
@@ -123,6 +132,9 @@ static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct p
 	case PERF_RECORD_MMAP2:
 		perfx_dtl_trace__invalidate_names(dtl->trace,
 						  sample->cpumode == PERF_RECORD_MISC_KERNEL);
+		break;
+	case PERF_RECORD_LOST:
+		perfx_dtl_trace__note_loss(dtl->trace);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		perfx_dtl_trace__invalidate_names(dtl->trace, /*kernel=*/true);
@@ -155,7 +167,7 @@ static int process_event(struct perf_session *session, union perf_event *event,
 	if (dtl->running && event->header.type == PERF_RECORD_AUX)
 		return check(dtl, process_poll(dtl, event, sample));
 
-	if (dtl->running && is_timed(sample))
+	if (dtl->running && sample_is_timed(sample))
 		err = read_until(dtl, sample->time);
 	if (!err && dtl->running)
 		err = check(dtl, process_record(dtl, event, sample));
@@ -186,7 +198,8 @@ bool vpa_dtl__preview_event(struct perf_session *session, union perf_event *even
 		return false;
 
 	perf_sample__init(&sample, /*all=*/false);
-	if (!evlist__parse_sample(session->evlist, event, &sample) && is_timed(&sample))
+	if (!evlist__parse_sample(session->evlist, event, &sample) && sample_is_timed(&sample) &&
+	    names_task(dtl, event, &sample))
 		perfx_dtl_trace__set_initial_task(dtl->trace, sample.cpu,
 						  vpa_dtl__task_before(event, &sample));
 	perf_sample__exit(&sample);
@@ -348,14 +361,11 @@ int vpa_dtl__open_announced(struct perf_session *session, union perf_event *even
 	return err;
 }
 
-int vpa_dtl__open(struct perf_session *session)
-{
-	return vpa_dtl__open_announced(session, NULL, /*live=*/false);
-}
-
 int vpa_dtl__read_header(struct perf_session *session)
 {
-	return vpa_dtl__file_has_trace(session) ? vpa_dtl__open(session) : 0;
+	if (!vpa_dtl__file_has_trace(session))
+		return 0;
+	return vpa_dtl__open_announced(session, NULL, /*live=*/false);
 }
 
 int vpa_dtl__start(struct perf_session *session, struct perfx_dtl_request *request)

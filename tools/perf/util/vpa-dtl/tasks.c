@@ -10,6 +10,7 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/symbol.h"
+#include "util/task-records.h"
 #include "util/thread.h"
 #include "internal.h"
 
@@ -82,18 +83,6 @@ int vpa_dtl__name_unknown_task(struct vpa_dtl *dtl)
 }
 
 #ifdef HAVE_LIBTRACEEVENT
-static bool samples_every_switch(struct evsel *evsel)
-{
-	const struct perf_event_attr *attr = &evsel->core.attr;
-
-	/* With PERF_SAMPLE_PERIOD, the kernel ignores a tracepoint's period. */
-	return attr->type == PERF_TYPE_TRACEPOINT && evsel__tp_format(evsel) &&
-	       !strcmp(evsel__tp_format(evsel)->name, "sched_switch") &&
-	       evsel__field(evsel, "next_pid") && (attr->sample_type & PERF_SAMPLE_RAW) &&
-	       !attr->freq &&
-	       (attr->sample_period == 1 || (attr->sample_type & PERF_SAMPLE_PERIOD));
-}
-
 static struct perfx_dtl_task switched_to(struct vpa_dtl *dtl, struct perf_sample *sample)
 {
 	struct tep_format_field *field = evsel__field(dtl->switch_evsel, "next_pid");
@@ -111,11 +100,6 @@ static struct perfx_dtl_task switched_to(struct vpa_dtl *dtl, struct perf_sample
 	return task;
 }
 #else
-static bool samples_every_switch(struct evsel *evsel __maybe_unused)
-{
-	return false;
-}
-
 static struct perfx_dtl_task switched_to(struct vpa_dtl *dtl __maybe_unused,
 					 struct perf_sample *sample __maybe_unused)
 {
@@ -134,7 +118,7 @@ enum perfx_dtl_tracking vpa_dtl__find_tracking(struct vpa_dtl *dtl)
 	evlist__for_each_entry(dtl->session->evlist, evsel) {
 		if (!(evsel->core.attr.sample_type & PERF_SAMPLE_CPU))
 			continue;
-		if (samples_every_switch(evsel))
+		if (evsel__samples_every_switch(evsel))
 			dtl->switch_evsel = evsel;
 		switches |= evsel->core.attr.context_switch;
 	}

@@ -10,10 +10,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <linux/compiler.h>
+#include <perfx/vpa-dtl/entry-json.h>
 #include <perfx/vpa-dtl/vpa-dtl.h>
 
 #include "util/compat/base.h"
 #include "util/event.h"
+#include "util/sample.h"
 
 #define VPA_DTL_PMU_NAME "vpa_dtl"
 
@@ -22,12 +24,25 @@ struct evlist;
 struct evsel;
 struct perf_session;
 
+static inline bool vpa_dtl__has_entries(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SYNTH && attr->config == PERF_SYNTH_POWERPC_VPA_DTL;
+}
+
 /* Scripts expect the bare entry, without the pad that perf inject adds. */
 static inline u32 vpa_dtl__raw_size(const struct perf_event_attr *attr, u32 size)
 {
-	bool is_entry = attr->type == PERF_TYPE_SYNTH && attr->config == PERF_SYNTH_POWERPC_VPA_DTL;
+	return vpa_dtl__has_entries(attr) && size > PERFX_DTL_ENTRY_SIZE ? PERFX_DTL_ENTRY_SIZE :
+									   size;
+}
 
-	return is_entry && size > PERFX_DTL_ENTRY_SIZE ? PERFX_DTL_ENTRY_SIZE : size;
+/* If @sample is an entry, prints its fields as JSON members that each follow @before. */
+static inline void vpa_dtl__fprintf_json(const struct perf_event_attr *attr,
+					 const struct perf_sample *sample, const char *before,
+					 FILE *out)
+{
+	if (vpa_dtl__has_entries(attr))
+		perfx_dtl_entry__fprintf_json(sample->raw_data, sample->raw_size, before, out);
 }
 
 #ifdef HAVE_AUXTRACE_SUPPORT
@@ -56,9 +71,6 @@ int vpa_dtl__read_header(struct perf_session *session);
  * has. If @live, a pipe is decoded as it comes, and is otherwise first read to its end.
  */
 int vpa_dtl__open_announced(struct perf_session *session, union perf_event *event, bool live);
-
-/* The same without @live, and without what only that record tells of a pipe. */
-int vpa_dtl__open(struct perf_session *session);
 
 /* Sends the entries of an open trace to a summary or a timeline, and not to the tool. */
 int vpa_dtl__start(struct perf_session *session, struct perfx_dtl_request *request);

@@ -22,8 +22,8 @@ if nvme_lab_runs_here; then
 	# Writing to the shared folder causes context switches, which would keep perf record busy.
 	"$ROOT/scripts/lab" nvme -- bash -ec "$(declare -f show)
 		cp writes.fio /tmp; (cd /tmp; show \"\$0\"); cp /tmp/perf.data ." \
-		'perf record -q -a --switch-events -e block:block_rq_issue -e nvme1/fdp_hbmw,interval=100/ \
-    -e nvme1/smart_temperature/ -- fio --output /dev/null writes.fio'
+		'perf record -q -a --switch-events -e block:block_rq_issue --filter dev!=0 \
+    -e nvme1/fdp_hbmw,interval=100/ -e nvme1/smart_temperature/ -- fio --output /dev/null writes.fio'
 	show "perf timeline -o fio.json"
 	show "perf timeline -o fio.svg"
 	show "grep -o '[0-9]* B in all' fio.svg | uniq    # fio wrote 64 MiB"

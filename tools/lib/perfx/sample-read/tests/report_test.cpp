@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "perfx/sample-read/report/metrics.hpp"
-#include "perfx/sample-read/report/rests.hpp"
+#include "perfx/sample-read/report/unsampled.hpp"
 
 namespace perfx::sample_read {
 namespace {
@@ -72,36 +72,36 @@ TEST(Metrics, OfAMemberThatDidNotMoveAreZeroAndNothingIsDividedByIt) {
 
 class UnsampledRests : public ::testing::Test {
 protected:
-    void fork(u32 tid) { rests.task(PERFX_SAMPLE_READ_FORK, 10, tid, ""); }
+    void fork(u32 tid) { unsampled.task(PERFX_SAMPLE_READ_FORK, 10, tid, ""); }
     void exit(u32 tid, u64 count) {
-        rests.task(PERFX_SAMPLE_READ_EXIT, 10, tid, "name");
-        rests.add_final_count(10, tid, 0, count);
+        unsampled.task(PERFX_SAMPLE_READ_EXIT, 10, tid, "name");
+        unsampled.add_final_count(10, tid, 0, count);
     }
     std::string table(u64 periods, u64 total) const {
         const Coverage event{"faults", 0, periods, total, true};
-        return rests.table({&event, 1});
+        return unsampled.table({&event, 1});
     }
 
-    Rests rests;
+    UnsampledCounts unsampled;
 };
 
 TEST_F(UnsampledRests, LeaveOutALivingThreadWithAReusedId) {
     fork(11);
-    rests.add_period(10, 11, 0, 70);
+    unsampled.add_period(10, 11, 0, 70);
     exit(11, 100);
     fork(11);
-    rests.add_period(10, 11, 0, 20);
+    unsampled.add_period(10, 11, 0, 20);
     EXPECT_THAT(table(90, 125), ContainsRegex("name +10 +11 +30\n\\(all others\\) +5\n"));
 }
 
 TEST_F(UnsampledRests, FollowAThreadThroughExec) {
-    rests.add_period(10, 10, 0, 500);
+    unsampled.add_period(10, 10, 0, 500);
     fork(11);
-    rests.add_period(10, 11, 0, 70);
-    rests.task(PERFX_SAMPLE_READ_EXIT, 10, 10, "first");
-    rests.add_period(10, 10, 0, 3);
-    rests.task(PERFX_SAMPLE_READ_EXEC, 10, 10, "");
-    rests.add_period(10, 10, 0, 20);
+    unsampled.add_period(10, 11, 0, 70);
+    unsampled.task(PERFX_SAMPLE_READ_EXIT, 10, 10, "first");
+    unsampled.add_period(10, 10, 0, 3);
+    unsampled.task(PERFX_SAMPLE_READ_EXEC, 10, 10, "");
+    unsampled.add_period(10, 10, 0, 20);
     exit(10, 100);
     EXPECT_THAT(table(593, 600), ContainsRegex("name +10 +10 +7\n\\(all others\\) +0\n"));
 }
@@ -109,7 +109,7 @@ TEST_F(UnsampledRests, FollowAThreadThroughExec) {
 TEST_F(UnsampledRests, AreUnknownIfRecordsAreMissing) {
     exit(11, 100);
     fork(12);
-    rests.add_period(10, 12, 0, 70);
+    unsampled.add_period(10, 12, 0, 70);
     exit(12, 60);
     EXPECT_THAT(table(70, 200), ContainsRegex("11 +unknown\n.*12 +unknown\n\\(all others\\) +130"));
 }

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "perfx/base/selection.hpp"
+#include "perfx/base/text/escape.hpp"
 #include "perfx/timeline/model/canvas.hpp"
 
 namespace perfx::timeline {
@@ -12,28 +13,31 @@ namespace perfx::timeline {
 class Selection {
 public:
     // Throws Error if one of the request's lists is malformed.
-    explicit Selection(const perfx_timeline_request& request);
+    explicit Selection(const perfx_timeline_request& request)
+        : cpus_(request.cpus), tasks_(request.pids, request.comms) {
+        add_option("--cpu ", request.cpus);
+        add_option("--pid ", request.pids);
+        add_option("--comm ", request.comms);
+    }
 
-    bool limits_cpus() const { return !cpus_.empty(); }
-    bool limits_tasks() const { return !pids_.empty() || !comms_.empty(); }
+    bool limits_cpus() const { return !cpus_.takes_all(); }
+    bool limits_tasks() const { return !tasks_.takes_all(); }
 
-    bool has_cpu(std::int32_t cpu) const { return admits(cpus_, cpu); }
-    bool has_task(const Task& task) const;
+    bool has_cpu(std::int32_t cpu) const { return cpus_.takes(cpu); }
+    bool has_task(const Task& task) const { return tasks_.takes(task.pid, task.name); }
     bool has(const Record& record) const { return has_cpu(record.cpu) && has_task(record.task); }
 
     // The options that made the selection, as in "--cpu 1 --comm fio".
     const std::string& options() const { return options_; }
 
-    // Both ends are included.
-    struct Numbers {
-        std::int32_t first, last;
-    };
-
 private:
-    static bool admits(const std::vector<Numbers>& list, std::int32_t number);
+    void add_option(const char* option, const char* list) {
+        if (list != nullptr)
+            options_ += (options_.empty() ? "" : " ") + (option + text::printable(list));
+    }
 
-    std::vector<Numbers> cpus_, pids_;
-    std::vector<std::string> comms_;
+    CpuSelection cpus_;
+    TaskSelection tasks_;
     std::string options_;
 };
 

@@ -52,12 +52,23 @@ std::string exact(double value) {
                                                       : text::compact(value);
 }
 
-// "529k/s", "2550 msec/s", "110 MB/s".
-std::string rate(double value, const std::string& unit) {
+// "529k", "2550 msec", "110 MB".
+std::string amount(double value, const std::string& unit) {
     std::string number = text::compact(value);
     if (!unit.empty())
         number.insert(number.size() - (unit == "B" && number.back() > '9' ? 1 : 0), " ");
-    return number + unit + "/s";
+    return number + unit;
+}
+
+std::string levels(double low, double high, const std::string& unit) {
+    return (low != high ? exact(low) + " to " : "") + exact(high) + unit;
+}
+
+// The interval of a drive's readings would crowd out the event's name.
+std::string short_name(std::string name) {
+    if (const std::size_t term = name.find(",interval="); term != std::string::npos)
+        name.erase(term, name.find_first_of(",/", term + 1) - term);
+    return name;
 }
 
 }  // namespace
@@ -73,7 +84,7 @@ std::optional<Heading> EventSection::finish() {
     sort_by_name(rows_);
     if (rows_.empty())
         return std::nullopt;
-    return Heading{"Samples and tracepoints", {}, "In all, and most in a pixel"};
+    return Heading{"Samples and tracepoints", {}, "Total; peak in a pixel"};
 }
 
 int EventSection::height() const {
@@ -130,10 +141,9 @@ void CounterSection::write(Svg& svg, int top) const {
         const double peak = highest(values);
         if (event.is_gauge) {
             const double low = *row.lowest_level;
-            const std::string levels =
-                (low != peak ? exact(low) + " to " : "") + exact(peak) + unit;
-            svg.begin_row(event.name + ": " + levels);
-            svg.write_remark(middle, levels);
+            svg.begin_row(event.name + ": " + levels(low, peak, unit));
+            svg.write_remark(middle, event.unit == "K" ? levels(low - 273, peak - 273, " \u00b0C")
+                                                       : levels(low, peak, unit));
             // A temperature in kelvins changes by a small part of itself, so the row shows the
             // range from a little below the lowest level.
             const double base = std::max(0.0, low - (peak - low) / 4);
@@ -142,13 +152,14 @@ void CounterSection::write(Svg& svg, int top) const {
         } else {
             svg.begin_row(
                 fmt::format("{}: {}{:.15g}{} in all", event.name, about, row.total, unit));
-            svg.write_remark(middle - 8, "up to " + rate(peak, event.unit));
-            svg.write_remark(
-                middle + 8,
-                fmt::format("{}{}{} in all", about,
-                            row.is_estimate ? text::compact(row.total) : exact(row.total), unit));
+            svg.write_remark(middle - 8, "up to " + amount(peak, event.unit) + "/s");
+            svg.write_remark(middle + 8, about +
+                                             (row.is_estimate || event.unit == "B"
+                                                  ? amount(row.total, event.unit)
+                                                  : exact(row.total) + unit) +
+                                             " in all");
         }
-        svg.write_label(middle, event.name);
+        svg.write_label(middle, short_name(event.name));
         write_plot(svg, frame_,
                    event.is_gauge ? Key{"", "gauge", "#b8a9d4"} : Key{"", "rate", "#3a8f7b"},
                    values, top, kCounterHeight);

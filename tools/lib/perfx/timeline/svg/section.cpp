@@ -56,7 +56,8 @@ void Svg::write_fitted(int x, int y, std::string_view anchor, std::string_view t
 }
 
 void Svg::write_label(int y, std::string_view label) {
-    write_fitted(frame_.left - 8, y, "end", label, frame_.left - 8);
+    // Digits and underscores are wider than the average letter.
+    write_fitted(frame_.left - 8, y, "end", label, (frame_.left - 8) * 93 / 100);
 }
 
 void Svg::write_figure(int y, std::string_view figure, std::string_view name) {

@@ -63,7 +63,10 @@ void StateSection::add_steal(Cpu& cpu, const StateSlice& slice) {
     }
 }
 
+// A partial log does not tell how long it was on, so its stolen time is no share of anything.
 std::string StateSection::share(std::uint64_t time, std::size_t cpus) const {
+    if (!remark_.empty())
+        return "-";
     return text::percent(static_cast<double>(time),
                          static_cast<double>(span_) * static_cast<double>(cpus));
 }
@@ -87,10 +90,11 @@ std::optional<Heading> StateSection::finish() {
     for (const State state : {State::processor, State::entitlement, State::blocked, State::lost})
         legend.push_back(key_of(style_of(state)));
     legend.push_back({"worst dispatch", "", ""});
-    return Heading{fmt::format("{} stolen from {} in {} ({})", text::duration(stolen),
+    return Heading{fmt::format("{} stolen from {} in {}{}", text::duration(stolen),
                                text::counted(cpus_.size(), "virtual CPU", "virtual CPUs"),
-                               text::duration(span_), share(stolen, cpus_.size())),
-                   legend, "Stolen, and most from", remark_};
+                               text::duration(span_),
+                               remark_.empty() ? " (" + share(stolen, cpus_.size()) + ")" : ""),
+                   legend, "Stolen; top task", remark_};
 }
 
 void StateSection::write(Svg& svg, int top) const {

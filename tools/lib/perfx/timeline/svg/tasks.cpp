@@ -177,11 +177,11 @@ std::optional<Heading> TaskSection::finish() {
     add_layer(kLost, "unknown", style_of(State::lost).colour);
 
     if (switches_ == PERFX_TIMELINE_SWITCHES_NONE) {
-        return Heading{"Tasks seen in samples", legend, "Samples, and most in",
+        return Heading{"Tasks seen in samples", legend, "Samples; top task",
                        "perf record --switch-events shows when each task ran."};
     }
     return Heading{rows_.begin()->first.is_thread ? "When each thread ran" : "Tasks on each CPU",
-                   legend, "Busy, and most with"};
+                   legend, "Busy; top task"};
 }
 
 std::vector<float> TaskSection::shares_of(const Row& row) const {

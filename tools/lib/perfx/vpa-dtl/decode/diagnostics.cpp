@@ -14,7 +14,7 @@ using text::counted;
 
 std::string describe_file_status(const FileStatus& file_status) {
     std::string lines;
-    if (file_status.cut_at) {
+    if (file_status.is_cut) {
         lines += "The recording is cut short; what it holds was read";
         lines += file_status.formats_cut ? ", but for the tracepoints, whose formats are lost.\n"
                                          : ".\n";
@@ -24,6 +24,11 @@ std::string describe_file_status(const FileStatus& file_status) {
         lines += located ? "The record at byte " + to_string(file_status.damaged_at.value_or(0))
                          : "A record";
         lines += " is damaged; beyond it, only the dispatch trace was read.\n";
+    }
+    if (file_status.has_lost_records) {
+        lines +=
+            "Other records were lost, so some stolen time may be charged to the wrong task. Record "
+            "with a larger buffer (-m).\n";
     }
     return lines;
 }
@@ -145,16 +150,19 @@ std::string as_ranges(std::span<const std::uint32_t> numbers) {
     return list;
 }
 
+const PartialLog* find_partial_log(std::uint64_t config) {
+    static constexpr PartialLog kLogs[] = {{0x1, "cede", "voluntary waits"},
+                                           {0x2, "preempt", "time slices"},
+                                           {0x4, "fault", "page faults"}};
+    const auto* found = std::ranges::find(kLogs, config, &PartialLog::config);
+    return found != std::end(kLogs) ? found : nullptr;
+}
+
 std::string describe_partial_log(std::uint64_t config) {
-    constexpr std::pair<std::uint64_t, const char*> kKinds[] = {
-        {0x1, "voluntary waits"}, {0x2, "time slices"}, {0x4, "page faults"}};
-    for (const auto& [bit, name] : kKinds) {
-        if (config == bit) {
-            return std::string("Only dispatches after ") + name +
-                   " were logged; vpa_dtl/dtl_all/ logs them all.";
-        }
-    }
-    return "";
+    const PartialLog* log = find_partial_log(config);
+    return log == nullptr ? ""
+                          : std::string("Only dispatches after ") + log->causes +
+                                " were logged; vpa_dtl/dtl_all/ logs them all.";
 }
 
 }  // namespace perfx::dtl

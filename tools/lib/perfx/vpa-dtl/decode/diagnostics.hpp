@@ -29,6 +29,16 @@ struct Diagnostics {
     std::uint64_t full_polls = 0;
 };
 
+// An event that logs only one kind of dispatch.
+struct PartialLog {
+    std::uint64_t config;
+    const char* name;
+    const char* causes;
+};
+
+// Returns null for any other event.
+const PartialLog* find_partial_log(std::uint64_t config);
+
 // These return lines of text, or an empty string if there is nothing to report.
 std::string describe_damage(const Recording& recording, const Diagnostics& diagnostics);
 std::string describe_loss(const Diagnostics& diagnostics);

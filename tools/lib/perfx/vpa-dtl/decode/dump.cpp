@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "perfx/base/output_file.hpp"
 #include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
@@ -39,8 +40,8 @@ Dump::Dump(const Recording& recording, std::FILE* out) : recording_(recording), 
 }
 
 void Dump::print_chunk(std::uint32_t cpu, std::uint64_t offset, std::uint64_t size) {
-    write_all(out_, fmt::format(".\n. ... VPA DTL PMU data: size {} bytes, entries is {}\n", size,
-                                size / kSlotSize));
+    write_text(out_, fmt::format(".\n. ... VPA DTL PMU data: size {} bytes, entries is {}\n", size,
+                                 size / kSlotSize));
     if (const auto found = queues_.find(cpu); found != queues_.end())
         print_until(cpu, found->second, offset, offset + size);
 }
@@ -48,7 +49,7 @@ void Dump::print_chunk(std::uint32_t cpu, std::uint64_t offset, std::uint64_t si
 void Dump::finish() {
     for (auto& [cpu, queue] : queues_) {
         if (queue.packet.kind != Packet::end) {
-            write_all(out_, fmt::format(".\n. ... VPA DTL PMU data: the rest of CPU {}\n", cpu));
+            write_text(out_, fmt::format(".\n. ... VPA DTL PMU data: the rest of CPU {}\n", cpu));
             print_until(cpu, queue, queue.packet.offset, UINT64_MAX);
         }
     }
@@ -73,7 +74,7 @@ void Dump::print_until(std::uint32_t cpu, Queue& queue, std::uint64_t base, std:
 }
 
 void Dump::print_line(std::uint64_t offset, std::string_view text) {
-    write_all(out_, fmt::format(".  {:08x}: {}\n", offset, text));
+    write_text(out_, fmt::format(".  {:08x}: {}\n", offset, text));
 }
 
 }  // namespace perfx::dtl

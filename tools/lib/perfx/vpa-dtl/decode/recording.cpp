@@ -36,7 +36,7 @@ Recording::Recording(const Source& source, const perfx_dtl_file& file)
     else
         info_ = find_announcement(source, file).value_or(Info{});
     if (recovery.is_needed)
-        scan_.file_status.cut_at = source.size();
+        scan_.file_status.is_cut = true;
     scan_.file_status.formats_cut = recovery.skip_tracepoints;
     if (file.is_growing)
         streams.reserve(PERFX_DTL_MAX_CPUS);
@@ -70,10 +70,11 @@ bool Recording::grow(bool ended) {
         grown.push_back(cpu);
         may_have_wrapped |= ring.size == Ring::kEndless && shows_first_wrap(stream, end);
     }
-    const bool aborted = file_status.aborted;
+    // Only the caller knows of these two.
+    scan_.file_status.aborted = file_status.aborted;
+    scan_.file_status.has_lost_records = file_status.has_lost_records;
     file_status = scan_.file_status;
-    file_status.aborted = aborted;
-    recovery.is_needed = file_status.cut_at || file_status.damaged_at;
+    recovery.is_needed = file_status.is_cut || file_status.damaged_at;
     recovery.valid_end = file_status.valid_end;
 
     if (!has_clock_) {

@@ -105,7 +105,7 @@ private:
     std::uint64_t overrun(std::uint64_t offset, std::uint64_t resume) {
         if (resume < reader_.end() || reader_.end() < source_.size())
             return damaged(offset, resume);
-        status_.cut_at = source_.size();
+        status_.is_cut = true;
         return resume;
     }
 
@@ -190,7 +190,7 @@ void scan_records(const Source& source, const perfx_dtl_file& file, Scan& scan) 
     }
     if (!file.is_growing) {
         if (file.end > source.size())
-            status.cut_at = source.size();
+            status.is_cut = true;
         scan.offset = Scanner(source, file, file.end, scan).run(scan.offset);
     } else if (!scan.needs_end) {
         find_last_round(source, file, scan);

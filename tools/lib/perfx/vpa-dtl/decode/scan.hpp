@@ -17,8 +17,8 @@ namespace perfx::dtl {
 struct FileStatus {
     // The records before this offset are whole and valid.
     std::uint64_t valid_end = 0;
-    // The size of a file that ends too early.
-    std::optional<std::uint64_t> cut_at;
+    // The file ends too early.
+    bool is_cut = false;
     // The offset of the first invalid record. Beyond it, only chunks are looked for.
     std::optional<std::uint64_t> damaged_at;
     // The tracepoints' formats were beyond the cut.
@@ -29,6 +29,11 @@ struct FileStatus {
     bool spooled = false;
     // The number of chunks that name an impossible CPU or offset.
     std::uint64_t invalid_chunks = 0;
+    // The kernel has lost other records than the trace's, such as context switches.
+    bool has_lost_records = false;
+
+    // More may be missing from the trace than is known.
+    bool is_incomplete() const { return is_cut || damaged_at || aborted || invalid_chunks != 0; }
 };
 
 // What the records say of one CPU. The reader takes the chunks away as they are found.

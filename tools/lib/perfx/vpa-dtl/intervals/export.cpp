@@ -21,13 +21,10 @@ public:
           wall_clock_(setup.recording.wall_clock()),
           row_label_(setup.request.view.per_core ? "core" : "cpu"),
           path_(setup.request.view.export_path != nullptr ? setup.request.view.export_path : "") {
-        const std::uint64_t config = setup.request.event_config;
+        const PartialLog* log = find_partial_log(setup.request.event_config);
         const char* host = setup.request.view.host;
         identity_ = Labels().with("host", host != nullptr ? host : "");
-        identity_ = identity_.with("log", config == 1   ? "cede"
-                                          : config == 2 ? "preempt"
-                                          : config == 4 ? "fault"
-                                                        : "all");
+        identity_ = identity_.with("log", log != nullptr ? log->name : "all");
     }
 
     bool show(const IntervalReport& report) override {

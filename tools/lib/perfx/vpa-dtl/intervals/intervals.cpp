@@ -112,9 +112,14 @@ public:
     }
 
     void finish(const Diagnostics& /*diagnostics*/) override {
-        if (const std::optional<Interval> span = span_.get())
+        if (const std::optional<Interval> span = span_.get()) {
+            // What could not be read is a gap at the end, on each CPU.
+            if (recording_.file_status.is_incomplete())
+                for (std::size_t index = 0; index < streams_.size(); index++)
+                    gaps_.emplace(span->last, OpenGap{index, span->last, false});
             while (skip_unselected(*span) && (grid_.begin_of(next_) < span->last || !open_.empty()))
                 show(*span, std::min(grid_.begin_of(next_ + 1), span->last));
+        }
         conclude();
     }
 
@@ -128,7 +133,7 @@ private:
     bool is_wanted(const Run& run, Entry entry) {
         const Waits waits = windows_.clip(entry);
         return waits.dispatches + waits.stolen() != 0 &&
-               filter_.takes(resolver_, entry, run.running_task);
+               filter_.takes(resolver_, entry, run.running_task, waits.stolen());
     }
 
     // What belongs to an interval that has been shown goes to the next one to be shown.
@@ -193,8 +198,10 @@ private:
         cpus.resize(streams_.size());
         next_++;
 
-        IntervalReport report{
-            selected_part(span), windows_.ticks_in(span.first, span.last), {}, {}};
+        IntervalReport report{windows_.part_of(span).value_or(span),
+                              windows_.ticks_in(span.first, span.last),
+                              {},
+                              {}};
         const auto has_any = [](const Activity& cpu) {
             return cpu.waits.dispatches + cpu.waits.stolen() != 0;
         };
@@ -205,24 +212,13 @@ private:
 
         // A sliver at either end of the trace is too short for its share to raise an alert.
         if (report.ticks == length)
-            threshold_.judge(report.total.activity.waits.stolen(), report.cpu_time(report.total),
-                             report.span);
+            threshold_.compare(report.total.activity.waits.stolen(), report.cpu_time(report.total),
+                               report.span);
         whole_ = {shown_ == 0 ? report.span.first : whole_.first, report.span.last};
         stolen_ += report.total.activity.waits.stolen();
         cpu_time_ += report.cpu_time(report.total);
         if (!view_->show(report) || ++shown_ == count_)
             stop();
-    }
-
-    Interval selected_part(Interval span) const {
-        std::optional<Interval> part;
-        for (const Interval& range : windows_.ranges()) {
-            if (range.first <= span.last && range.last >= span.first) {
-                part = {part ? part->first : std::max(range.first, span.first),
-                        std::min(range.last, span.last)};
-            }
-        }
-        return part.value_or(span);
     }
 
     void add_rows(IntervalReport& report, const std::vector<Activity>& cpus) const {
@@ -241,9 +237,9 @@ private:
 
     void conclude() {
         remarks_.text += filter_.describe_unknown();
-        threshold_.judge(stolen_, cpu_time_, whole_);
+        threshold_.compare(stolen_, cpu_time_, whole_);
         view_->finish();
-        threshold_.finish();
+        threshold_.finish(filter_);
     }
 
     [[noreturn]] void stop() {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <system_error>
 #include <utility>
 
+#include "perfx/base/output_file.hpp"
 #include "perfx/base/text/json.hpp"
 #include "perfx/base/text/units.hpp"
 #include "perfx/vpa-dtl/intervals/views.hpp"
@@ -25,9 +25,9 @@ public:
 protected:
     // Someone is waiting for the lines of an open pipe.
     void write(const std::string& text) {
-        write_all(out_, text);
+        write_text(out_, text);
         if (recording_.is_growing() && std::fflush(out_) != 0)
-            throw std::system_error(errno, std::generic_category(), "cannot write the output");
+            check_write(errno, "the output");
     }
 
     const Recording& recording_;

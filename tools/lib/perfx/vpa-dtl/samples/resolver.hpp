@@ -39,6 +39,11 @@ struct Symbol {
     std::string name, object;
     bool user_mode;
 
+    // Marks `text` as user or kernel code, as perf report does.
+    std::string with_mode(const std::string& text) const {
+        return (user_mode ? "[.] " : "[k] ") + text;
+    }
+    std::string label() const { return with_mode(name.empty() ? "[unknown]" : name); }
     auto operator<=>(const Symbol&) const = default;
 };
 

@@ -3,32 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "perfx/base/error.hpp"
-#include "perfx/base/text/escape.hpp"
 #include "perfx/base/text/units.hpp"
 
 namespace perfx::dtl {
 namespace {
-
-// The kernel keeps this much of a task's name.
-constexpr std::size_t kCommLength = 15;
-
-// Returns the items between commas, without the blanks around them.
-std::vector<std::string> split_list(const char* option, const char* list) {
-    std::vector<std::string> items;
-    const std::string text = list != nullptr ? std::string(list) + "," : "";
-    for (std::size_t begin = 0; begin < text.size(); begin = text.find(',', begin) + 1) {
-        std::string item = text.substr(begin, text.find(',', begin) - begin);
-        item.erase(item.find_last_not_of(' ') + 1);
-        item.erase(0, item.find_first_not_of(' '));
-        if (item.empty())
-            throw Error(fmt::format("{} has an empty item: '{}'", option, text::printable(list)));
-        items.push_back(item);
-    }
-    return items;
-}
 
 std::uint64_t earlier(std::uint64_t timebase, std::uint64_t ticks) {
     return timebase - std::min(timebase, ticks);
@@ -57,6 +36,17 @@ std::uint64_t Windows::ticks_in(std::uint64_t begin, std::uint64_t end) const {
     return ticks;
 }
 
+std::optional<Interval> Windows::part_of(Interval span) const {
+    std::optional<Interval> part;
+    for (const Interval& range : ranges_) {
+        if (range.first <= span.last && range.last >= span.first) {
+            part = {part ? part->first : std::max(range.first, span.first),
+                    std::min(range.last, span.last)};
+        }
+    }
+    return part;
+}
+
 Waits Windows::clip(Entry entry, std::uint64_t begin, std::uint64_t end) const {
     const std::uint64_t now = entry.timebase();
     const auto part = [&](std::uint64_t from_ago, std::uint64_t to_ago) {
@@ -70,29 +60,16 @@ Waits Windows::clip(Entry entry, std::uint64_t begin, std::uint64_t end) const {
     return waits;
 }
 
-TaskFilter::TaskFilter(const perfx_dtl_view& view) {
-    for (const std::string& comm : split_list("--comm", view.comms))
-        comms_.insert({comm, comm.substr(0, kCommLength)});
-    for (const std::string& item : split_list("--pid", view.pids)) {
-        std::int32_t pid = -1;
-        const auto [end, error] = std::from_chars(item.data(), item.data() + item.size(), pid);
-        if (error != std::errc() || end != item.data() + item.size() || pid < 0) {
-            throw Error(fmt::format("--pid takes process ids, as in 160,161; not '{}'",
-                                    text::printable(item)));
-        }
-        pids_.insert(pid);
-    }
-}
-
 // sched:sched_switch names only the thread, whose process is not known if it has no other record.
-bool TaskFilter::takes(Resolver& resolver, Entry entry, const RunningTask& running_task) {
+bool TaskFilter::takes(Resolver& resolver, Entry entry, const RunningTask& running_task,
+                       std::uint64_t stolen) {
     if (takes_all())
         return true;
     const Task task = resolver.task_of(entry, running_task);
     unknown_ += task.tid == -1 ? 1 : 0;
-    return task.tid != -1 &&
-           (pids_.empty() || pids_.contains(task.pid != -1 ? task.pid : task.tid)) &&
-           (comms_.empty() || comms_.contains(resolver.tasks()[resolver.task_index(task)].comm));
+    stolen_from_unknown_ += task.tid == -1 ? stolen : 0;
+    return task.tid != -1 && tasks_.takes(task.pid != -1 ? task.pid : task.tid,
+                                          resolver.tasks()[resolver.task_index(task)].comm);
 }
 
 std::string TaskFilter::describe_unknown() const {
@@ -121,15 +98,16 @@ std::optional<Interval> TraceSpan::get() const {
 }
 
 Threshold::Threshold(const SinkSetup& setup, Remarks& remarks)
-    : clock_(setup.recording.clock()),
+    : recording_(setup.recording),
       remarks_(remarks),
       percent_(setup.request.view.threshold),
       exceeded_(setup.request.view.exceeded) {}
 
-void Threshold::judge(std::uint64_t stolen, double cpu_time, Interval span) {
+void Threshold::compare(std::uint64_t stolen, double cpu_time, Interval span) {
     if (exceeded_ == nullptr || cpu_time <= 0)
         return;
-    judged_ = true;
+    const double headroom = percent_ / 100 * cpu_time - static_cast<double>(stolen);
+    headroom_ = std::min(headroom_.value_or(headroom), headroom);
     const double percent = 100 * static_cast<double>(stolen) / cpu_time;
     if (percent > percent_ && percent > worst_) {
         *exceeded_ = true;
@@ -138,13 +116,25 @@ void Threshold::judge(std::uint64_t stolen, double cpu_time, Interval span) {
     }
 }
 
-void Threshold::finish() {
-    if (exceeded_ != nullptr && !judged_)
+void Threshold::finish(const TaskFilter& filter) {
+    if (exceeded_ == nullptr)
+        return;
+    if (!headroom_)
         throw Error("--threshold has nothing to judge: no time was traced on these CPUs then");
+    const Clock& clock = recording_.clock();
     if (worst_ != 0) {
         remarks_.text += fmt::format(
             "From {} to {}, {:.3g}% of the CPUs' time was stolen: above the threshold of {}%.\n",
-            moment(clock_, worst_span_.first), moment(clock_, worst_span_.last), worst_, percent_);
+            moment(clock, worst_span_.first), moment(clock, worst_span_.last), worst_, percent_);
+    } else if (recording_.file_status.is_incomplete()) {
+        throw Error(
+            "cannot tell whether --threshold was exceeded: part of the recording could not be "
+            "read");
+    } else if (static_cast<double>(filter.stolen_from_unknown()) > std::max(*headroom_, 0.0)) {
+        throw Error(fmt::format(
+            "cannot tell whether --threshold was exceeded: {} was stolen from tasks that are not "
+            "known. To know every task: perf record --switch-events",
+            text::duration(clock.to_ns(filter.stolen_from_unknown()))));
     }
 }
 

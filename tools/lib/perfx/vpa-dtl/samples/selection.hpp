@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "perfx/base/selection.hpp"
 #include "perfx/vpa-dtl/samples/sink.hpp"
 
 namespace perfx::dtl {
@@ -50,6 +50,8 @@ public:
     bool contain(std::uint64_t timebase) const;
     // The number of ticks from `begin` to `end` that lie in the ranges.
     std::uint64_t ticks_in(std::uint64_t begin, std::uint64_t end) const;
+    // From the first to the last tick of `span` that lies in the ranges, if any does.
+    std::optional<Interval> part_of(Interval span) const;
     // The part of an entry that lies in the ranges and from `begin` to just before `end`.
     Waits clip(Entry entry, std::uint64_t begin = 0, std::uint64_t end = UINT64_MAX) const;
 
@@ -63,17 +65,20 @@ private:
 class TaskFilter {
 public:
     // Throws Error if a list is malformed.
-    explicit TaskFilter(const perfx_dtl_view& view);
+    explicit TaskFilter(const perfx_dtl_view& view) : tasks_(view.pids, view.comms) {}
 
-    bool takes_all() const { return comms_.empty() && pids_.empty(); }
-    bool takes(Resolver& resolver, Entry entry, const RunningTask& running_task);
-    // Returns a line of text if entries were left out only because their task is not known.
+    bool takes_all() const { return tasks_.takes_all(); }
+    // `stolen` is the part of the entry's stolen time that would count.
+    bool takes(Resolver& resolver, Entry entry, const RunningTask& running_task,
+               std::uint64_t stolen);
+    // These tell of the entries that were left out only because their task is not known.
+    std::uint64_t stolen_from_unknown() const { return stolen_from_unknown_; }
     std::string describe_unknown() const;
 
 private:
-    std::set<std::string> comms_;
-    std::set<std::int32_t> pids_;
+    TaskSelection tasks_;
     std::uint64_t unknown_ = 0;
+    std::uint64_t stolen_from_unknown_ = 0;
 };
 
 // The time for which the trace was on, as the recording best tells.
@@ -110,16 +115,18 @@ public:
     Threshold(const SinkSetup& setup, Remarks& remarks);
 
     // `cpu_time` is the ticks of all CPUs together in `span`.
-    void judge(std::uint64_t stolen, double cpu_time, Interval span);
-    // Throws Error if there was no time to judge: an alert must not stay silent for that.
-    void finish();
+    void compare(std::uint64_t stolen, double cpu_time, Interval span);
+    // An alert must not stay silent for lack of data. So this throws Error if there was no time to
+    // compare, or if what is missing or what `filter` could not tell might exceed the threshold.
+    void finish(const TaskFilter& filter);
 
 private:
-    const Clock& clock_;
+    const Recording& recording_;
     Remarks& remarks_;
     double percent_;
     bool* exceeded_;
-    bool judged_ = false;
+    // The fewest ticks by which any span stayed below the threshold.
+    std::optional<double> headroom_;
     double worst_ = 0;
     Interval worst_span_{0, 0};
 };

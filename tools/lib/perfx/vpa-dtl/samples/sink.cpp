@@ -2,8 +2,6 @@
 #include "perfx/vpa-dtl/samples/sink.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <system_error>
 
 namespace perfx::dtl {
 
@@ -19,11 +17,6 @@ std::vector<Interval> SinkSetup::intervals() const {
     std::sort(result.begin(), result.end(),
               [](const Interval& a, const Interval& b) { return a.first < b.first; });
     return result;
-}
-
-void write_all(std::FILE* out, std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), out) != text.size())
-        throw std::system_error(errno, std::generic_category(), "cannot write the output");
 }
 
 }  // namespace perfx::dtl

@@ -4,8 +4,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <cstdio>
-#include <string_view>
 
 #include "perfx/vpa-dtl/decode/diagnostics.hpp"
 #include "perfx/vpa-dtl/samples/resolver.hpp"
@@ -69,8 +67,5 @@ struct SinkSetup {
     // Returns the request's intervals in order, or one that covers all time if it has none.
     std::vector<Interval> intervals() const;
 };
-
-// Throws std::system_error.
-void write_all(std::FILE* out, std::string_view text);
 
 }  // namespace perfx::dtl

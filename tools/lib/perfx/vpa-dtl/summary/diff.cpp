@@ -118,10 +118,8 @@ private:
     }
 
     static void list_symbols(const Summary& summary, Stolen& stolen) {
-        for (const auto& [symbol, tally] : summary.symbols) {
-            stolen[(symbol.user_mode ? "[.] " : "[k] ") +
-                   (symbol.name.empty() ? "[unknown]" : symbol.name)] += tally.stolen;
-        }
+        for (const auto& [symbol, tally] : summary.symbols)
+            stolen[symbol.label()] += tally.stolen;
     }
 
     std::vector<Row> totals() const {
@@ -240,7 +238,10 @@ std::string diff_as_text(const perfx_dtl_diff& diff, std::size_t top) {
                       "New: " + describe(diff.names[1], diff.summaries[1]);
     for (const std::string& line : caveats(diff))
         out += line + "\n";
+    const bool tasks_compare = diff.summaries[0].has_switches == diff.summaries[1].has_switches;
     for (const Section& section : comparison.sections()) {
+        if (!tasks_compare && std::string_view(section.key) == "tasks")
+            continue;
         text::Table table({{section.heading, Align::left}, {"Old"}, {"New"}, {"Change"}});
         for (const Row& row : section.rows) {
             table.add_row({row.heading, format_value(row.unit, row.values[0]),

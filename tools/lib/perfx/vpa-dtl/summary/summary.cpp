@@ -124,17 +124,17 @@ public:
         summary_.diagnostics = diagnostics;
         summary_.damage = describe_damage(recording_, diagnostics);
         summary_.stops = describe_stops(recording_, streams_);
-        const FileStatus& file_status = recording_.file_status;
-        summary_.incomplete = file_status.cut_at || file_status.damaged_at || file_status.aborted ||
-                              file_status.invalid_chunks != 0;
+        summary_.incomplete = recording_.file_status.is_incomplete();
+        summary_.has_lost_records = recording_.file_status.has_lost_records;
+        summary_.stolen_from_unknown = filter_.stolen_from_unknown();
         choose_span();
         add_up_cpus();
         list_worst();
         list_preempted();
         remarks_.text += filter_.describe_unknown();
-        threshold_.judge(summary_.total.waits.stolen(), summary_.cpu_time(summary_.total),
-                         summary_.span);
-        threshold_.finish();
+        threshold_.compare(summary_.total.waits.stolen(), summary_.cpu_time(summary_.total),
+                           summary_.span);
+        threshold_.finish(filter_);
         done_(summary_);
     }
 
@@ -165,7 +165,7 @@ private:
         const Waits waits = windows_.clip(entry);
         const bool touches = waits.dispatches + waits.stolen() != 0;
         if ((!touches && waits.not_ready == 0) ||
-            !filter_.takes(resolver_, entry, run.running_task)) {
+            !filter_.takes(resolver_, entry, run.running_task, waits.stolen())) {
             return;
         }
         waits_for(totals, entry).add(waits);
@@ -324,6 +324,7 @@ private:
         for (const auto& [task, figures] : summary_.tasks) {
             summary_.preemptions += figures.count;
             summary_.preemptions_of_unknown_tasks += task.known() ? 0 : figures.count;
+            summary_.stolen_from_unknown += task.known() ? 0 : figures.stolen;
         }
         keep_top(summary_.tasks, SIZE_MAX, /*by_stolen=*/true);
         list_processes();
@@ -365,14 +366,7 @@ private:
         summary_.traced = span_.get();
         const std::uint64_t boot = summary_.clock.boot_tb;
         const Interval traced = summary_.traced.value_or(Interval{boot, boot});
-        std::optional<Interval> span;
-        for (const Interval& range : windows_.ranges()) {
-            if (range.first <= traced.last && range.last >= traced.first) {
-                span = {span ? span->first : std::max(range.first, traced.first),
-                        std::min(range.last, traced.last)};
-            }
-        }
-        summary_.span = span.value_or(Interval{boot, boot});
+        summary_.span = windows_.part_of(traced).value_or(Interval{boot, boot});
         summary_.span_ticks = windows_.ticks_in(traced.first, traced.last);
     }
 

@@ -100,6 +100,8 @@ struct Summary {
     std::vector<Dispatch> worst;
     std::uint64_t preemptions = 0;
     std::uint64_t preemptions_of_unknown_tasks = 0;
+    // If tasks are selected, this is no part of any other figure.
+    std::uint64_t stolen_from_unknown = 0;
     bool has_switches = false;
     std::vector<std::pair<TaskName, Preemptions>> tasks;
     std::vector<std::pair<Process, Preemptions>> processes;
@@ -108,6 +110,7 @@ struct Summary {
     Diagnostics diagnostics;
     // The file is cut short or has damaged records, so more may be missing than is known.
     bool incomplete = false;
+    bool has_lost_records = false;
     // The texts of describe_damage() and describe_stops().
     std::string damage;
     std::string stops;

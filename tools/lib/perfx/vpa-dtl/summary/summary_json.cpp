@@ -29,6 +29,7 @@ public:
             .member("host", unless_empty(summary_.host))
             .member("start_unix_ns", wall_time(summary_.span.first))
             .member("threads_per_core", if_cores_are_known(summary_.threads_per_core))
+            .member("unknown_task_steal_ticks", summary_.stolen_from_unknown)
             .member("percentile_error", Histogram<int>::kMaxRelativeError)
             .key("total");
         write_figures(summary_.total, "");

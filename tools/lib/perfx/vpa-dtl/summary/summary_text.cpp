@@ -28,13 +28,6 @@ std::string label(const Summary::Figures& figures) {
 
 std::string thread_id(const TaskName& task) { return task.known() ? to_string(task.tid) : "-"; }
 
-// Marks a name as user or kernel code, as perf report does.
-std::string with_mode(const Symbol& symbol, const std::string& name) {
-    return (symbol.user_mode ? "[.] " : "[k] ") + name;
-}
-
-std::string or_unknown(const std::string& name) { return name.empty() ? "[unknown]" : name; }
-
 class Report {
 public:
     explicit Report(const Summary& summary) : summary_(summary), total_(summary.total) {}
@@ -103,7 +96,8 @@ private:
                 counted(summary_.cpus.size(), "CPU", "CPUs") + " in " +
                 duration(summary_.span_ticks) + ", from " + moment(summary_.span.first) + " to " +
                 moment(summary_.span.last) + "\n";
-        out_ += duration(waits.stolen()) +
+        const bool leaves_out = summary_.selects_tasks && summary_.stolen_from_unknown != 0;
+        out_ += (leaves_out ? "At least " : "") + duration(waits.stolen()) +
                 (summary_.selects_tasks ? " stolen from the chosen tasks, " : " stolen, ") +
                 share(waits.stolen(), summary_.cpu_time(total_)) + " of the CPUs' time";
         if (waits.stolen() != 0) {
@@ -111,6 +105,12 @@ private:
                     share(waits.processor, waits.stolen()) + " for a physical processor";
         }
         out_ += "\n";
+        if (leaves_out) {
+            out_ += "Another " + duration(summary_.stolen_from_unknown) +
+                    " was stolen from tasks that are not known, and may be theirs too.\n";
+        }
+        if (summary_.incomplete)
+            out_ += "The recording is not whole, so CPUs and times may be missing.\n";
         if (!summary_.host.empty() || summary_.wall_clock) {
             out_ += "Recorded" +
                     (summary_.host.empty() ? "" : " on " + text::printable(summary_.host)) +
@@ -206,7 +206,7 @@ private:
                 {moment(entry.timebase()), to_string(dispatch.cpu), duration(entry.stolen()),
                  duration(entry.ready_to_enqueue()),
                  std::string(preempt_reason_name(entry.preempt_reason())), dispatch.task.label(),
-                 thread_id(dispatch.task), with_mode(dispatch.symbol, dispatch.location)});
+                 thread_id(dispatch.task), dispatch.symbol.with_mode(dispatch.location)});
             if (const auto& wall = summary_.wall_clock) {
                 row.insert(row.begin() + 1,
                            wall->time_of_day(summary_.clock.time_of(entry.timebase()), 3));
@@ -227,6 +227,10 @@ private:
                            known ? to_string(process.threads) : "-"});
         }
         section("Processes that lost the most time", table);
+        if (!table.empty() && summary_.stolen_from_unknown != 0) {
+            out_ += "  Any of these may have lost more: " + duration(summary_.stolen_from_unknown) +
+                    " has no known task.\n";
+        }
     }
 
     // A list's share is of what it is sorted by.
@@ -270,9 +274,8 @@ private:
     void write_symbols() {
         Table table = list_table({{"H_CONFER"}, {"Symbol", Align::left}, {"Object", Align::left}});
         for (const auto& [symbol, tally] : summary_.symbols) {
-            table.add_row(list_row(
-                tally, {to_string(tally.confers), with_mode(symbol, or_unknown(symbol.name)),
-                        or_unknown(symbol.object)}));
+            table.add_row(list_row(tally, {to_string(tally.confers), symbol.label(),
+                                           symbol.object.empty() ? "[unknown]" : symbol.object}));
         }
         section(summary_.lists_by_stolen ? "Symbols that lost the most time"
                                          : "Symbols most often preempted",
@@ -314,10 +317,12 @@ private:
             out_ += "  " + counted(skipped, "entry", "entries") + " could not be read.\n";
         else if (summary_.incomplete)
             out_ += "  Part of the recording could not be read.\n";
-        else if (table.empty() && summary_.stops.empty())
+        else if (table.empty() && summary_.stops.empty() && !summary_.has_lost_records)
             out_ += "  No sign of any.\n";
         if (!summary_.stops.empty())
             out_ += "  A full AUX ring has stopped the trace on some CPUs.\n";
+        if (summary_.has_lost_records)
+            out_ += "  Other records were lost, so some tasks may be wrong.\n";
     }
 
     const Summary& summary_;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// Any bytes as a recording, through every output. Besides ending without a fault, the decoder must
-// deliver in time order, and no more entries than the bytes could hold.
+// Any bytes as a recording, through every output, whole or piece by piece as from an open pipe.
+// Besides ending without a fault, the decoder must deliver no more entries than the bytes could
+// hold, and those of a whole recording in time order.
 #include <fuzzer/FuzzedDataProvider.h>
 
 #include <algorithm>
@@ -64,6 +65,31 @@ void pass_other_records(FakeSession& session, FuzzedDataProvider& input) {
     }
 }
 
+void read_as_it_comes(Image image, FuzzedDataProvider& input) {
+    image.file.is_growing = true;
+    FakeSession session(image);
+    session.request.view.interval_ms = PERFX_DTL_MAX_INTERVAL_MS;
+    const std::size_t piece = 8 + input.ConsumeIntegralInRange(0, 4096);
+    const auto output = input.PickValueInArray(
+        {PERFX_DTL_OUTPUT_SAMPLES, PERFX_DTL_OUTPUT_SUMMARY, PERFX_DTL_OUTPUT_INTERVALS});
+    perfx_dtl_trace* trace = session.trace();
+    while (perfx_dtl_trace__lacks(trace, 0))
+        if (session.grow(piece) != 0)
+            return;
+    if (session.start(output) != 0)
+        return;
+    while (perfx_dtl_trace__lacks(trace, UINT64_MAX)) {
+        perfx_dtl_trace__catch_up(trace, 0);
+        perfx_dtl_trace__release(trace, perfx_dtl_trace__recovery(trace)->valid_end);
+        if (session.grow(piece) != 0)
+            return;
+    }
+    session.finish();
+    session.warning();
+    if (session.delivered.size() * PERFX_DTL_ENTRY_SIZE > image.bytes.size())
+        std::abort();
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -72,6 +98,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         input.ConsumeIntegralInRange<int>(PERFX_DTL_OUTPUT_DUMP, PERFX_DTL_OUTPUT_INTERVALS_JSON));
     const Image image =
         input.ConsumeIntegralInRange(0, 3) == 0 ? any_bytes(input) : damaged_recording(input);
+    if (image.file.is_pipe)
+        read_as_it_comes(image, input);
     FakeSession session(image);
     session.request.view.interval_ms = PERFX_DTL_MAX_INTERVAL_MS;
     for (const perfx_dtl_output output : {second_output, PERFX_DTL_OUTPUT_SAMPLES}) {

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "perfx/base/error.h"
+#include "perfx/timeline/timeline.h"
 
 namespace perfx::dtl::testing {
 namespace {
@@ -36,12 +37,10 @@ Image make_image(const Layout& layout, const std::function<void(Encoder&)>& fill
     return image;
 }
 
-FakeSession::FakeSession(const Image& image) {
-    const File memory = memory_file();
-    std::fwrite(image.bytes.data(), 1, image.bytes.size(), memory.get());
-    std::fflush(memory.get());
+FakeSession::FakeSession(const Image& image) : file_(memory_file()), unwritten_(image.bytes) {
+    write_next(image.file.is_growing ? image.file.begin : image.bytes.size());
     perfx_dtl_file file = image.file;
-    file.fd = fileno(memory.get());
+    file.fd = fileno(file_.get());
     trace_ = perfx_dtl_trace__new(&file);
     if (trace_ == nullptr)
         throw std::runtime_error("cannot open the trace");
@@ -49,7 +48,7 @@ FakeSession::FakeSession(const Image& image) {
     request.tracking = PERFX_DTL_TRACKING_SAMPLED;
     request.event_config = 7;
     request.top = 10;
-    request.width = PERFX_DTL_MIN_WIDTH;
+    request.width = PERFX_TIMELINE_MIN_WIDTH;
 }
 
 FakeSession::~FakeSession() {
@@ -94,6 +93,18 @@ int FakeSession::start(perfx_dtl_output output) {
     delivered.clear();
     request.output = output;
     return perfx_dtl_trace__start(trace_, &callbacks, &request);
+}
+
+void FakeSession::write_next(std::size_t size) {
+    std::fwrite(unwritten_.data(), 1, std::min(size, unwritten_.size()), file_.get());
+    std::fflush(file_.get());
+    unwritten_.erase(0, size);
+}
+
+int FakeSession::grow(std::size_t size) {
+    const bool ended = unwritten_.empty();
+    write_next(size);
+    return perfx_dtl_trace__grow(trace_, ended);
 }
 
 std::string FakeSession::finish() {

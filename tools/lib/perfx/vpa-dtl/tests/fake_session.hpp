@@ -31,6 +31,7 @@ struct Delivered {
 // "fN" in its Nth page.
 class FakeSession {
 public:
+    // If the image's file is growing, it has only what precedes the records until grow().
     explicit FakeSession(const Image& image);
     FakeSession(const FakeSession&) = delete;
     FakeSession& operator=(const FakeSession&) = delete;
@@ -38,6 +39,8 @@ public:
 
     perfx_dtl_trace* trace() { return trace_; }
     int start(perfx_dtl_output output);
+    // Adds the next bytes of the image, or ends it if none are left. Returns 0 or an error.
+    int grow(std::size_t size);
     // Returns what was written.
     std::string finish();
     std::string run(perfx_dtl_output output) { return start(output) == 0 ? finish() : ""; }
@@ -50,7 +53,10 @@ public:
 
 private:
     perfx_dtl_callbacks make_callbacks();
+    void write_next(std::size_t size);
 
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+    std::string unwritten_;
     perfx_dtl_trace* trace_ = nullptr;
     std::string name_;
     char* output_ = nullptr;

@@ -132,7 +132,7 @@ std::optional<Interval> choose_window(const SinkSetup& setup) {
     const std::optional<Span> span = measure_span(setup.recording, setup.streams);
     if (!span)
         return std::nullopt;
-    // This is the span of the summary too.
+    // A partial log's summary may have a longer span, from records that have not been read yet.
     const Interval polled = setup.recording.polled_span().value_or(span->dispatches);
     const Interval window{
         std::max(std::min(polled.first, span->first_steal), intervals[0].first),

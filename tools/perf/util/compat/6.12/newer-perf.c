@@ -8,7 +8,6 @@
 #include <linux/kernel.h>
 #include <perf/event.h>
 
-#include "compat/deferred-chains.h"
 #include "debug.h"
 #include "header.h"
 #include "newer-perf.h"
@@ -115,13 +114,19 @@ s64 perf_session__process_compressed2(struct perf_session *session, union perf_e
 int perf_tool__process_deferred_chain(const struct perf_tool *tool, union perf_event *event,
 				      struct perf_sample *sample, struct machine *machine)
 {
-	const struct deferred_chain *chain = (const void *)event;
+	const struct {
+		struct perf_event_header header;
+		u64 cookie;
+		u64 nr;
+		u64 ips[];
+	} *chain = (const void *)event;
 
 	/* perf inject has the same callback for every record that it copies unread. */
 	if (tool->dont_split_sample_group)
 		return tool->unthrottle(tool, event, sample, machine);
 
-	if (!deferred_chain__is_whole(chain))
+	if (chain->header.size < sizeof(*chain) ||
+	    chain->nr > (chain->header.size - sizeof(*chain)) / sizeof(u64))
 		return -EINVAL;
 	dump_printf(": %d/%d: %#" PRIx64 "\n... FP chain: nr:%" PRIu64 "\n",
 		    sample->pid, sample->tid, chain->cookie, chain->nr);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perfx/sample-read/report/rests.hpp"
+#include "perfx/sample-read/report/unsampled.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -30,12 +30,12 @@ std::optional<u64> difference(u64 whole, u64 part) {
 
 struct Line {
     std::vector<std::string> cells;
-    std::vector<std::optional<u64>> rests;
+    std::vector<std::optional<u64>> unsampled;
 };
 
 }  // namespace
 
-void Rests::task(perfx_sample_read_task what, u32 pid, u32 tid, std::string_view name) {
+void UnsampledCounts::task(perfx_sample_read_task what, u32 pid, u32 tid, std::string_view name) {
     if (what == PERFX_SAMPLE_READ_FORK)
         lives_[{pid, tid}] = {};
     else if (what == PERFX_SAMPLE_READ_EXIT)
@@ -44,7 +44,7 @@ void Rests::task(perfx_sample_read_task what, u32 pid, u32 tid, std::string_view
         exec(pid);
 }
 
-void Rests::exit(u32 pid, u32 tid, std::string_view name) {
+void UnsampledCounts::exit(u32 pid, u32 tid, std::string_view name) {
     if (tid == pid)
         periods_before_exec_.erase(pid);
     if (const auto life = lives_.find({pid, tid}); life != lives_.end()) {
@@ -56,7 +56,7 @@ void Rests::exit(u32 pid, u32 tid, std::string_view name) {
 }
 
 // All other threads have exited by now, and the one that is left takes the process's id.
-void Rests::exec(u32 pid) {
+void UnsampledCounts::exec(u32 pid) {
     for (auto it = lives_.lower_bound({pid, 0}); it != lives_.end() && it->first.first == pid;
          ++it) {
         if (it->first.second != pid && !it->second.exited) {
@@ -69,14 +69,14 @@ void Rests::exec(u32 pid) {
     }
 }
 
-void Rests::add_period(u32 pid, u32 tid, size_t event, u64 period) {
+void UnsampledCounts::add_period(u32 pid, u32 tid, size_t event, u64 period) {
     if (const auto life = lives_.find({pid, tid}); life != lives_.end())
         add(life->second.periods, event, period);
     else if (tid == pid)
         add(periods_before_exec_[pid], event, period);
 }
 
-void Rests::add_final_count(u32 pid, u32 tid, size_t event, u64 count) {
+void UnsampledCounts::add_final_count(u32 pid, u32 tid, size_t event, u64 count) {
     const auto [found, is_new] = rows_.try_emplace({pid, tid});
     Row& row = found->second;
     add(row.counts, event, count);
@@ -87,7 +87,7 @@ void Rests::add_final_count(u32 pid, u32 tid, size_t event, u64 count) {
     }
 }
 
-std::string Rests::table(std::span<const Coverage> events) const {
+std::string UnsampledCounts::table(std::span<const Coverage> events) const {
     if (rows_.empty() || events.empty())
         return "";
     std::vector<Line> lines;
@@ -98,23 +98,23 @@ std::string Rests::table(std::span<const Coverage> events) const {
                       std::to_string(key.second)};
         for (const Coverage& event : events) {
             const auto rest = difference(at(row.counts, event.index), at(row.periods, event.index));
-            line.rests.push_back(row.whole ? rest : std::nullopt);
-            add(listed, event.index, line.rests.back().value_or(0));
+            line.unsampled.push_back(row.whole ? rest : std::nullopt);
+            add(listed, event.index, line.unsampled.back().value_or(0));
         }
     }
-    std::ranges::stable_sort(lines, std::ranges::greater(), &Line::rests);
+    std::ranges::stable_sort(lines, std::ranges::greater(), &Line::unsampled);
 
     std::vector<text::Column> columns = {{"Command", text::Align::left}, {"Pid"}, {"Tid"}};
     Line& others = lines.emplace_back(Line{{"(all others)", "", ""}, {}});
     for (const Coverage& event : events) {
         columns.push_back({event.name});
-        others.rests.push_back(event.known
-                                   ? difference(event.total, event.periods + listed[event.index])
-                                   : std::nullopt);
+        others.unsampled.push_back(
+            event.known ? difference(event.total, event.periods + listed[event.index])
+                        : std::nullopt);
     }
     text::Table table(columns);
     for (Line& line : lines) {
-        for (const auto& rest : line.rests)
+        for (const auto& rest : line.unsampled)
             line.cells.push_back(rest ? std::to_string(*rest) : "unknown");
         table.add_row(std::move(line.cells));
     }

@@ -11,7 +11,7 @@
 namespace perfx::sample_read {
 
 // Takes records in time order. Events are known by their position in the recording.
-class Rests {
+class UnsampledCounts {
 public:
     void task(perfx_sample_read_task what, u32 pid, u32 tid, std::string_view name);
     void add_period(u32 pid, u32 tid, size_t event, u64 period);
