@@ -71,9 +71,10 @@ def test_the_mails_pass_checkpatch(mails):
     """The linters check the files that we add, so the mails that only add files are left to BUILD=1."""
     chosen = [mail for mail in mails if IN_FULL or any((UPSTREAM / name).exists() for name in changed_by(mail))]
     # One of those adds compat/, whose macros define functions and drop the arguments that a base lacks.
-    for_compat = ",COMPLEX_MACRO,MACRO_ARG_UNUSED" * IN_FULL
+    # Others add C++, whose "State state;" checkpatch takes for a repeated word, or user space with its errno.
+    for_added_files = ",COMPLEX_MACRO,MACRO_ARG_UNUSED,REPEATED_WORD,USE_NEGATIVE_ERRNO" * IN_FULL
     run(UPSTREAM / "scripts/checkpatch.pl", "--no-tree", "--no-signoff", "--quiet", "--show-types", "--ignore",
-        "FILE_PATH_CHANGES,PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,MACRO_WITH_FLOW_CONTROL" + for_compat,
+        "FILE_PATH_CHANGES,PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE,MACRO_WITH_FLOW_CONTROL" + for_added_files,
         *chosen, timeout=3600)
 
 

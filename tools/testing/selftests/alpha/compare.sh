@@ -33,7 +33,8 @@ done | awk -F ' *[|] *' '
 		format = "%-62s %7s %7s  %s\n"
 		printf "\n" format, "", "Here", "Model", "Published"
 		for (i = 1; i <= rows; i++)
-			printf format, what[i], name[i] in here ? here[name[i]] : "-", model[i], published[i]
+			printf format, what[i],
+				name[i] in here ? here[name[i]] : "-", model[i], published[i]
 		printf "\n%d passed, %d failed, %d skipped\n", passed, failed, skipped
 		exit failed || !passed
 	}' figures.txt -
