@@ -13,7 +13,7 @@ from support import Result, perf, program
 TEMPERATURE = "nvme0/smart_temperature/"
 READS = "nvme0/smart_host_read_commands/"
 NOT_COUNTED, NOT_SUPPORTED = "<not counted>", "<not supported>"
-# A workload that ends before perf begins to wait for its first interval gets no interval printed.
+# A line of shell that ends once perf waits for its first interval.
 AWAIT_INTERVAL = "until grep -q '^State:.S' /proc/$PPID/status; do sleep 0.01; done"
 
 

@@ -133,6 +133,13 @@ def test_amazons_log_is_read_at_most_once_a_second_and_no_count_is_lost():
     assert set(counts(out, "nvme0/smart_media_errors/")) == {NOT_SUPPORTED}
 
 
+def test_no_count_is_lost_if_the_workload_ends_while_a_slow_drive_is_read():
+    drives = FakeDrives("2.48.16=1000 2.48.16+=3 @2:hang=600")
+    second_read = "until [ $(grep -c 'opcode=02 id=02' $FAKE_NVME_TRACE) -ge 2 ]; do sleep 0.01; done"
+    out = drives.stat(f"-I 500 -e {WRITTEN} sh -c", second_read)
+    assert total(out, WRITTEN) == 3 * 512_000 * (drives.sent("opcode=02 id=02") - 1)
+
+
 def test_the_uuid_index_reaches_the_drive():
     drives = FakeDrives("intel ocp uuids ca.137.6+=3 c0.0.16+=5")
     out = drives.stat("-e intel_nand_bytes_written,ocp_physical_media_units_written true")

@@ -9,12 +9,11 @@ import time
 
 import pytest
 
-from nvme_support import READS, TEMPERATURE, FakeDrives, counts, metric, printed, require_kernel_events, seconds, total
+from nvme_support import (AWAIT_INTERVAL, READS, TEMPERATURE, FakeDrives, counts, metric, printed, require_kernel_events,
+                          seconds, total)
 from support import perf
 
 SMART_READ = "nvme0 opcode=02 id=02"
-# A workload that ends before perf begins to wait for its first interval gets no interval printed.
-AWAIT_INTERVAL = "until grep -q '^State:.S' /proc/$PPID/status; do sleep 0.01; done"
 
 
 def check_one_row_for_each_event(options):

@@ -65,7 +65,8 @@ int pmu_ops__prepare_stat(struct evlist *evlist, const struct perf_stat_config *
 void pmu_ops__read_counters(struct evlist *evlist, const struct perf_stat_config *config, bool last,
 			    int read_counter(struct evsel *evsel, int cpu_map_idx));
 unsigned int pmu_ops__waited_ms(void);
-void pmu_ops__finish_run(void);
+void pmu_ops__finish_run(const struct perf_stat_config *config, int intervals_left,
+			 void process_interval(void));
 void evlist__average_run_times(struct evlist *evlist, const struct perf_stat_config *config);
 double evsel__exact_mean(struct evsel *evsel, const struct perf_stat_config *config, u64 value);
 bool evsel__is_in_other_row(struct evsel *evsel, struct perf_stat_config *config,

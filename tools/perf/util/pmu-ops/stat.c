@@ -14,6 +14,8 @@
 #include "target.h"
 
 static unsigned int waited_ms;
+/* Whether there are such events, and whether their devices have been read for the last time. */
+static bool has_events, is_last;
 
 int evlist__nr_machine_wide(struct evlist *evlist)
 {
@@ -69,6 +71,7 @@ int pmu_ops__prepare_stat(struct evlist *evlist, const struct perf_stat_config *
 		any = true;
 	}
 	/* Unbuffered, a row takes seven writes, which cost more than its reading. */
+	has_events = any;
 	if (any && config->interval && config->output == stderr)
 		setlinebuf(stderr);
 	return 0;
@@ -98,8 +101,9 @@ void pmu_ops__read_counters(struct evlist *evlist, const struct perf_stat_config
 		return;
 	}
 	waited_ms = 0;
+	is_last |= last;
 	for_each_pmu_ops(ops)
-		waited_ms += ops->fetch(last);
+		waited_ms += ops->fetch(is_last);
 	evlist__for_each_entry(evlist, evsel) {
 		if (!evsel__ops(evsel))
 			continue;
@@ -114,11 +118,19 @@ unsigned int pmu_ops__waited_ms(void)
 	return waited_ms;
 }
 
-/* Keeps the devices' last reading out of the elapsed time. */
-void pmu_ops__finish_run(void)
+/*
+ * Keeps the devices' last reading out of the elapsed time. If the workload has ended during
+ * an interval's reading, perf stat prints no more, but a slow device still has counts to give.
+ */
+void pmu_ops__finish_run(const struct perf_stat_config *config, int intervals_left,
+			 void process_interval(void))
 {
 	const struct perf_pmu_ops *ops;
 
+	if (has_events && config->interval && !is_last && (!config->times || intervals_left)) {
+		is_last = true;
+		process_interval();
+	}
 	for_each_pmu_ops(ops)
 		ops->finish_run();
 }
