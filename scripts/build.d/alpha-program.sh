@@ -9,7 +9,8 @@ need alpha-tools
 # 0x120000000, where perf and busybox are.
 PROGRAM_LDFLAGS=-Wl,-Ttext-segment=0x140000000
 
-compile_program() { "${ALPHA_CROSS}gcc" -O2 -g "$PROGRAM_LDFLAGS" "$@"; }
+# Debian 13's compiler uses the byte instructions by default, and Debian 12's does not. The tutorial needs a Lua without.
+compile_program() { "${ALPHA_CROSS}gcc" -O2 -g -mno-bwx "$PROGRAM_LDFLAGS" "$@"; }
 
 make_lua() {
 	unpack_source bookworm source lua5.4

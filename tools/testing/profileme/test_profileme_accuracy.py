@@ -67,7 +67,8 @@ def compare(program):
     sampled = [pc for pc in truth if truth[pc]["executions"] >= 25 * period
                and not re.match("(u|f)?nop", rows[pc]["instruction"] or "")]
     hottest = {pc for key in ("executions", "retire_delay") for pc in sorted(sampled, key=lambda pc: -truth[pc][key])[:HOTTEST]}
-    assert len(hottest) >= HOTTEST
+    # WORST_RMS needs 10. gzip's inner loop has 17 to 21 instructions, depending on the compiler.
+    assert len(hottest) >= 15
 
     results = defaultdict(list)
     for pc in sorted(hottest):

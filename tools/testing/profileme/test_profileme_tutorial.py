@@ -34,7 +34,7 @@ def test_the_report_names_the_slow_line_its_cause_and_its_table(printed):
                  r" +Between [\d.]+% and [\d.]+%, from \d+ samples.*\n"
                  r" +It misses the DTB in (\d\d|100)% of its executions.*\n.*\n"
                  r" +The data is readings, 2\.78 MB in totals")
-    says(printed("annotate"), r"^ +(9\d|100)\.\d\d +ldl ")
+    says(printed("annotate"), r"^ +(9\d|100)\.\d\d +(\w+: +)?ldl ")
 
 
 def test_after_the_fix_the_dtb_misses_are_gone_and_the_program_is_three_times_as_fast(printed):

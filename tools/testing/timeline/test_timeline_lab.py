@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from nvme_support import require_libnvme
-from support import lab, need
+from support import lab, need, perf
 from timeline_output import picture, trace
 
 WRITTEN = "nvme1/fdp_hbmw,interval=100/"
@@ -35,7 +35,7 @@ def test_the_drives_rate_and_the_requests_add_up_to_what_fio_wrote(recording):
     assert found.areas()[WRITTEN] == approx(BYTES, abs=0.5)
     assert sum(each["args"]["bytes"] for each in found.of("tracepoint") if "W" in each["args"]["rwbs"]) == BYTES
     assert f"{WRITTEN}: {BYTES} B in all" in picture(recording)
-    assert ">nvme1/fdp_hbmw/<" in picture(recording)
+    assert ">nvme1/fdp_hbmw/<" in perf("timeline", "-i", recording).out
 
 
 def test_the_filter_leaves_out_the_commands_that_read_the_logs(recording):
@@ -44,7 +44,8 @@ def test_the_filter_leaves_out_the_commands_that_read_the_logs(recording):
 
 def test_a_gauge_is_not_a_rate(recording):
     assert {level for _, level in trace(recording).counters()[TEMPERATURE]} == {323}
-    assert f"{TEMPERATURE}: 323 K" in picture(recording) and ">50 °C<" in picture(recording)
+    assert f"{TEMPERATURE}: 323 K" in picture(recording)
+    assert ">50 °C<" in perf("timeline", "-i", recording).out
 
 
 def test_each_write_is_issued_within_a_slice_of_its_task(recording):
