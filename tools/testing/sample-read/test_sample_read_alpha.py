@@ -22,7 +22,7 @@ ONE_CPU = {f"counters-{name}": f"{COUNTERS} ./workload {name} 0 0 {LOOPS}" for n
     "multiplexed": "-e '{cycles/name=c1/,instructions/name=i1/}:S' -e '{cycles/name=c2/,instructions/name=i2/}:S' "
                    f"-c {PERIOD} -s ./workload threads 0 0 {4 * LOOPS}"}
 TWO_CPUS = {f"faults-{name}": f"-e '{{page-faults,task-clock}}:Su' -c 1 -m 1M ./workload {name} 100 0" for name in SCENARIOS} | {
-    "counters-migrate": f"{COUNTERS} ./workload migrate 0 0 {LOOPS}",
+    "counters-migrate": f"{COUNTERS} ./workload migrate 0 0 {4 * LOOPS}",
     "stat-group": "-s -e '{page-faults,task-clock,cpu-clock}:Su' -c 50 ./workload threads 100 0",
     "stat-separate": "-s -e page-faults/period=50/u,task-clock:u,cpu-clock:u -c 1000000 ./workload threads 100 0"}
 
@@ -88,7 +88,9 @@ def test_page_faults_are_exact(guest, scenario):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_group_of_counters_gives_each_workers_instructions(guest, scenario):
     rows = recorded(guest, f"counters-{scenario}")
-    check_instructions(totals(rows, "instructions"), LOOPS)
+    # With two CPUs, a first sample may also hold a wait for the other, with interrupts off. Such waits have
+    # taken up to 4 periods, so that workload is four times as long, which leaves each first sample 8.
+    check_instructions(totals(rows, "instructions"), LOOPS * (4 if scenario == "migrate" else 1))
     if scenario != "migrate":
         # The leader overflows after each period, and the interrupt comes a little later.
         cycles = [row.period for row in rows if row.event == "cycles" and row.comm in ("w1", "w2", "w3", "w4")]

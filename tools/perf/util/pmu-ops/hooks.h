@@ -66,7 +66,7 @@ void pmu_ops__read_counters(struct evlist *evlist, const struct perf_stat_config
 			    int read_counter(struct evsel *evsel, int cpu_map_idx));
 unsigned int pmu_ops__waited_ms(void);
 void pmu_ops__finish_run(const struct perf_stat_config *config, int intervals_left,
-			 void process_interval(void));
+			 void (*process_interval)(void));
 void evlist__average_run_times(struct evlist *evlist, const struct perf_stat_config *config);
 double evsel__exact_mean(struct evsel *evsel, const struct perf_stat_config *config, u64 value);
 bool evsel__is_in_other_row(struct evsel *evsel, struct perf_stat_config *config,

@@ -123,7 +123,7 @@ unsigned int pmu_ops__waited_ms(void)
  * an interval's reading, perf stat prints no more, but a slow device still has counts to give.
  */
 void pmu_ops__finish_run(const struct perf_stat_config *config, int intervals_left,
-			 void process_interval(void))
+			 void (*process_interval)(void))
 {
 	const struct perf_pmu_ops *ops;
 
