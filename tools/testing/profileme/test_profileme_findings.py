@@ -59,7 +59,9 @@ def test_the_checker_finds_a_planted_fault(lua, plant, fault):
 
 def test_unaligned_accesses_are_charged_all_of_their_handlers_time(unaligned):
     rows = unaligned.truth.values()
-    exact = sum(row["charged_cycles"] for row in rows if row["unaligned"]) / sum(row["charged_cycles"] for row in rows)
+    # The next instruction waits only because it is fetched again after the handler. The truth leaves it those cycles.
+    accesses = {pc + step for pc, row in unaligned.truth.items() if row["unaligned"] for step in (0, 4)}
+    exact = sum(unaligned.truth[pc]["charged_cycles"] for pc in accesses) / sum(row["charged_cycles"] for row in rows)
     charged = sum(finding["share"]["value"] for finding in unaligned.section["findings"]
                   if finding["causes"][0]["cause"] == "unaligned")
     print(f"unaligned accesses are charged {charged:.1%} of the time, and caused {exact:.1%}")
