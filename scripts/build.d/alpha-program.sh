@@ -10,7 +10,7 @@ need alpha-tools
 PROGRAM_LDFLAGS=-Wl,-Ttext-segment=0x140000000
 
 # Debian 13's compiler uses the byte instructions by default, and Debian 12's does not. The tutorial needs a Lua without.
-compile_program() { "${ALPHA_CROSS}gcc" -O2 -g -mno-bwx "$PROGRAM_LDFLAGS" "$@"; }
+compile_program() { "${ALPHA_CROSS}gcc" -O2 -g -mcpu=ev4 "$PROGRAM_LDFLAGS" "$@"; }
 
 make_lua() {
 	unpack_source bookworm source lua5.4
