@@ -138,7 +138,7 @@ def main(kernel: str, initrd: str) -> int:
         "-M", "pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off,memory-backend=ram",
         "-object", f"memory-backend-file,id=ram,size={MEMORY},mem-path=memory,share=on", "-m", f"{MEMORY >> 20}",
         "-smp", str(CPUS), "-qmp", "unix:monitor,server=on,wait=off",
-        "-kernel", kernel, "-initrd", initrd, "-append", "console=hvc0 quiet panic=-1"]
+        "-kernel", kernel, "-initrd", initrd, "-append", "console=hvc0 quiet oops=panic panic=-1"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, errors="replace") as guest:
         timer = threading.Timer(TIMEOUT_SECONDS, guest.kill)
         timer.start()
