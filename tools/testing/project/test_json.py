@@ -2,6 +2,7 @@
 """perf data convert --to-json leaves nothing out. test_nvme_fakes_record.py has the readings of drives."""
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -34,6 +35,20 @@ def test_every_entry_of_a_dispatch_trace_is_there(name):
         (*(row[key] for key in dtl_recordings.FIELDS if not key.endswith("reason")),
          row["preempt_reason"] == dtl_recordings.H_CEDE, row["dispatch_reason"] == 3)
         for row in dtl_recordings.truth(name))
+
+
+@pytest.mark.parametrize("name, shown", [
+    ("café-日本-🙂".encode(), "café-日本-\ufffd\ufffd"),
+    ("🙂 я".encode(), "🙂 я"),
+    ("я".encode() * 8, "я" * 7 + "\ufffd"),
+    (b"caf\xe9\x01", "caf\ufffd\x01"),
+    (b"\xc0\xaf\xe0\x80\x80\xed\xa0\x80\xf4\x90\x80\x80", "\ufffd" * 12),
+], ids=["cut-emoji", "whole", "cut-letter", "latin-1", "forbidden"])
+def test_a_name_stays_text(name, shown):
+    """The kernel keeps 15 bytes of a name. Each byte that is no part of a character becomes U+FFFD."""
+    Path(os.fsdecode(name)).symlink_to("/bin/true")
+    perf("record", "-o", "perf.data", "-e", "page-faults/period=1/u", "./" + os.fsdecode(name))
+    assert converted()[-1]["comm"] == shown
 
 
 def test_counts_are_not_passed_off_as_no_samples():
