@@ -36,7 +36,7 @@ struct perf_dtl {
 	struct perf_tool tool;
 	struct perf_data data;
 	struct perfx_dtl_request request;
-	bool cpus[PERFX_DTL_MAX_CPUS];
+	bool cpus[PERFX_MAX_CPUS];
 	const char *cpu_list;
 	const char *time_str;
 	const char *output;
@@ -85,6 +85,12 @@ static int report_failure(void)
 	return -EINVAL;
 }
 
+static int report_write_failure(void)
+{
+	report_failure();
+	return -EIO;
+}
+
 static int keep_recording(const char *output, const char *recording)
 {
 	return perfx_check_output(output, recording) ? report_failure() : 0;
@@ -94,7 +100,7 @@ static int open_output(struct perf_dtl *dtl)
 {
 	dtl->output_file = perfx_output_file__new(dtl->output);
 	if (!dtl->output_file)
-		return report_failure();
+		return report_write_failure();
 	dtl->request.out = perfx_output_file__stream(dtl->output_file);
 	return 0;
 }
@@ -102,7 +108,7 @@ static int open_output(struct perf_dtl *dtl)
 static int close_output(struct perf_dtl *dtl, int err)
 {
 	if (!err && perfx_output_file__commit(dtl->output_file))
-		err = report_failure();
+		err = report_write_failure();
 	perfx_output_file__delete(dtl->output_file);
 	if (!err)
 		pr_info("Wrote %s\n", dtl->output);
@@ -115,7 +121,7 @@ static int publish_output(struct perf_dtl *dtl)
 	if (!dtl->output_file || !dtl->live || !dtl->request.view.interval_ms ||
 	    !perf_data__is_pipe(&dtl->data) || !perfx_output_file__commit(dtl->output_file))
 		return 0;
-	return report_failure();
+	return report_write_failure();
 }
 
 static int start_trace(struct perf_session *session, union perf_event *event)

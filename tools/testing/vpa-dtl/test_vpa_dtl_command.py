@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """perf dtl, against figures worked out from the ground truth. Every input is fixed, so no result depends on chance."""
 
+import errno
 import json
 import struct
 from collections import Counter
@@ -172,6 +173,11 @@ def test_task_names_stay_text():
     events = json.loads(perf("dtl", "timeline", "--json", data=data).out)["traceEvents"]
     assert name in {event.get("args", {}).get("task") for event in events}
     perf("dtl", "summary", data=generate("switches=1", "comm=\x1b[2J")).says(r"\\x1b\[2J").does_not_say("\x1b")
+
+
+def test_an_output_that_cannot_be_opened_ends_with_eio():
+    result = perf("dtl", "timeline", "-o", "missing/steal.svg", data=load("basic"), check=False)
+    assert result.refused("missing/steal.svg").status == 256 - errno.EIO
 
 
 def test_an_output_file_is_replaced_only_by_a_timeline():
