@@ -154,6 +154,9 @@ def test_time_that_a_partial_log_omits_is_not_called_running():
     assert found.of("unlogged") and not found.of("running")
     result = perf("dtl", "timeline", stdin=bytes(data))
     result.says("class='unlogged'", "Only dispatches after time slices").does_not_say("running")
+    share = r"stolen from \d+ virtual CPUs in [^<(]*\([\d.]+%\)"
+    result.does_not_say(share)
+    perf("dtl", "timeline", stdin=bytes(dtl_recordings.load("basic"))).says(share)
 
 
 def perfetto_colour(name):

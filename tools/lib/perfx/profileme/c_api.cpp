@@ -52,6 +52,12 @@ void perfx_profileme_disassemble(const unsigned char word[4], uint64_t address, 
 
 bool perfx_profileme_has_memory_key(const char* keys) { return keys && names_memory_key(keys); }
 
+const char* perfx_profileme_default_memory_columns(const perf_event_attr* attr) {
+    return (attr->sample_type & PERF_SAMPLE_ADDR) != 0
+               ? "local_weight,op,tlb,sym,dso,symbol_daddr,dso_daddr"
+               : "local_weight,op,tlb,sym,dso";
+}
+
 char* perfx_profileme_add_memory_columns(const char* keys) {
     return guarded([&] { return strdup(with_operation_and_tlb(keys).c_str()); });
 }

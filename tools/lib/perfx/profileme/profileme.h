@@ -53,6 +53,9 @@ void perfx_profileme_disassemble(const unsigned char word[4], uint64_t address, 
 /* Whether a --sort or --fields list, which may be NULL, names a key of memory mode. */
 bool perfx_profileme_has_memory_key(const char *keys);
 
+/* The sort keys of memory mode where the user names none. */
+const char *perfx_profileme_default_memory_columns(const struct perf_event_attr *attr);
+
 /* Returns a copy of @keys with "op" and "tlb" after its "mem", to be freed. */
 char *perfx_profileme_add_memory_columns(const char *keys);
 

@@ -32,8 +32,6 @@ extern "C" {
 
 #define PERFX_TIMELINE_MIN_WIDTH 600
 #define PERFX_TIMELINE_MAX_WIDTH 20000
-/* The largest NR_CPUS of any architecture. */
-#define PERFX_TIMELINE_MAX_CPUS PERFX_MAX_CPUS
 
 enum perfx_timeline_format {
 	PERFX_TIMELINE_SVG,

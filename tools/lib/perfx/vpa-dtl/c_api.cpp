@@ -3,6 +3,9 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
 
 #include "perfx/base/error.hpp"
@@ -83,7 +86,7 @@ struct Pass {
           streams_seen(recording.streams.size()),
           grace(grace_for(recording.clock(), request.view)) {
         if (request.cpus != nullptr)
-            cpus.assign(request.cpus, request.cpus + PERFX_DTL_MAX_CPUS);
+            cpus.assign(request.cpus, request.cpus + PERFX_MAX_CPUS);
     }
 
     void refresh(const Recording& recording, const Progress& progress) {
@@ -169,7 +172,7 @@ const perfx_dtl_recovery* perfx_dtl_trace__recovery(const perfx_dtl_trace* trace
 int perfx_dtl_trace__add_cpu(perfx_dtl_trace* trace, uint32_t cpu) {
     // In a damaged file, a CPU without entries may have lost them.
     return guarded([&] {
-        if (cpu < PERFX_DTL_MAX_CPUS && !trace->recording.recovery.is_needed && !trace->pass)
+        if (cpu < PERFX_MAX_CPUS && !trace->recording.recovery.is_needed && !trace->pass)
             trace->recording.stream_of(cpu);
     });
 }
@@ -372,6 +375,17 @@ int perfx_dtl_request__check(const perfx_dtl_request* request) {
         else
             sorts_by_stolen(request->view);
     });
+}
+
+// A thread keeps its number when SMT is turned down, so cores begin at multiples of their size.
+unsigned int perfx_dtl_threads_per_core(const char* siblings, int nr_cores, int nr_cpus) {
+    constexpr unsigned kMostThreads = 8;
+    if (siblings == nullptr || nr_cores == 0)
+        return 0;
+    unsigned long starts = static_cast<unsigned>(nr_cpus) | kMostThreads;
+    for (int core = 0; core < nr_cores; core++, siblings += std::strlen(siblings) + 1)
+        starts |= std::strtoul(siblings, nullptr, 10);
+    return 1U << std::countr_zero(starts);
 }
 
 perfx_dtl_diff* perfx_dtl_diff__new(const char* old_name, const char* new_name) {

@@ -45,7 +45,6 @@ extern "C" {
 #endif
 
 #define PERFX_DTL_ENTRY_SIZE 48
-#define PERFX_DTL_MAX_CPUS PERFX_MAX_CPUS
 #define PERFX_DTL_MAX_TOP 100000
 #define PERFX_DTL_MIN_INTERVAL_MS 1
 #define PERFX_DTL_MAX_INTERVAL_MS 86400000
@@ -198,6 +197,9 @@ struct perfx_dtl_view {
 	struct perfx_dtl_diff *diff;
 };
 
+/* @siblings has the CPU list of each core, one string after another. Returns 0 if unknown. */
+unsigned int perfx_dtl_threads_per_core(const char *siblings, int nr_cores, int nr_cpus);
+
 /* Both ends are included. An end of 0 is open. */
 struct perfx_dtl_interval {
 	uint64_t start;
@@ -210,7 +212,7 @@ struct perfx_dtl_request {
 	enum perfx_dtl_tracking tracking;
 	/* The event's config, which says what kinds of dispatch were logged. */
 	uint64_t event_config;
-	/* PERFX_DTL_MAX_CPUS flags, or NULL for all CPUs. */
+	/* PERFX_MAX_CPUS flags, or NULL for all CPUs. */
 	const bool *cpus;
 	/* The times that a summary or a timeline covers. With none, it covers the whole trace. */
 	const struct perfx_dtl_interval *intervals;

@@ -9,6 +9,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/sample.h"
+#include "util/sample-read/format.h"
 #include "util/session.h"
 #include "util/tool.h"
 #include "base.h"
@@ -60,7 +61,7 @@ static int look_at_events(struct perf_session *session)
 	state.nr_events = evlist__nr_entries(session->evlist);
 	evlist__for_each_entry(session->evlist, evsel) {
 		defers |= perf_event_attr__defers_callchain(&evsel->core.attr);
-		reads |= !!(evsel->core.attr.sample_type & PERF_SAMPLE_READ);
+		reads |= evsel__has_read(evsel);
 	}
 	if (!defers || !perf_tool__joins_callchains(session->tool))
 		return 0;

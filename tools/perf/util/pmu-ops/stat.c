@@ -50,7 +50,6 @@ int pmu_ops__prepare_stat(struct evlist *evlist, const struct perf_stat_config *
 			  const struct target *target)
 {
 	struct evsel *evsel;
-	bool any = false;
 
 	evlist__for_each_entry(evlist, evsel) {
 		const struct perf_pmu_ops *ops = evsel__ops(evsel);
@@ -68,11 +67,10 @@ int pmu_ops__prepare_stat(struct evlist *evlist, const struct perf_stat_config *
 			err = ops->prepare_stat(evsel, config, target);
 		if (err)
 			return err;
-		any = true;
+		has_events = true;
 	}
 	/* Unbuffered, a row takes seven writes, which cost more than its reading. */
-	has_events = any;
-	if (any && config->interval && config->output == stderr)
+	if (has_events && config->interval && config->output == stderr)
 		setlinebuf(stderr);
 	return 0;
 }

@@ -98,11 +98,8 @@ int mem_report__choose_columns(struct evlist *evlist)
 
 	if (!evsel)
 		return 0;
-	if (!sort_order && !field_order) {
-		sort_order = evsel->core.attr.sample_type & PERF_SAMPLE_ADDR ?
-			     "local_weight,op,tlb,sym,dso,symbol_daddr,dso_daddr" :
-			     "local_weight,op,tlb,sym,dso";
-	}
+	if (!sort_order && !field_order)
+		sort_order = perfx_profileme_default_memory_columns(&evsel->core.attr);
 	if (!add_columns(&sort_order) || !add_columns(&field_order) || !add_filtered_columns())
 		return -ENOMEM;
 	return 0;

@@ -8,6 +8,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "coverage.h"
+#include "format.h"
 #include "state.h"
 
 struct coverage {
@@ -33,8 +34,7 @@ static struct coverage get_coverage(struct perf_session *session, bool for_unsam
 	coverage.facts.lost = state->lost || state->lost_samples;
 	evlist__for_each_entry(session->evlist, evsel) {
 		struct perfx_sample_read_coverage *event = &coverage.events[coverage.nr];
-		const struct perf_event_attr *attr = &evsel->core.attr;
-		bool has_unsampled = attr->inherit_stat && (attr->sample_type & PERF_SAMPLE_READ);
+		bool has_unsampled = evsel->core.attr.inherit_stat && evsel__has_read(evsel);
 		bool has_total;
 
 		event->name = evsel__name(evsel);
@@ -85,13 +85,16 @@ void perf_session__fprintf_unsampled(struct perf_session *session, FILE *fp)
 
 void perf_session__warn_about_coverage(struct perf_session *session)
 {
-	struct coverage coverage = get_coverage(session, /*for_unsampled=*/false);
-	char *details = strdup(perfx_sample_read_coverage_details(coverage.events,
-								  coverage.nr) ?: "");
-	const char *advice = perfx_sample_read_coverage_advice(coverage.events, coverage.nr,
-							       &coverage.facts);
+	struct coverage coverage;
+	const char *advice;
+	char *details;
 
-	if (use_browser > 0 && details && advice && *advice)
+	if (use_browser <= 0)
+		return;
+	coverage = get_coverage(session, /*for_unsampled=*/false);
+	details = strdup(perfx_sample_read_coverage_details(coverage.events, coverage.nr) ?: "");
+	advice = perfx_sample_read_coverage_advice(coverage.events, coverage.nr, &coverage.facts);
+	if (details && advice && *advice)
 		ui__warning("%s\n%s", details, advice);
 	free(details);
 	free(coverage.events);

@@ -36,7 +36,7 @@ static struct perfx_timeline_record make_record(struct machine *machine,
 {
 	return (struct perfx_timeline_record) {
 		.time = sample->time,
-		.cpu = sample->cpu < PERFX_TIMELINE_MAX_CPUS ? (s32)sample->cpu : -1,
+		.cpu = sample->cpu < PERFX_MAX_CPUS ? (s32)sample->cpu : -1,
 		.task = find_task(machine, pid, tid),
 	};
 }

@@ -79,7 +79,7 @@ int timeline__start(struct timeline_reader *reader)
 static int start_dispatch_trace(struct perf_session *session, union perf_event *event)
 {
 	struct timeline_reader *reader = tool_reader(session->tool);
-	bool cpus[PERFX_DTL_MAX_CPUS];
+	bool cpus[PERFX_MAX_CPUS];
 	struct perfx_dtl_request request = {
 		.output = PERFX_DTL_OUTPUT_TIMELINE,
 		.cpus = cpus,
@@ -89,7 +89,7 @@ static int start_dispatch_trace(struct perf_session *session, union perf_event *
 	if (event->auxtrace_info.type != PERF_AUXTRACE_VPA_DTL || reader->started)
 		return 0;
 
-	for (int cpu = 0; cpu < PERFX_DTL_MAX_CPUS; cpu++)
+	for (int cpu = 0; cpu < PERFX_MAX_CPUS; cpu++)
 		cpus[cpu] = perfx_timeline__selects_cpu(reader->drawing, cpu);
 	session->itrace_synth_opts->dont_decode = false;
 	if (!stop(reader, vpa_dtl__open_announced(session, event, /*live=*/false) ?:

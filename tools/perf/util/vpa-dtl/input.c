@@ -16,8 +16,6 @@
 #include "util/tool.h"
 #include "internal.h"
 
-#define MAX_THREADS_PER_CORE 8
-
 /* perf record moves the PMU's event, with its group, to the front. */
 static struct evsel *find_pmu_evsel(struct evlist *evlist)
 {
@@ -115,27 +113,15 @@ struct perfx_dtl_trace *vpa_dtl__open_input(struct vpa_dtl *dtl, const union per
 	return trace;
 }
 
-/* A thread keeps its number when SMT is turned down, so cores begin at multiples of their size. */
-static unsigned int threads_per_core(const struct perf_env *env)
-{
-	unsigned int starts = env->nr_cpus_avail | MAX_THREADS_PER_CORE;
-	const char *siblings = env->sibling_threads;
-
-	if (!siblings || !env->nr_sibling_threads)
-		return 0;
-	for (int core = 0; core < env->nr_sibling_threads; core++) {
-		starts |= strtoul(siblings, NULL, 10);
-		siblings += strlen(siblings) + 1;
-	}
-	return starts & -starts;
-}
-
 void vpa_dtl__describe_machine(struct vpa_dtl *dtl, struct perfx_dtl_view *view)
 {
 	const struct perf_env *env = &dtl->session->header.env;
 
 	view->host = env->hostname;
-	view->threads_per_core = view->threads_per_core ?: threads_per_core(env);
+	if (!view->threads_per_core)
+		view->threads_per_core = perfx_dtl_threads_per_core(env->sibling_threads,
+								    env->nr_sibling_threads,
+								    env->nr_cpus_avail);
 }
 
 /* Only PERF_RECORD_ID_INDEX tells on which CPUs the event was open. */

@@ -38,13 +38,13 @@ struct vpa_dtl_recording {
 	u64 (*read_timebase)(void);
 	bool is_switched;
 	/* How far each AUX ring has been read, and whether it has been found full. */
-	u64 read_until[PERFX_DTL_MAX_CPUS];
-	bool was_full[PERFX_DTL_MAX_CPUS];
+	u64 read_until[PERFX_MAX_CPUS];
+	bool was_full[PERFX_MAX_CPUS];
 };
 
 /* Any command may open the PMU's event, but only one can be on at a time. */
 static size_t planned_enables;
-static bool was_enabled[PERFX_DTL_MAX_CPUS];
+static bool was_enabled[PERFX_MAX_CPUS];
 
 static struct vpa_dtl_recording *recording_of(struct auxtrace_record *itr)
 {
@@ -72,7 +72,7 @@ bool vpa_dtl__may_enable(struct evsel *evsel, int cpu_map_idx)
 		for_each_group_member(member, evsel)
 			has_trace |= is_dtl(member);
 	}
-	if (!has_trace || cpu_map_idx < 0 || cpu_map_idx >= PERFX_DTL_MAX_CPUS)
+	if (!has_trace || cpu_map_idx < 0 || cpu_map_idx >= PERFX_MAX_CPUS)
 		return true;
 	if (!was_enabled[cpu_map_idx]) {
 		was_enabled[cpu_map_idx] = true;
@@ -178,7 +178,7 @@ static int read_finish(struct auxtrace_record *itr, int idx)
 	struct vpa_dtl_recording *recording = recording_of(itr);
 	bool is_full;
 
-	if (idx >= PERFX_DTL_MAX_CPUS)
+	if (idx >= PERFX_MAX_CPUS)
 		return 0;
 
 	is_full = ring->prev - recording->read_until[idx] >= ring->len;

@@ -111,21 +111,20 @@ static int process_poll(struct vpa_dtl *dtl, union perf_event *event, struct per
 
 static int process_record(struct vpa_dtl *dtl, union perf_event *event, struct perf_sample *sample)
 {
+	bool has_task = sample_is_timed(sample) && names_task(dtl, event, sample);
+	/* perf record starts its command only after it has enabled the events. */
+	bool after_start = event->header.type == PERF_RECORD_SAMPLE ||
+			   (event->header.type == PERF_RECORD_COMM &&
+			    (event->header.misc & PERF_RECORD_MISC_COMM_EXEC));
 	int err = 0;
 
-	if (sample_is_timed(sample) && names_task(dtl, event, sample)) {
-		/* perf record starts its command only after it has enabled the events. */
-		bool after_start = event->header.type == PERF_RECORD_SAMPLE ||
-				   (event->header.type == PERF_RECORD_COMM &&
-				    (event->header.misc & PERF_RECORD_MISC_COMM_EXEC));
-
+	if (has_task)
 		perfx_dtl_trace__note_record(dtl->trace, sample->time, after_start);
+	if (sample_is_timed(sample))
 		err = perfx_dtl_trace__advance(dtl->trace, sample->time);
+	if (has_task)
 		perfx_dtl_trace__set_current_task(dtl->trace, sample->cpu, sample->time,
 						  vpa_dtl__task_after(dtl, event, sample));
-	} else if (sample_is_timed(sample)) {
-		err = perfx_dtl_trace__advance(dtl->trace, sample->time);
-	}
 
 	switch (event->header.type) {
 	case PERF_RECORD_MMAP:
@@ -393,7 +392,7 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 		.output = dump_trace ? PERFX_DTL_OUTPUT_DUMP : PERFX_DTL_OUTPUT_SAMPLES,
 		.out = stdout,
 	};
-	bool cpus[PERFX_DTL_MAX_CPUS] = {};
+	bool cpus[PERFX_MAX_CPUS] = {};
 	int cpu, err;
 
 	if (info->header.size >= sizeof(*info) + sizeof(u64))
@@ -407,7 +406,7 @@ int vpa_dtl__process_auxtrace_info(union perf_event *event, struct perf_session 
 		return err;
 
 	if (opts->cpu_bitmap) {
-		for_each_set_bit(cpu, opts->cpu_bitmap, min(MAX_NR_CPUS, PERFX_DTL_MAX_CPUS))
+		for_each_set_bit(cpu, opts->cpu_bitmap, min(MAX_NR_CPUS, PERFX_MAX_CPUS))
 			cpus[cpu] = true;
 		request.cpus = cpus;
 	}

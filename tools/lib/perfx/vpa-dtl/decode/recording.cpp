@@ -39,7 +39,7 @@ Recording::Recording(const Source& source, const perfx_dtl_file& file)
         scan_.file_status.is_cut = true;
     scan_.file_status.formats_cut = recovery.skip_tracepoints;
     if (file.is_growing)
-        streams.reserve(PERFX_DTL_MAX_CPUS);
+        streams.reserve(PERFX_MAX_CPUS);
     grow(!file.is_growing);
 }
 

@@ -88,7 +88,7 @@ private:
             if (reader_.number<std::uint32_t>(offset) == kRecordAuxtrace &&
                 reader_.number<std::uint16_t>(offset + 4) == 0 &&
                 reader_.number<std::uint16_t>(offset + 6) == kAuxtraceRecordSize &&
-                reader_.number<std::uint32_t>(offset + 40) < PERFX_DTL_MAX_CPUS &&
+                reader_.number<std::uint32_t>(offset + 40) < PERFX_MAX_CPUS &&
                 reader_.number<std::uint32_t>(offset + 44) == 0) {
                 return offset;
             }
@@ -112,7 +112,7 @@ private:
     void add_chunk(std::uint64_t record, std::uint64_t payload, std::uint64_t size, Size kind) {
         const auto offset = reader_.number<std::uint64_t>(record + 16);
         const auto cpu = reader_.number<std::uint32_t>(record + 40);
-        if (cpu >= PERFX_DTL_MAX_CPUS || offset >= kStreamOffsetLimit) {
+        if (cpu >= PERFX_MAX_CPUS || offset >= kStreamOffsetLimit) {
             status_.invalid_chunks++;
             return;
         }
@@ -134,7 +134,7 @@ private:
             reader_.number<std::uint64_t>(record + 8) + reader_.number<std::uint64_t>(record + 16);
         const auto time = reader_.number<std::uint64_t>(record + size - file_.time_from_end);
         const auto cpu = reader_.number<std::uint32_t>(record + size - file_.cpu_from_end);
-        if (cpu < PERFX_DTL_MAX_CPUS && end < kStreamOffsetLimit) {
+        if (cpu < PERFX_MAX_CPUS && end < kStreamOffsetLimit) {
             StreamInfo& info = cpus_[cpu].info;
             info.polled_size = end;
             info.note_poll(time);
