@@ -45,8 +45,10 @@ step() {
 	mkdir -p "$dir" || die "cannot create $dir"
 	exec {lock}>"$dir.lock"
 	if ! flock -n "$lock"; then
-		printf '  %s: waiting for another build\n' "$title" >&2
-		flock "$lock"
+		printf '  %-52s' "$title (waiting for it)" >&2
+		flock "$lock" | show_seconds "$started"
+		printf '%4d s\n' $((SECONDS - started)) >&2
+		started=$SECONDS
 	fi
 	if ! up_to_date "$dir" "$key"; then
 		rm -f "$dir.key"

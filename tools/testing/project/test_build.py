@@ -69,6 +69,19 @@ def test_an_interrupted_step_runs_again_in_its_folder_once():
     assert Path(os.environ["PERFX_CACHE"], "resumed/runs").read_text().split() == ["1", "2"]
 
 
+def test_a_step_waits_for_another_process_that_is_running_it():
+    # The first does not end before the second has said that it waits.
+    said = run(*script("""
+        slow() { touch ../started; until grep -q waiting ../said; do sleep 0.05; done; echo 1 >>runs; }
+        count() { step "$CACHE/twice" Counting key "$@"; }
+        count slow &
+        until [[ -e $CACHE/started ]]; do sleep 0.05; done
+        count bash -c 'echo 2 >>runs' 2>"$CACHE/said"
+        cat "$CACHE/twice/runs" "$CACHE/said"
+    """)).out
+    assert re.fullmatch(r"1\n  Counting \(waiting for it\) +\d+ s\n", said)
+
+
 def test_clean_cache_removes_only_what_is_ours():
     run(*script('step "$CACHE/shared" Shared key touch file; step "$WORK/own" Own key touch file; touch "$CACHE/not-ours"'))
     run("make", "clean-cache")

@@ -7,7 +7,8 @@
 # shellcheck source=tools/testing/support/programs.sh
 . "$ROOT/tools/testing/support/programs.sh"
 
-need alpha-qemu alpha-kernel alpha-root
+# The kernel comes last, since an earlier part may have started its build.
+need alpha-qemu alpha-root alpha-kernel
 make_scratch
 cd "$SCRATCH" || exit
 stage_program lua
