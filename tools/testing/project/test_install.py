@@ -113,4 +113,5 @@ def test_uninstall_removes_just_its_files(own_folder):
     prefix = install_beside_another_perf(own_folder)
     make("uninstall", own_folder)
     assert sorted(run("find", prefix, "!", "-type", "d", "-printf", r"%P\n").out.split()) == ANOTHER_PERF
+    assert not list(prefix.rglob("*perf-extras*"))
     make("uninstall", own_folder, check=False).refused("has put nothing in")
