@@ -49,6 +49,14 @@ def test_perf_names_the_exact_version_of_its_source():
     assert Path(need("perf")["PERF"]) == ROOT / "build" / BASE / "perf"
 
 
+def test_stat_counts_its_default_events_on_a_cpu_that_may_lack_those_of_its_metrics(monkeypatch):
+    if perf("stat", "-e", "page-faults", "true", check=False).status != 0:
+        pytest.skip("this user cannot open events")
+    # Ice Lake, whose default metrics need the topdown events.
+    monkeypatch.setenv("PERF_CPUID", "GenuineIntel-6-6A")
+    assert re.search(r"^[1-9]\d*,,page-faults", perf("stat", "-x,", "true").err, re.M)
+
+
 def test_the_patches_apply_without_fuzz_and_none_is_skipped(own_folder):
     if BUILD["LINUX_VERSION"] != BUILD["BASE_TESTED"]:
         pytest.skip(f"this is Linux {BUILD['LINUX_VERSION']}, and the patches are for {BUILD['BASE_TESTED']}")
