@@ -150,7 +150,7 @@ def test_deferred_chains_and_periods_of_a_group_read(values):
     if "defer_callchain" not in perf("evlist", "-v", "-i", "perf.data").out:
         pytest.skip("this kernel does not defer call chains")
     out = perf("script", "-F", "period,event,ip,sym", "-i", "perf.data").out
-    assert sum(map(int, re.findall(r"(\d+) +page-faults: *\n.* touch\n.* work\n", out))) == 200
+    assert sum(map(int, re.findall(r"(\d+) +page-faults(?::u)?: *\n.* touch\n.* work\n", out))) == 200
 
 
 def contended(*words):
