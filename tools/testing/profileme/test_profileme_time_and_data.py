@@ -132,9 +132,11 @@ def test_the_report_names_the_heap_table(tables):
     assert first["kind"] == "anonymous" and 16 << 20 <= first["size"] < 17 << 20
     # The table takes 375,000 misses, or 125 samples, and all the rest of the run fewer than a tenth of that.
     assert first["dtb_miss_samples"] >= 0.75 * data["dtb_miss_samples"]
-    # DTB misses are 13% of the load's time, and a cause is given only once 10% is proven, so a run may leave them out.
     first_finding = " ".join(read("profileme", "report").out.split("\n1. ")[1].split("\n\n")[0].split())
+    # 3 in 4 reads of the heap table go to memory: 100 samples, of 36 cycles or more. The Bcache serves 130, of at most 13.
+    # So memory has over 68% of the long waits, with a standard error below 3%, and 57% is enough to prove half.
     assert re.search(r"probe\+.* ldq .*The data probably comes from memory", first_finding)
+    # DTB misses are 13% of the load's time, and a cause is given only once 10% is proven, so a run may leave them out.
     assert ("It misses the DTB" in first_finding) == \
         bool(re.search(r"The data is a heap block or other anonymous mapping, 16\.\d MB at 0x", first_finding))
     read("profileme", "report", "--data").says(r"^[\d.]+% of the \d+ samples of loads and stores have an address")

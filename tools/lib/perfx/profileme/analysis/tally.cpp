@@ -12,8 +12,9 @@ constexpr double kRefetchCycles = 7, kRefetchCyclesInWindow = 3;
 // A jump's penalty is a cycle longer than a branch's, but the jump itself retires 3 cycles later.
 constexpr double kRefetchCyclesAfterJump = 5;
 // A load takes 3 or 4 cycles from the Dcache, 13 or more from the Bcache (HRM table 2-4), and about
-// 100 from memory. Part of that passes while earlier instructions retire.
-constexpr double kLongWait = 7, kMemoryWait = 40;
+// 100 from memory. Part of that passes while earlier instructions retire, and loads that overlap
+// share it. So each limit lies just beyond the reach of the faster level: about twice its time.
+constexpr double kLongWait = 7, kMemoryWait = 30;
 
 // The retire delay is at most the window's length less 2 (HRM 6.10.3.3). It is that long if all
 // earlier instructions had retired when the window opened, which means that the fetch was late.

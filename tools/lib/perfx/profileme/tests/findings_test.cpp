@@ -129,6 +129,12 @@ TEST_F(Finder, ACacheMissIsNamedOnlyForDelaysThatAHitCannotHave) {
     EXPECT_THAT(findings().narrow.at(0).causes.at(0).explanation, HasSubstr("from memory"));
 }
 
+TEST_F(Finder, LoadsThatShareTheWaitForMemoryAreNotTakenForBcacheHits) {
+    code = {kLdqT0};
+    add(0, 100, {.delay = 108 / 3});
+    EXPECT_THAT(findings().narrow.at(0).causes.at(0).explanation, HasSubstr("from memory"));
+}
+
 TEST_F(Finder, AWaitIsTracedToTheLoadThatFeedsIt) {
     code = {kLdqT0, kAddqT1, kAddqT0};
     add(0, 50);
