@@ -18,18 +18,13 @@ AWAIT_INTERVAL = "until grep -q '^State:.S' /proc/$PPID/status; do sleep 0.01; d
 
 
 @functools.cache
-def works(*words: str) -> bool:
-    return perf(*words, check=False).status == 0
+def has_libnvme() -> bool:
+    return perf("check", "feature", "-q", "libnvme", check=False).status == 0
 
 
 def require_libnvme() -> None:
-    if not works("check", "feature", "-q", "libnvme"):
+    if not has_libnvme():
         pytest.skip("perf was built without libnvme")
-
-
-def require_kernel_events() -> None:
-    if not works("stat", "-e", "task-clock", "true"):
-        pytest.skip("perf_event_open is refused")
 
 
 class FakeDrives:

@@ -9,16 +9,15 @@ import time
 
 import pytest
 
-from nvme_support import (AWAIT_INTERVAL, READS, TEMPERATURE, FakeDrives, counts, metric, printed, require_kernel_events,
-                          seconds, total)
-from support import perf
+from nvme_support import AWAIT_INTERVAL, READS, TEMPERATURE, FakeDrives, counts, metric, printed, seconds, total
+from support import perf, require_event
 
 SMART_READ = "nvme0 opcode=02 id=02"
 
 
 def check_one_row_for_each_event(options):
     if "task-clock" in options:
-        require_kernel_events()
+        require_event()
     drives = FakeDrives("2.64.16=9000 2.64.16+=7")
     assert counts(drives.stat(f"-e {TEMPERATURE},{READS} {options}"), TEMPERATURE, READS) == [310, 7]
     assert drives.sent(SMART_READ) == 2, "a baseline and a reading"
@@ -89,7 +88,7 @@ def test_delay_leaves_out_what_came_before():
 
 
 def test_a_hung_drive_does_not_delay_the_enabling_of_other_events():
-    require_kernel_events()
+    require_event()
     drives = FakeDrives("@2:hang=36000000")
     # The workload ends as soon as the drive hangs, so task-clock counts only if it was enabled before that.
     out = drives.stat(f"-D 100 -e {READS},task-clock:u sh -c",
@@ -120,7 +119,7 @@ def test_json():
 @pytest.mark.parametrize("options", ["", "-I 200", "-a -A -I 200", "-e task-clock,duration_time"])
 def test_stat_report_needs_no_drive_and_prints_what_record_did(options):
     if "task-clock" in options:
-        require_kernel_events()
+        require_event()
     events = TEMPERATURE, "nvme1/smart_temperature/", "nvme0/smart_data_units_read/"
     live = FakeDrives("fdp 2.1.2+=1 2.32.16+=3 22.0.16+=10 22.16.16+=15", "2.1.2=280").stat(
         f"{options} -e smart_temperature,nvme0/smart_data_units_read/ -M nvme_write_amplification:nvme0 "

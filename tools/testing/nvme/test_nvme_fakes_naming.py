@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from nvme_support import NOT_SUPPORTED, TEMPERATURE, FakeDrives, counts, matches, require_kernel_events
+from nvme_support import NOT_SUPPORTED, TEMPERATURE, FakeDrives, counts, matches
+from support import require_event
 
 
 def test_perf_tests_suite_passes():
@@ -130,7 +131,7 @@ def test_list_hides_what_a_drive_lacks_and_its_encodings_parse():
 
 
 def test_other_commands_never_look_for_a_drive():
-    require_kernel_events()
+    require_event()
     drives = FakeDrives("")
     for command in ("stat true", "stat -e task-clock,duration_time -I 10 --interval-count 1 true",
                     "record -o other.data -e cpu-clock true", "report -i other.data --stdio", "list sw branch"):

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import pytest
 
-from nvme_support import TEMPERATURE, FakeDrives, require_kernel_events
+from nvme_support import TEMPERATURE, FakeDrives
 from sample_read_checks import unpatched_base
-from support import need, perf, run
+from support import need, perf, require_event, run
 
 WRITTEN, OFTEN = "nvme0/smart_data_units_written/", "nvme0/smart_data_units_written,interval=20/"
 # Each reading of the SMART log finds three more data units, which the specification puts at 512,000 bytes.
@@ -32,7 +32,7 @@ class Sample(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def can_record(own_folder):
-    require_kernel_events()
+    require_event()
 
 
 def samples(path="perf.data", reader=None, stdin=None):

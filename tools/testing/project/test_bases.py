@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, need, perf, run
+from support import ROOT, need, perf, require_event, run
 
 BUILD = need("linux-tree")
 UPSTREAM, BASE = Path(BUILD["LINUX_UPSTREAM"]), BUILD["LINUX"]
 FIX, FIXED_FILE = "linux/fixes/0517-perf-inject-take-folders", "tools/perf/util/data.c"
+# Its default metrics need the topdown events, and those of -T need TSX. Many machines have neither.
+ICE_LAKE = {"PERF_CPUID": "GenuineIntel-6-6A-6"}
 
 
 def script(code, *words, root=ROOT, **options):
@@ -49,12 +51,14 @@ def test_perf_names_the_exact_version_of_its_source():
     assert Path(need("perf")["PERF"]) == ROOT / "build" / BASE / "perf"
 
 
-def test_stat_counts_its_default_events_on_a_cpu_that_may_lack_those_of_its_metrics(monkeypatch):
-    if perf("stat", "-e", "page-faults", "true", check=False).status != 0:
-        pytest.skip("this user cannot open events")
-    # Ice Lake, whose default metrics need the topdown events.
-    monkeypatch.setenv("PERF_CPUID", "GenuineIntel-6-6A")
-    assert re.search(r"^[1-9]\d*,,page-faults", perf("stat", "-x,", "true").err, re.M)
+def test_stat_counts_its_default_events_on_a_cpu_that_may_lack_those_of_its_metrics():
+    require_event()
+    perf("stat", "-x,", "true", env=ICE_LAKE).says(r"^[1-9]\d*,,page-faults")
+
+
+def test_stat_survives_metrics_that_come_to_no_event():
+    require_event()
+    perf("stat", "-T", "true", env=ICE_LAKE, check=False).says("tsx_transactional_cycles|Missing transaction metrics")
 
 
 def test_the_patches_apply_without_fuzz_and_none_is_skipped(own_folder):
@@ -138,6 +142,10 @@ if BASE == "7.3":
         debians = need("peer-perf:7.3")["PEER_PERF"] or pytest.skip("Debian's perf 7.3 cannot be had")
         assert "libbpf" in features(debians) or "bpf" in features(debians)
         assert features(debians) | {"bpf_skeletons"} <= features(need("perf")["PERF"])
+
+    def test_stat_shows_no_other_metrics_in_place_of_topdowns():
+        require_event()
+        perf("stat", "--topdown", "true", env=ICE_LAKE, check=False).does_not_say("page_faults_per_second")
 
     def test_perf_has_the_metrics_of_recent_processors():
         if BUILD["HOSTTYPE"] != "x86_64":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, need, perf, run
+from support import ROOT, need, perf, require_event, run
 
 RECORDING = ROOT / "tools/testing/vpa-dtl/data/sched.data"
 ANOTHER_PERF = ["bin/perf", "share/man/man1/perf-record.1"]
@@ -60,8 +60,7 @@ def test_it_runs_python_scripts_and_reads_tracepoints(prefix):
 
 
 def test_it_compresses_unwinds_with_libdw_and_demangles(prefix):
-    if perf("stat", "-e", "cpu-clock:u", "true", check=False).status:
-        pytest.skip("perf_event_open is refused")
+    require_event()
     Path("work.cpp").write_text("namespace job { [[gnu::noinline]] void spin() {"
                                 "for (volatile int i = 0; i < 50000000;) i = i + 1; } }"
                                 "int main() { job::spin(); }")

@@ -8,11 +8,9 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
-import pytest
-
 from nvme_support import FakeDrives
 from recording_bytes import STORED, record_span
-from support import ROOT, perf, program, run
+from support import ROOT, perf, program, require_event, run
 
 TESTING = ROOT / "tools/testing"
 GROUP = "{page-faults,minor-faults}:Su"
@@ -27,13 +25,6 @@ def workload(folder: Path) -> Path:
 def faults(threads: int, pages: int) -> list[str]:
     """A command whose threads each take that many faults in touch(), which work() calls."""
     return [str(workload(Path(os.environ["HOME"]))), str(threads), str(pages)]
-
-
-def require_event(event: str) -> None:
-    probe = perf("stat", "-e", event, "true", check=False)
-    if probe.status != 0:
-        probe.says("perf_event_paranoid|[Pp]ermission|not permitted|not implemented|No such|unknown tracepoint|tracing")
-        pytest.skip(f"{event} cannot be opened here")
 
 
 def recorded(command: str, needs: str = "page-faults:u") -> Callable[[Path], None]:
@@ -70,7 +61,7 @@ def big_endian(path: Path) -> None:
 
 
 def drive_readings(path: Path) -> None:
-    require_event("page-faults:u")
+    require_event()
     FakeDrives("2.48.16+=1").perf(f"record -N --no-bpf-event -o {path} -c 7 -e page-faults:u "
                                   "-e nvme0/smart_data_units_written/,nvme0/smart_temperature/", *faults(2, 20))
 

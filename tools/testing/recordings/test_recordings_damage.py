@@ -10,8 +10,8 @@ import pytest
 
 from recording_bytes import (ATTR, BUILD_ID, COMM, FINISHED_ROUND, MMAP2, PIPE_HEADER, SAMPLE, STAT, STAT_CONFIG, STAT_ROUND,
                              STORED, THREAD_MAP, ChainPipe, record, record_span, records, words)
-from recording_kinds import KINDS, TESTING, faults, require_event
-from support import perf, run
+from recording_kinds import KINDS, TESTING, faults
+from support import perf, require_event, run
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -107,7 +107,7 @@ def test_kallsyms_with_spaces_for_the_tab_keeps_a_modules_name_apart():
 
 
 def test_a_program_of_which_only_the_debug_file_is_left_has_its_samples():
-    require_event("page-faults:u")
+    require_event()
     program, *arguments = faults(1, 5)
     shutil.copy(program, "program")
     perf("record", "-N", "-o", "perf.data", "-c", "1", "-e", "page-faults:u", "./program", *arguments)

@@ -9,8 +9,8 @@ import pytest
 
 from recording_bytes import (CONTEXT_DEFERRED, CONTEXT_KERNEL, CONTEXT_USER, DEFERRED_CHAIN, FINISHED_ROUND, MMAP2, SAMPLE,
                              STORED, THREAD_MAP, USER_MODE, ChainPipe, record, records)
-from recording_kinds import faults, require_event
-from support import need, perf, run
+from recording_kinds import faults
+from support import need, perf, require_event, run
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 with_and_without_reads = pytest.mark.parametrize("reads", [False, True], ids=["plain", "reads"])

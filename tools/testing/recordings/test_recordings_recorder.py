@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from recording_bytes import record_span
-from recording_kinds import faults, require_event
-from support import need, perf, run
+from recording_kinds import faults
+from support import need, perf, require_event, run
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 EVERY_FAULT = ["record", "-N", "-o", "perf.data", "--no-bpf-event", "-c", "1", "-e", "page-faults:u"]
@@ -18,7 +18,7 @@ EVERY_FAULT = ["record", "-N", "-o", "perf.data", "--no-bpf-event", "-c", "1", "
 
 @pytest.fixture(scope="module", autouse=True)
 def can_record(folder):
-    require_event("page-faults:u")
+    require_event()
 
 
 def touches(*files):

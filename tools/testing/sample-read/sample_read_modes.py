@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 
 from sample_read_checks import check_faults, periods, script
-from support import need, perf, run
+from support import need, perf, require_event, run
 
 MODES = ["", "-o -", "-s", "-z", "-z -o -", "--aio", "--aio -z", "--threads", "--overwrite", "--switch-output", "-p", "-a",
          "-z --switch-output", "-a --switch-output", "--tail-synthesize", "--no-timestamp", "-g"]
@@ -36,11 +36,8 @@ def workload() -> str:
 
 
 def skip_unless_reads_are_inherited() -> None:
-    probe = perf("record", "-N", "-o", "perf.data", "-e", "page-faults:Su", "true", check=False)
-    if probe.status != 0:
-        probe.says("perf_event_paranoid|Permission|not permitted|not implemented|No such device")
-        pytest.skip("perf_event_open() is not allowed here")
-    if "cannot inherit" in probe.err:
+    require_event()
+    if "cannot inherit" in perf("record", "-N", "-o", "perf.data", "-e", "page-faults:Su", "true").err:
         pytest.skip("this kernel is older than 6.12")
 
 

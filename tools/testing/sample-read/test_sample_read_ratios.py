@@ -13,7 +13,7 @@ import pytest
 
 from sample_read_checks import HERE, event_name
 from sample_read_damage import Recording
-from support import perf
+from support import perf, require_event
 
 FILE = "threads-migrate.data"
 HARDWARE, CYCLES, INSTRUCTIONS, BRANCHES = 0, 0, 1, 4
@@ -67,8 +67,8 @@ def test_hardware_events_have_instructions_per_cycle():
 
 
 def test_a_group_without_values_does_not_crash_the_metric_field():
-    if perf("record", "-N", "-o", "plain.data", "-e", "{page-faults,minor-faults}:u", "-c", 1, "true", check=False).status:
-        pytest.skip("perf_event_open() is not allowed here")
+    require_event()
+    perf("record", "-N", "-o", "plain.data", "-e", "{page-faults,minor-faults}:u", "-c", 1, "true")
     perf("script", "-F", "+metric", "-i", "plain.data").says("minor-faults")
 
 

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from lab.build import ROOT
 
 from .build import need
@@ -79,6 +81,14 @@ def run(*words: Word, check: bool = True, stdin: bytes | None = None, env: Mappi
 def perf(*words: Word, check: bool = True, stdin: bytes | None = None, env: Mapping[str, Word] | None = None) -> Result:
     """Runs our perf for this machine."""
     return run(need("perf")["PERF"], *words, check=check, stdin=stdin, env=env, timeout=300)
+
+
+def require_event(event: str = "page-faults:u") -> None:
+    """Skips the test if this machine does not let its user open the event. Any other error fails it."""
+    probe = perf("stat", "-e", event, "true", check=False)
+    if probe.status != 0:
+        probe.says("perf_event_paranoid|[Pp]ermission|not permitted|not implemented|No such|unknown tracepoint|tracing")
+        pytest.skip(f"{event} cannot be opened here")
 
 
 def lab(guest: str, *words: Word, check: bool = True, stdin: bytes | None = None, cwd: Word | None = None) -> Result:
