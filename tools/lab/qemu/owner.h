@@ -17,4 +17,10 @@ static inline uid_t owner_in_guest(uid_t owner)
 	return shown && owner == geteuid() ? strtoul(shown, NULL, 10) : owner;
 }
 
+/* For a program that copies a file's owner, as xz and cp -p do. */
+static inline uid_t owner_on_host(uid_t owner)
+{
+	return owner == owner_in_guest(geteuid()) ? geteuid() : owner;
+}
+
 #endif /* LAB_QEMU_OWNER_H */

@@ -84,7 +84,8 @@ def test_perf_uses_perf_data_and_the_streams_only_when_told_to():
 def test_files_belong_to_the_guests_user_where_unshare_is_refused(owner, options, monkeypatch):
     os.symlink("/bin/false", "unshare")
     monkeypatch.setenv("PATH", os.getcwd(), prepend=":")
-    assert alpha(*options, "--", "sh", "-c", "touch file && stat -c %U file").out == f"{owner}\n"
+    assert alpha(*options, "--", "sh", "-c", f"touch file && chown {owner} file && stat -c %U file").out == f"{owner}\n"
+    assert os.stat("file").st_uid == os.geteuid()
 
 
 def test_input_may_arrive_after_the_command_has_started():

@@ -17,3 +17,7 @@ def test_the_range_is_the_sign_tests(count, ends):
 def test_a_target_within_the_range_gets_no_verdict(sense, target, verdict):
     printed = line("what", "2 4 6 8 3", "2 2 2 4 1", "s", sense, target)
     assert "=      2  (1 to 3 in 5 rounds; " in printed and printed.endswith(f"{target}: {verdict})")
+
+
+def test_a_count_shows_the_digit_that_misses_its_target():
+    assert line("what", "1304", "1000", "insns", "at-most", "1.3").endswith("=  1.304  (at most 1.3: MISSED)")

@@ -29,8 +29,9 @@ def line(what: str, our_rounds: str, base_rounds: str, unit: str, sense: str, ta
     meets = {end <= float(target) if sense == "at-most" else end >= float(target) for end in (low, high)}
     verdict = "too close to tell" if len(meets) == 2 else "met" if True in meets else "MISSED"
     spread = f"{low:.3g} to {high:.3g} in {len(ratios)} rounds; " if len(ratios) > 1 else ""
+    digits = 3 if spread else 4
     return (f"{what:58} {statistics.median(ours):9.4g} / {statistics.median(base):<9.4g} {unit:6} = "
-            f"{statistics.median(ratios):6.3g}  ({spread}{sense.replace('-', ' ')} {target}: {verdict})")
+            f"{statistics.median(ratios):6.{digits}g}  ({spread}{sense.replace('-', ' ')} {target}: {verdict})")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,8 @@ for program in "${REAL_PROGRAMS[@]}"; do
 			--model "seed=$seed" >/dev/null
 	done
 	for file in "$program"-*.data; do
-		"$PERF" --buildid-dir "$PWD/symbols" script -i "$file" -F ip,dso,dsoff >"${file%.data}.chains"
+		"$PERF" --buildid-dir "$PWD/symbols" script -i "$file" -F ip,dso,dsoff >"${file%.data}.chains" 2>hints ||
+			die "$(<hints)"
 	done
 	"$PYTHON" -B "$tools/grade.py" --vmlinux "$ALPHA_KERNEL" --files . --files "$ALPHA_ROOT/lib" "$program"-*.chains |
 		grep ' samples, '

@@ -17,7 +17,7 @@ cd /tmp
 [ -z "$2" ] || echo "$2" >/sys/module/alpha_pmu/parameters/stop_to_rearm
 perf record -q -o data -c 20011 -R -d -W -e "$1" -- gzip -9 text
 perf evlist -i data -v | sed -n '1s/.*sample_type: \([^,]*\).*/\1/p'
-perf script -i data -F tid | wc -l
+perf script -i data -F tid 2>hints | wc -l
 EOF
 
 lab() { "$ROOT/scripts/lab" alpha --cpus 1 --repeatable --model interrupts=totals.csv --truth truth.csv "$@"; }
