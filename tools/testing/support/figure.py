@@ -22,6 +22,11 @@ def median_range(values: list[float]) -> tuple[float, float]:
     return sorted(values)[dropped], sorted(values)[-1 - dropped]
 
 
+def typical(values: list[float]) -> str:
+    """The median, to four digits and without an exponent."""
+    return f"{float(f'{statistics.median(values):.4g}'):.12g}"
+
+
 def line(what: str, our_rounds: str, base_rounds: str, unit: str, sense: str, target: str) -> str:
     ours, base = ([float(word) for word in rounds.split()] for rounds in (our_rounds, base_rounds))
     ratios = [a / b for a, b in zip(ours, base * len(ours) if len(base) == 1 else base, strict=True)]
@@ -30,7 +35,7 @@ def line(what: str, our_rounds: str, base_rounds: str, unit: str, sense: str, ta
     verdict = "too close to tell" if len(meets) == 2 else "met" if True in meets else "MISSED"
     spread = f"{low:.3g} to {high:.3g} in {len(ratios)} rounds; " if len(ratios) > 1 else ""
     digits = 3 if spread else 4
-    return (f"{what:58} {statistics.median(ours):9.4g} / {statistics.median(base):<9.4g} {unit:6} = "
+    return (f"{what:58} {typical(ours):>9} / {typical(base):9} {unit:6} = "
             f"{statistics.median(ratios):6.{digits}g}  ({spread}{sense.replace('-', ' ')} {target}: {verdict})")
 
 
