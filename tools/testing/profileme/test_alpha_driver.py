@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from driver_guest import Guest, cases_of, reading
-from support import ROOT, run
+from support import ROOT, lab, need, run
 
 CHOSEN = os.environ.get("PROGRAMS", "").split()
 GUESTS = [Guest("usual", reading("usual"), **{program: []})
@@ -18,6 +18,13 @@ GUESTS = [Guest("usual", reading("usual"), **{program: []})
 @pytest.mark.parametrize("guest, program, case", cases_of(*GUESTS), ids=str)
 def test_kselftest(guest, program, case):
     guest.check(program, case)
+
+
+def test_a_rate_that_an_earlier_perf_has_lowered_fails_no_kselftest_and_is_kept():
+    rate = "/proc/sys/kernel/perf_event_max_sample_rate"
+    lab("alpha", "--cpus", 1, "--", "sh", "-ec",
+        f"echo 8192 >{rate}; ./profileme -t precise_cycles_shows_only_what_was_executed; cat {rate}",
+        cwd=need("alpha-selftests")["ALPHA_SELFTESTS"]).says("pass:1 ", "^8192$")
 
 
 @pytest.mark.skipif(bool(CHOSEN), reason="needs the figures of all programs")

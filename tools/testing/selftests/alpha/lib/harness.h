@@ -14,6 +14,14 @@ FIXTURE(pmu) {
 	long sample_rate, cpu_percent, paranoid;
 };
 
+static inline void limit_sampling(long sample_rate, long cpu_percent)
+{
+	/* The rate cannot be set while the limit on time is off. */
+	write_sysctl("perf_cpu_time_max_percent", 25);
+	write_sysctl("perf_event_max_sample_rate", sample_rate);
+	write_sysctl("perf_cpu_time_max_percent", cpu_percent);
+}
+
 FIXTURE_SETUP(pmu)
 {
 	if (!has_profileme())
@@ -23,14 +31,13 @@ FIXTURE_SETUP(pmu)
 	self->sample_rate = read_sysctl("perf_event_max_sample_rate");
 	self->cpu_percent = read_sysctl("perf_cpu_time_max_percent");
 	self->paranoid = read_sysctl("perf_event_paranoid");
+	/* As at boot. After slow samples the kernel's rate lets only a workload's start be seen. */
+	limit_sampling(100000, 25);
 }
 
 FIXTURE_TEARDOWN_PARENT(pmu)
 {
-	/* The rate cannot be set while the limit on time is off. */
-	write_sysctl("perf_cpu_time_max_percent", 25);
-	write_sysctl("perf_event_max_sample_rate", self->sample_rate);
-	write_sysctl("perf_cpu_time_max_percent", self->cpu_percent);
+	limit_sampling(self->sample_rate, self->cpu_percent);
 	write_sysctl("perf_event_paranoid", self->paranoid);
 }
 
