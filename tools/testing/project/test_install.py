@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, need, perf, require_event, run
+from support import ROOT, need, require_event, run
 
 RECORDING = ROOT / "tools/testing/vpa-dtl/data/sched.data"
 ANOTHER_PERF = ["bin/perf", "share/man/man1/perf-record.1"]
