@@ -27,7 +27,7 @@ SCALES = {"data_units_read": 512_000, "data_units_written": 512_000,
           "ctrl_busy_time": 60, "warning_temp_time": 60, "crit_comp_time": 60}
 
 STAT = "perf stat -x,"
-AS_USER = f"cd / && setpriv --reuid 1000 --regid 1000 --clear-groups /tmp/{STAT}"
+AS_USER = f"cd / && setpriv --reuid 1000 --regid 1000 --clear-groups /tmp/lab-{STAT}"
 LIMITS = "nvme0/identify_warning_temperature/", "nvme0/identify_critical_temperature/"
 ERROR_COUNT = f"{STAT} -e nvme2/smart_num_err_log_entries,lifetime,name=errors/ true"
 
@@ -43,11 +43,11 @@ def traced(name, command):
 
 def intervals_during(script):
     """In the script, "await ROW" waits for three more such rows. A sleep would not do, as any reading may be late."""
-    script = """rows() { grep -Ec "$1" /tmp/rows || :; }
+    script = """rows() { grep -Ec "$1" /tmp/lab-rows || :; }
         await() { goal=$(($(rows "$1") + 3)); until [ $(rows "$1") -ge $goal ]; do sleep 0.05; done; }
         await 323,K,nvme1; """ + script
     return (f"{STAT} -I 100 -e {TEMPERATURE},nvme1/smart_temperature/,nvme1/fdp_hbmw/ sh -ec {shlex.quote(script)} "
-            "2>/tmp/rows && cat /tmp/rows")
+            "2>/tmp/lab-rows && cat /tmp/lab-rows")
 
 
 def five_intervals(events):
@@ -57,13 +57,14 @@ def five_intervals(events):
         for interval in 1 2 3 4 5; do
             await_idle
             kill -USR1 $PPID
-            until [ $(grep -c ,nvme0/ /tmp/rows) = $((interval * {len(events)})) ]; do sleep 0.01; done
+            until [ $(grep -c ,nvme0/ /tmp/lab-rows) = $((interval * {len(events)})) ]; do sleep 0.01; done
         done
         await_idle
-        cat /tmp/rows
+        cat /tmp/lab-rows
         tail -n +$(($0 + 1)) trace >intervals.trace"""
     return (f"{STAT} -a -I 3600000 -e duration_time,"
-            + ",".join(f"nvme0/smart_{name}/" for name in events) + f" sh -ec {shlex.quote(script)} $(wc -l <trace) 2>/tmp/rows")
+            + ",".join(f"nvme0/smart_{name}/" for name in events)
+            + f" sh -ec {shlex.quote(script)} $(wc -l <trace) 2>/tmp/lab-rows")
 
 
 def away_and_back(drive, leave, come_back):
@@ -94,7 +95,7 @@ COMMANDS = {
     "missing log": f"{STAT} -r 2 -e nvme2/ocp_unaligned_io/ true",
     "errors after": ERROR_COUNT,
     "no sensor": f"{STAT} -M nvme:nvme2 {write('nvme2', 2)}",
-    "user's temperature": f"cp $(command -v perf) /tmp/perf && {AS_USER} -e {TEMPERATURE} true",
+    "user's temperature": f"cp $(command -v perf) /tmp/lab-perf && {AS_USER} -e {TEMPERATURE} true",
     "user's block figures": f"ls /sys/class/nvme/nvme1 && chmod o+w /dev/nvme1n1 && {AS_USER} "
                             "-e block_write_bytes,block_write_ios,nvme1/host_reset_count/ "
                             f"-e {','.join(LIMITS)} dd if=/dev/zero of=/dev/nvme1n1 bs=4k count=50 oflag=direct status=none",

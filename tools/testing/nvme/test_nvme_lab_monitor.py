@@ -19,23 +19,24 @@ COMMANDS = {
     # The drive has never been written to. top's tables begin before the work and end after it, so they add up to
     # iostat's totals since the boot, on however slow a machine.
     "sqlite": f"""set -e
-        await() {{ goal=$(($(wc -l </tmp/top) + 2)); until [ $(wc -l </tmp/top) -ge $goal ]; do sleep 0.1; done; }}
-        : >/tmp/top; perf nvme top --json -I 300 /dev/nvme0n1 >/tmp/top &
+        await() {{ goal=$(($(wc -l </tmp/lab-top) + 2)); until [ $(wc -l </tmp/lab-top) -ge $goal ]; do sleep 0.1; done; }}
+        : >/tmp/lab-top; perf nvme top --json -I 300 /dev/nvme0n1 >/tmp/lab-top &
         await; mkfs.ext4 -q -E nodiscard -J size=4 /dev/nvme0n1 64M; mount /dev/nvme0n1 /mnt
         sqlite3 /mnt/db '{INSERTS}'
-        umount /mnt; await; kill $!; cat /tmp/top""",
+        umount /mnt; await; kill $!; cat /tmp/lab-top""",
     "iostat": f"iostat -dk -o JSON {DISK}",
     "iostat -x": f"iostat -dkx -o JSON {DISK}",
     "mounted again": "mount -r /dev/nvme0n1 /mnt && sqlite3 -readonly /mnt/db 'select sum(length(a)) from t'",
     # The capabilities are those of the systemd unit. A drive may be late on a busy host, so the export is repeated.
     "export": """dd if=/dev/zero of=/dev/nvme1n1 bs=1M count=40 oflag=direct status=none
-        install -d -o 1000 /tmp/collector; file=/tmp/collector/a.prom
+        install -d -o 1000 /tmp/lab-collector; file=/tmp/lab-collector/a.prom
         setpriv --bounding-set -all,+sys_admin,+dac_override perf nvme export -I 300 -o $file --ocp &
-        until cp $file /tmp/a 2>/dev/null && grep -q ocp_media /tmp/a && [ $(grep -c '^perf_nvme_up.* 1$' /tmp/a) = 2 ]
+        until cp $file /tmp/lab-a 2>/dev/null && grep -q ocp_media /tmp/lab-a &&
+            [ $(grep -c '^perf_nvme_up.* 1$' /tmp/lab-a) = 2 ]
         do sleep 0.1; done
-        kill $!; cat /tmp/a""",
-    "user": "cp $(command -v perf) /tmp/perf && cd / && setpriv --reuid 1000 --regid 1000 --clear-groups sh -c "
-            "'/tmp/perf nvme top --json -I 300 nvme0 | grep -m 1 \"answered.: true\"'",
+        kill $!; cat /tmp/lab-a""",
+    "user": "cp $(command -v perf) /tmp/lab-perf && cd / && setpriv --reuid 1000 --regid 1000 --clear-groups sh -c "
+            "'/tmp/lab-perf nvme top --json -I 300 nvme0 | grep -m 1 \"answered.: true\"'",
 }
 
 

@@ -25,8 +25,9 @@ def recording():
     need("packages:timeline")
     shutil.copy(Path(__file__).with_name("writes.fio"), ".")
     # Writing to the shared folder causes context switches, which would keep perf record busy.
-    lab("nvme", "--", "sh", "-ec", f"perf record -a -z -o /tmp/perf.data --switch-events -e block:block_rq_issue --filter dev!=0 "
-        f"-e {WRITTEN} -e {TEMPERATURE} -- fio writes.fio; cp /tmp/perf.data .")
+    lab("nvme", "--", "sh", "-ec", f"perf record -a -z -o /tmp/lab-perf.data --switch-events "
+        "-e block:block_rq_issue --filter dev!=0 "
+        f"-e {WRITTEN} -e {TEMPERATURE} -- fio writes.fio; cp /tmp/lab-perf.data .")
     return "perf.data"
 
 
