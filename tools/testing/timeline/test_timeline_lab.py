@@ -27,7 +27,7 @@ def recording():
     # Writing to the shared folder causes context switches, which would keep perf record busy.
     lab("nvme", "--", "sh", "-ec", f"perf record -a -z -o /tmp/lab-perf.data --switch-events "
         "-e block:block_rq_issue --filter dev!=0 "
-        f"-e {WRITTEN} -e {TEMPERATURE} -- fio writes.fio; cp /tmp/lab-perf.data .")
+        f"-e {WRITTEN} -e {TEMPERATURE} -- fio writes.fio; cp /tmp/lab-perf.data perf.data")
     return "perf.data"
 
 
