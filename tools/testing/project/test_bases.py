@@ -53,7 +53,7 @@ def test_perf_names_the_exact_version_of_its_source():
 
 def test_stat_counts_its_default_events_on_a_cpu_that_may_lack_those_of_its_metrics():
     require_event()
-    perf("stat", "-x,", "true", env=ICE_LAKE).says(r"^[1-9]\d*,,page-faults")
+    assert re.search(r"^[1-9]\d*,,page-faults", perf("stat", "-x,", "true", env=ICE_LAKE).err, re.M)
 
 
 def test_stat_survives_metrics_that_come_to_no_event():

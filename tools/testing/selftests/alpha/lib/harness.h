@@ -31,7 +31,7 @@ FIXTURE_SETUP(pmu)
 	self->sample_rate = read_sysctl("perf_event_max_sample_rate");
 	self->cpu_percent = read_sysctl("perf_cpu_time_max_percent");
 	self->paranoid = read_sysctl("perf_event_paranoid");
-	/* As at boot. After slow samples the kernel's rate lets only a workload's start be seen. */
+	/* The boot values. A lowered rate would throttle each workload soon after its start. */
 	limit_sampling(100000, 25);
 }
 
